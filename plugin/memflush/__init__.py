@@ -1,0 +1,1 @@
+"""Saves what was decided in an OpenClaw conversation before the context is lost."""

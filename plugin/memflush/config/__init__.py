@@ -1,0 +1,1 @@
+"""From openclaw.json to one frozen `Settings`."""

@@ -1,0 +1,54 @@
+"""Every setting, resolved for one agent. The config schema says what each key means."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+
+@dataclass(frozen=True)
+class FlushSettings:
+    enabled: bool = True
+    model: str | None = None
+    """None leaves the choice to the caller: `host` in the gateway, `local` in a replay."""
+    prompt: str = ""
+    system_prompt: str = ""
+    soft_threshold_tokens: int = 4_000
+    reserve_tokens_floor: int = 0
+    force_flush_bytes: int = 2 * 1024 * 1024
+    idle_minutes: float = 30
+    max_input_tokens: int = 24_000
+    timeout_seconds: float = 120
+    daily_input_tokens: int = 1_000_000
+    host_reserve_tokens: int | None = None
+    """The host's own `reserveTokens`, on hosts that have that setting."""
+    context_window: int = 200_000
+    """Of the agent's model, as far as openclaw.json tells. The gateway reports the real one."""
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    session_memory: bool = True
+    backend: str = "builtin"
+    max_results: int = 6
+    paths: tuple[str, ...] = ()
+    """Searched besides MEMORY.md, USER.md and the folders of notes; relative to the workspace."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    agent: str
+    workspace: Path
+    state_dir: Path
+    """OpenClaw's state directory."""
+    zone: ZoneInfo
+    flush: FlushSettings = FlushSettings()
+    search: SearchSettings = SearchSettings()
+    excluded_chats: tuple[str, ...] = ("hook:*", "*:hook:*", "*:gmail:*", "*:email:*", "*:webhook:*")
+    """Shell-style patterns of session keys and chats that are never stored."""
+    owners: frozenset[str] = frozenset()
+    """The host's `commands.ownerAllowFrom`, each as `channel:id` or a bare id."""
+    host_agents: tuple[str, ...] = ()
+    """The agents that work in this workspace, and whose sessions therefore belong in its journal."""
+    environment: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
+    """The variables that the host would see, which hold the model keys."""
+    warnings: tuple[str, ...] = ()

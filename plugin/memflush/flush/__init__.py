@@ -1,0 +1,1 @@
+"""From pending messages to lines in the notes."""

@@ -1,0 +1,1 @@
+"""The ways in: they translate requests for `Memory` and hold no logic."""

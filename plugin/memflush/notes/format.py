@@ -1,0 +1,152 @@
+"""The format of a daily note: rendering a flush as a block, and reading the blocks back."""
+
+import base64
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date, time
+from urllib.parse import unquote
+
+from memflush.notes.item import Item, Kind
+from memflush.notes.markdown import escape, unescape
+from memflush.notes.wording import WORDING
+from memflush.text import fingerprint, language_of
+
+VERSION = 1
+
+_BLOCK = re.compile(r"#{1,6} .*<!-- memflush:\d+(?P<fields>[^<>]*)-->\s*")
+_MARKER = re.compile(rf" <!-- (?P<kind>{'|'.join(Kind)})(?P<fields> [^<>]*)-->\s+\^(?P<id>[a-z0-9]+)\s*$")
+_BULLET = re.compile(r"\s*[-*+] ")
+_REPLACES = re.compile(
+    rf" (?:{'|'.join(wording.replaces for wording in WORDING.values())})\[\[[^\[\]]*#\^[a-z0-9]+\]\]$"
+)
+_HOST_BLOCK = re.compile(r"<!-- openclaw:dreaming:\S*?(start|end) -->")
+
+
+@dataclass(frozen=True)
+class Block:
+    """The items of one flush that were said on one day in one chat."""
+
+    at: time
+    title: str
+    items: tuple[Item, ...]
+    replaced_days: Mapping[str, date]
+    """The day of each item that one of these replaces, for the link to it."""
+
+
+@dataclass(frozen=True)
+class Note:
+    items: dict[int, Item]
+    """By line number, from 1."""
+    lines: list[str]
+    """The rest, line for line. Items, our headings and the host's dreaming are blanked out."""
+
+
+def item_id(message_key: str, text: str) -> str:
+    """The same for the same finding, so that writing it again can be recognised."""
+    return base64.b32encode(bytes.fromhex(fingerprint(message_key, text, size=5))).decode().lower()
+
+
+def render_block(block: Block) -> list[str]:
+    first = block.items[0]
+    fields = _render_fields(agent=first.agent, session=first.session, items=len(block.items))
+    lines = [f"## {block.at:%H:%M} · {block.title} <!-- memflush:{VERSION}{fields} -->"]
+    wording = WORDING[language_of(" ".join(item.text for item in block.items))]
+    for kind in Kind:
+        if items := [item for item in block.items if item.kind is kind]:
+            lines += ["", f"### {wording.section(kind)}"]
+            lines += [render_item(item, block.replaced_days.get(item.replaces or "")) for item in items]
+    return lines
+
+
+def render_item(item: Item, replaced_day: date | None = None) -> str:
+    text = escape(item.text)
+    if replaced_day:
+        text += f" {WORDING[language_of(item.text)].replaces}[[{replaced_day}#^{item.replaces}]]"
+    speaker = item.speaker if item.speaker != "owner" else None
+    fields = _render_fields(m=item.message, by=speaker, until=item.until, replaces=item.replaces)
+    return f"- {text} <!-- {item.kind}{fields} --> ^{item.id}"
+
+
+def parse_note(text: str, day: date, chat: str) -> Note:
+    """Split any Markdown file into our items and everything else."""
+    lines = text.split("\n")
+    items: dict[int, Item] = {}
+    block: dict[str, str] = {}
+    missing = 0
+    for index in _host_lines(lines):
+        lines[index] = ""
+    for index, line in enumerate(lines):
+        if heading := _BLOCK.fullmatch(line):
+            block = _parse_fields(heading["fields"])
+            missing = int(block["items"]) if block.get("items", "").isdecimal() else 0
+        elif item := _parse_item(line, day, chat, block):
+            items[index + 1] = item
+            missing -= 1
+        elif not (missing > 0 and (line.startswith("### ") or _is_torn(lines, index))):
+            continue
+        lines[index] = ""
+    return Note(items, lines)
+
+
+def _is_torn(lines: list[str], index: int) -> bool:
+    """In a block that lacks items, a last line with no line end is a write that was cut short."""
+    return index == len(lines) - 1
+
+
+def _parse_item(line: str, day: date, chat: str, block: Mapping[str, str]) -> Item | None:
+    bullet = _BULLET.match(line)
+    marker = _MARKER.search(line)
+    if not bullet or not marker:
+        return None
+    fields = _parse_fields(marker["fields"])
+    return Item(
+        id=marker["id"],
+        kind=Kind(marker["kind"]),
+        text=unescape(_REPLACES.sub("", line[bullet.end() : marker.start()].strip())),
+        day=day,
+        message=fields.get("m", ""),
+        speaker=fields.get("by", "owner"),
+        agent=block.get("agent", "main"),
+        chat=chat,
+        session=block.get("session", ""),
+        until=parse_day(fields.get("until", "")),
+        replaces=fields.get("replaces"),
+    )
+
+
+def parse_day(text: str) -> date | None:
+    """The first valid YYYY-MM-DD in a text, such as a file name."""
+    for match in re.finditer(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)", text):
+        try:
+            return date.fromisoformat(match[0])
+        except ValueError:
+            continue
+    return None
+
+
+def _host_lines(lines: list[str]) -> Iterator[int]:
+    """The lines of the host's dreaming blocks, which repeat memories as candidates."""
+    start = None
+    for index, line in enumerate(lines):
+        if marker := _HOST_BLOCK.search(line):
+            if marker[1] == "start":
+                start = index
+            elif start is not None:
+                yield from range(start, index + 1)
+                start = None
+
+
+def _render_fields(**fields: object) -> str:
+    return "".join(f" {name}={_encode(str(value))}" for name, value in fields.items() if value)
+
+
+def _encode(value: str) -> str:
+    """Percent-encode what could end a field or the comment; letters of any script stay readable."""
+    return re.sub(
+        r"[^\w-]|-(?=-)", lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), value
+    )
+
+
+def _parse_fields(text: str) -> dict[str, str]:
+    return {name: unquote(value) for name, value in re.findall(r"(\w+)=(\S+)", text)}

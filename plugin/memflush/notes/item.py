@@ -1,0 +1,51 @@
+"""One remembered thing: one line of a daily note."""
+
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+
+from memflush.audience import PRIVATE
+
+
+class Kind(StrEnum):
+    DECISION = "decision"
+    CONSTRAINT = "constraint"
+    OPEN_QUESTION = "open_question"
+    PREFERENCE = "preference"
+    CORRECTION = "correction"
+    FACT = "fact"
+    OUTCOME = "outcome"
+
+
+class Status(StrEnum):
+    LIVE = "live"
+    REPLACED = "replaced"
+    RESOLVED = "resolved"
+    DROPPED = "dropped"
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    kind: Kind
+    text: str
+    """Plain text, with its reason, owner and end date."""
+    day: date
+    """When it was said, in the user's time zone."""
+    message: str = ""
+    """The key of the message that it rests on."""
+    speaker: str = "owner"
+    agent: str = "main"
+    chat: str = PRIVATE
+    session: str = ""
+    """A fingerprint of the session in which it was said."""
+    until: date | None = None
+    """The last day on which it holds."""
+    replaces: str | None = None
+    """The id of the item that it corrects, or of the question that it answers."""
+
+
+def status_of(kind: Kind, *, has_successor: bool) -> Status:
+    if not has_successor:
+        return Status.LIVE
+    return Status.RESOLVED if kind is Kind.OPEN_QUESTION else Status.REPLACED

@@ -1,0 +1,1 @@
+"""From the transcripts of the host to messages in our own journal."""

@@ -1,0 +1,56 @@
+"""What a transcript holds, once the layouts of the host are left behind."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from memflush.audience import PRIVATE
+
+OWNER_SPEAKER = "owner"
+
+
+class Role(StrEnum):
+    USER = "user"
+    ASSISTANT = "assistant"
+    TOOL = "tool"
+    REPORT = "report"
+    """What another agent sent to this one. The host stores it as the user's."""
+
+
+@dataclass(frozen=True)
+class Message:
+    key: str
+    """The same wherever the message is read: in the host's store, an archive or a renamed file."""
+    role: Role
+    text: str
+    at: datetime
+    session: str = ""
+    agent: str = "main"
+    chat: str = PRIVATE
+    speaker: str = OWNER_SPEAKER
+    """`owner`, another person's name, `assistant`, or the name of a tool."""
+    calls: tuple[str, ...] = ()
+    """The tool calls of an assistant message, one line each."""
+    is_error: bool = False
+    source: str = ""
+    """The file that the message was read from, or `session:<key>` for the host's store."""
+    line: int = 0
+    position: int = 0
+    """Its place in the journal, which only grows; 0 until it is there."""
+
+
+class BoundaryKind(StrEnum):
+    COMPACTION = "compaction"
+    RESET = "reset"
+
+
+@dataclass(frozen=True)
+class Boundary:
+    """A point at which the agent lost its context."""
+
+    key: str
+    kind: BoundaryKind
+    at: datetime
+    first_kept: str | None = None
+    """The host's id of the first entry that a compaction left in the context."""
+    tokens_after: int = 0
