@@ -1,0 +1,89 @@
+"""The table of settings: each one's key, its field in `Settings`, and where else it may be set.
+
+A new setting needs an entry in schemas/config.schema.json, a field in settings.py and a row here.
+"""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from memflush.config.agents import DEFAULTS, agent_id, entry_keys
+from memflush.config.tree import Key, Tree, has, key, object_at
+
+ENTRY = key("plugins.entries.memflush")
+OURS = (*ENTRY, "config")
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    """Its key within our entry."""
+    field: str
+    """Its field in `Settings`; one with a dot is in a section, such as `flush`."""
+    convert: Callable[[Any], object]
+    inherited: bool = False
+    """Whether the host's own places count when our entry does not set it."""
+    host_name: str | None = None
+    """Another name that it has there."""
+
+    @property
+    def key(self) -> Key:
+        return key(self.name)
+
+
+def byte_size(size: float | str) -> int:
+    """Read as the host reads it: the units are powers of 1024, and a fraction of a byte is rounded."""
+    from humanfriendly import parse_size
+
+    number, unit = re.findall(r"([\d.]+)(\w*)", str(size))[0] if isinstance(size, str) else (size, "")
+    return math.floor(float(number) * int(parse_size(f"1{unit}", binary=True)) + 0.5)
+
+
+ENABLED = Option("compaction.memoryFlush.enabled", "flush.enabled", bool, inherited=True)
+MODEL = Option("compaction.memoryFlush.model", "flush.model", str, inherited=True)
+
+# fmt: off
+OPTIONS = (
+    ENABLED,
+    MODEL,
+    Option("compaction.reserveTokensFloor", "flush.reserve_tokens_floor", int, inherited=True),
+    Option("compaction.memoryFlush.softThresholdTokens", "flush.soft_threshold_tokens", int, inherited=True),
+    Option("compaction.memoryFlush.forceFlushTranscriptBytes", "flush.force_flush_bytes", byte_size,
+           inherited=True),
+    Option("compaction.memoryFlush.prompt", "flush.prompt", str, inherited=True),
+    Option("compaction.memoryFlush.systemPrompt", "flush.system_prompt", str, inherited=True),
+    Option("compaction.memoryFlush.idleMinutes", "flush.idle_minutes", float),
+    Option("compaction.memoryFlush.maxInputTokens", "flush.max_input_tokens", int),
+    Option("compaction.memoryFlush.timeoutSeconds", "flush.timeout_seconds", float),
+    Option("compaction.memoryFlush.dailyInputTokens", "flush.daily_input_tokens", int),
+    Option("memorySearch.experimental.sessionMemory", "search.session_memory", bool, inherited=True),
+    Option("memorySearch.backend", "search.backend", str, inherited=True),
+    Option("memorySearch.maxResults", "search.max_results", int, inherited=True,
+           host_name="memorySearch.query.maxResults"),
+    Option("memorySearch.paths", "search.paths", tuple, inherited=True),
+    Option("excludeChats", "excluded_chats", tuple),
+)
+# fmt: on
+
+
+def our_keys(option: Option, config: Tree, agent: str) -> list[Key]:
+    """Where our entry may set the option for this agent, the winner first."""
+    own = [name for name in object_at(config, (*OURS, "agents")) if agent_id(name) == agent]
+    return [*((*OURS, "agents", name, *option.key) for name in own), (*OURS, *option.key)]
+
+
+def host_keys(option: Option, config: Tree, agent: str) -> list[Key]:
+    """Where the host's own settings may set it, the winner first."""
+    # Once our entry exists, the host's switch speaks only of the host's own flush.
+    if not option.inherited or (option is ENABLED and has(config, ENTRY)):
+        return []
+    section = option.key[0]
+    places = [(*DEFAULTS, section)]
+    if section == "memorySearch":
+        places += [("memorySearch",), key("memory.search")]
+        if entry := entry_keys(config).get(agent):
+            places[:0] = [(*entry, "memorySearch"), (*entry, "memory", "search")]
+    names = [key(name)[1:] for name in (option.name, option.host_name) if name]
+    return [(*place, *name) for place in places for name in names]
