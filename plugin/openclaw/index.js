@@ -1,0 +1,127 @@
+// Connects the gateway's hooks, tools and commands to the Python child.
+
+import { readFileSync } from "node:fs";
+import { Notices } from "./notices.js";
+import { CONFIG_SECTIONS, callerOf, configFor, eventOf } from "./payloads.js";
+import { messageOf } from "./rpc.js";
+import { Supervisor } from "./supervisor.js";
+import { COMMANDS, GUIDANCE, TOOLS } from "./surface.js";
+
+const { version } = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
+
+const FORWARDED_HOOKS = [
+  "agent_end",
+  "llm_output",
+  "before_compaction",
+  "after_compaction",
+  "before_reset",
+  "session_end",
+];
+
+/**
+ * The host evaluates this module several times in one process. One copy gets the service and
+ * others get the hooks, so what they have in common lives on `globalThis`.
+ * @type {{started: number, notices: Notices, supervisor?: Supervisor}}
+ */
+const shared = (globalThis[Symbol.for("memflush")] ??= { started: Date.now(), notices: new Notices() });
+
+export default {
+  id: "memflush",
+  name: "memflush",
+
+  /** @param {any} api */
+  register(api) {
+    const logger = loggerOf(api);
+
+    /** @param {Record<string, any>} config @param {string} stateDir */
+    const supervise = (config, stateDir) =>
+      new Supervisor({
+        python: config.plugins?.entries?.memflush?.config?.python ?? "python3",
+        greeting: { version, started: shared.started, stateDir, config: configFor(config) },
+        complete: (params) => api.runtime.llm.complete(params),
+        logger,
+      });
+
+    // A one-shot `openclaw agent --local` starts no service, so there the first use starts Python.
+    const supervisor = () => (shared.supervisor ??= supervise(api.config, api.runtime.state.resolveStateDir()));
+
+    /** Python's answer, or else why there is none. @param {string} method @param {object} params */
+    const ask = async (method, params) => {
+      try {
+        return await supervisor().request(method, params);
+      } catch (error) {
+        if (!shared.supervisor?.failure) logger.warn(`${params.name} failed: ${messageOf(error)}`);
+        return { text: `memflush is not available: ${messageOf(error)}`, failed: true };
+      }
+    };
+
+    /** No handler waits or throws, so no reply is held up. @param {string} hook @param {Function} handler */
+    const on = (hook, handler) =>
+      api.on(hook, (event, context) => {
+        try {
+          return handler(event ?? {}, context ?? {});
+        } catch (error) {
+          logger.error(`${hook} failed: ${messageOf(error)}`);
+          return undefined;
+        }
+      });
+
+    api.registerService({
+      id: "memflush",
+      reload: { configPrefixes: CONFIG_SECTIONS },
+      async start({ config, stateDir }) {
+        await shared.supervisor?.stop();
+        shared.supervisor = supervise(config, stateDir);
+      },
+      // The stopped supervisor stays in place, so that a late hook cannot start another child.
+      stop: () => shared.supervisor?.stop(),
+    });
+
+    for (const hook of FORWARDED_HOOKS) {
+      on(hook, (event, context) => supervisor().forward(eventOf(hook, event, context)));
+    }
+
+    on("before_prompt_build", () => ({ appendSystemContext: GUIDANCE }));
+
+    on("before_agent_run", ({ senderIsOwner }, context) => {
+      if (context.trigger !== "user") return;
+      shared.notices
+        .collect(supervisor(), callerOf({ ...context, senderIsOwner }))
+        .catch((error) => logger.info(`could not ask for notices: ${messageOf(error)}`));
+    });
+
+    on("reply_payload_sending", ({ kind, payload, channel, sessionKey }, { senderId }) => {
+      const notice = kind === "final" && payload.text && shared.notices.take({ sessionKey, channel, senderId });
+      return notice ? { payload: { ...payload, text: `${payload.text}\n\n⚠️ ${notice}` } } : undefined;
+    });
+
+    for (const tool of TOOLS) {
+      const { name } = tool;
+      const boundTo = (context) => ({
+        ...tool,
+        async execute(_callId, args) {
+          const { text, failed } = await ask("tool", { name, args, caller: callerOf(context) });
+          return { content: [{ type: "text", text }], details: { status: failed ? "error" : "ok" } };
+        },
+      });
+      api.registerTool(boundTo, { name });
+    }
+
+    for (const command of COMMANDS) {
+      api.registerCommand({
+        ...command,
+        acceptsArgs: true,
+        async handler(context) {
+          const { text } = await ask("command", { name: command.name, args: context.args, caller: callerOf(context) });
+          return { text };
+        },
+      });
+    }
+  },
+};
+
+/** @param {any} api @returns {import("./child.js").Logger} */
+function loggerOf(api) {
+  const at = (level) => (message) => api.logger[level](`memflush: ${message}`);
+  return { info: at("info"), warn: at("warn"), error: at("error") };
+}

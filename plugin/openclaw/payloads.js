@@ -1,0 +1,56 @@
+// The host's objects, cut down to what Python needs. No text of a conversation is among it.
+
+/** The parts of openclaw.json that settings are read from, besides the plugin's own entry. */
+export const CONFIG_SECTIONS = ["agents", "commands", "memory", "memorySearch", "models"];
+
+const CREDENTIALS = new Set(["apiKey", "auth", "env", "headers", "password", "request", "token"]);
+
+/**
+ * @typedef {object} Caller
+ * @property {string} [agent]
+ * @property {string} [sessionKey]
+ * @property {string} [channel]
+ * @property {string} [senderId]
+ * @property {boolean} [isOwner] Absent where the host does not say.
+ * @property {string[]} [scopes] Those of a gateway client, such as the web chat.
+ */
+
+/** @param {Record<string, any>} config */
+export function configFor(config) {
+  const sections = CONFIG_SECTIONS.map((name) => [name, withoutCredentials(config[name])]);
+  return { ...Object.fromEntries(sections), plugins: { entries: { memflush: config.plugins?.entries?.memflush } } };
+}
+
+/** @param {string} hook @param {any} event @param {any} context */
+export function eventOf(hook, event, context) {
+  return {
+    hook,
+    agent: context.agentId,
+    sessionId: context.sessionId ?? event.sessionId,
+    sessionKey: context.sessionKey ?? event.sessionKey,
+    reason: event.reason,
+    contextWindow: event.contextTokenBudget ?? context.contextTokenBudget,
+  };
+}
+
+/** @param {any} context That of a tool, a command or a hook, which name the same things differently. @returns {Caller} */
+export function callerOf(context) {
+  return {
+    agent: context.agentId,
+    sessionKey: context.sessionKey,
+    channel: context.messageChannel ?? context.channel,
+    senderId: context.requesterSenderId ?? context.senderId,
+    isOwner: context.senderIsOwner,
+    scopes: context.gatewayClientScopes,
+  };
+}
+
+/** @param {unknown} value @param {string} [name] @returns {unknown} */
+function withoutCredentials(value, name) {
+  if (Array.isArray(value)) return value.map((element) => withoutCredentials(element));
+  if (value === null || typeof value !== "object") return value;
+  // The keys of `entries` and `providers` are names that the user chose.
+  const named = name === "entries" || name === "providers";
+  const kept = Object.entries(value).filter(([key]) => named || !CREDENTIALS.has(key));
+  return Object.fromEntries(kept.map(([key, inner]) => [key, withoutCredentials(inner, key)]));
+}

@@ -1,0 +1,85 @@
+// Keeps one Python child running, and starts another with back-off when it ends.
+
+import { AsyncLocalStorage } from "node:async_hooks";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Child } from "./child.js";
+import { messageOf } from "./rpc.js";
+
+const FIRST_PAUSE_MS = 1_000;
+const LONGEST_PAUSE_MS = 300_000;
+const HEALTHY_AFTER_MS = 60_000;
+const ANSWER_MS = 20_000;
+const BACKLOG = 1_000;
+
+export class Supervisor {
+  /** @type {string | undefined} Why Python does not start, for as long as it does not. */
+  failure;
+
+  /** @type {Child | undefined} */
+  #child;
+  /** @type {object[]} Events that came while there was no child. */
+  #backlog = [];
+  #stop = new AbortController();
+  #launch;
+  #finished;
+
+  /** @param {import("./child.js").Launch} launch */
+  constructor(launch) {
+    // The host refuses a completion in the async context of a hook that has returned.
+    const inStartingContext = AsyncLocalStorage.snapshot();
+    this.#launch = { ...launch, complete: (params) => inStartingContext(launch.complete, params) };
+    this.#finished = this.#keepRunning();
+  }
+
+  /** @param {object} event */
+  forward(event) {
+    if (this.#child) this.#child.peer.notify("event", event);
+    // Dropping more is safe: a new child reads the host's store from where the last one stopped.
+    else if (this.#backlog.length < BACKLOG) this.#backlog.push(event);
+  }
+
+  /** @param {string} method @param {object} params */
+  async request(method, params) {
+    const child = this.#child;
+    if (!child) throw new Error(this.failure ?? "it is restarting. Try again in a moment.");
+    await Promise.race([child.ready, sleep(ANSWER_MS, undefined, { ref: false })]);
+    return child.peer.request(method, params, ANSWER_MS);
+  }
+
+  async stop() {
+    this.#stop.abort();
+    await this.#child?.stop();
+    await this.#finished;
+  }
+
+  async #keepRunning() {
+    const { signal } = this.#stop;
+    let pause = FIRST_PAUSE_MS;
+    while (!signal.aborted) {
+      const began = performance.now();
+      await this.#runChild();
+      if (performance.now() - began > HEALTHY_AFTER_MS && !this.failure) pause = FIRST_PAUSE_MS;
+      await sleep(pause, undefined, { signal, ref: false }).catch(() => {});
+      pause = Math.min(2 * pause, LONGEST_PAUSE_MS);
+    }
+  }
+
+  async #runChild() {
+    const { logger } = this.#launch;
+    let child;
+    try {
+      child = this.#child = new Child(this.#launch);
+      for (const event of this.#backlog.splice(0)) this.forward(event);
+      await child.ready;
+      this.failure = undefined;
+      const cause = await child.gone;
+      if (!this.#stop.signal.aborted) logger.warn(`${cause.message} Starting it again.`);
+    } catch (error) {
+      const failure = messageOf(error);
+      if (failure !== this.failure && !this.#stop.signal.aborted) logger.error(`not running: ${failure}`);
+      this.failure = failure;
+    }
+    this.#child = undefined;
+    await child?.stop();
+  }
+}
