@@ -32,11 +32,41 @@ class Message:
     calls: tuple[str, ...] = ()
     """The tool calls of an assistant message, one line each."""
     is_error: bool = False
+    rewinds: bool = False
+    """Whether the user went back to an earlier point of the conversation to say this."""
     source: str = ""
     """The file that the message was read from, or `session:<key>` for the host's store."""
     line: int = 0
     position: int = 0
     """Its place in the journal, which only grows; 0 until it is there."""
+
+
+class Skip(StrEnum):
+    """Why a message is never shown to the flush model."""
+
+    HISTORY = "history"
+    AUTOMATED = "automated run"
+    SUBAGENT = "subagent"
+    HOST = "host text"
+    RECALLED = "recalled memory"
+    EMPTY = "no text"
+    OFF_RECORD = "off the record"
+    FORGOTTEN = "forgotten"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A message with what the transcript says about it."""
+
+    message: Message
+    host_id: str
+    size: int
+    """Its bytes in the transcript."""
+    tokens: int
+    """What it adds to the context, before any of it is left out of the journal."""
+    usage: int = 0
+    """The size of the whole context, if the provider gave a valid one with this message."""
+    skip: Skip | None = None
 
 
 class BoundaryKind(StrEnum):
