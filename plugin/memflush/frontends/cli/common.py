@@ -1,0 +1,106 @@
+"""What all commands share: four options, two forms of output, and the exit codes."""
+
+import functools
+import json
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, is_dataclass
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from memflush.errors import InputError, MemflushError
+from memflush.text import clean
+
+if TYPE_CHECKING:
+    from memflush.memory import Memory
+
+FAILED = 1
+BAD_INPUT = 2
+FILE = click.Path(path_type=Path)
+
+
+@dataclass(frozen=True)
+class Call:
+    workspace: Path | None
+    config: Path | None
+    agent: str | None
+    as_json: bool
+
+    def memory(self) -> "Memory":
+        from memflush.memory import Memory
+
+        return Memory(self.workspace, config=self.config, agent=self.agent)
+
+    def show(self, value: object, text: str) -> None:
+        """Print the result: `value` for programs, or `text` for people."""
+        if self.as_json:
+            click.echo(json.dumps(value, default=_plain, indent=2))
+        elif text:
+            click.echo(clean(text))
+
+    def confirm(self, question: str, *, yes: bool) -> bool:
+        if yes:
+            return True
+        try:
+            return click.confirm(question, err=True)
+        except click.Abort:
+            raise InputError(f"{question} Nobody answered, so nothing was done. Pass --yes to agree.") from None
+
+
+def command(function: Callable[..., int | None]) -> click.Command:
+    """Make a command of a function that takes a `Call` first and may return an exit code."""
+
+    @functools.wraps(function)
+    def run(workspace: Path | None, config: Path | None, agent: str | None, as_json: bool, **own: Any) -> None:
+        logging.basicConfig(format="memflush: %(message)s", force=True)
+        call = Call(workspace, config, agent, as_json)
+        try:
+            code = function(call, **own)
+        except (MemflushError, OSError) as error:
+            click.echo(clean(f"memflush: {error}"), err=True)
+            call.show({"error": str(error)}, "")
+            code = BAD_INPUT if isinstance(error, InputError) else FAILED
+        sys.exit(code or 0)
+
+    made = click.command(function.__name__.rstrip("_"))(run)
+    made.params += [
+        click.Option(["--workspace"], type=FILE, metavar="DIR", help="The agent's workspace."),
+        click.Option(["--config"], type=FILE, metavar="FILE", help="The openclaw.json to read."),
+        click.Option(["--agent"], metavar="ID", help="Which agent, if there are several."),
+        click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON value."),
+    ]
+    return made
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """A `(step, done, total)` callback. The bar appears on a terminal once a step has taken a second."""
+    from tqdm import tqdm
+
+    bars: dict[str, Any] = {}
+
+    def advance(step: str, done: int, total: int) -> None:
+        if step not in bars:
+            while bars:
+                bars.popitem()[1].close()
+            layout = "{desc} {percentage:3.0f}% |{bar}| {remaining} left"
+            bars[step] = tqdm(desc=step, total=total, delay=1, leave=False, disable=None, bar_format=layout)
+        bars[step].total = max(total, done)
+        bars[step].update(done - bars[step].n)
+
+    try:
+        yield advance
+    finally:
+        for bar in bars.values():
+            bar.close()
+
+
+def _plain(value: object) -> object:
+    if is_dataclass(value) and not isinstance(value, type):
+        return asdict(value)
+    return value.isoformat() if isinstance(value, date) else str(value)
