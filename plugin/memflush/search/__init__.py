@@ -1,0 +1,1 @@
+"""The index of notes and transcripts, and keyword search over it."""

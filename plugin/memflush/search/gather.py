@@ -1,0 +1,66 @@
+"""Reads the candidates for a query: a bounded number, and only what the viewer may see."""
+
+from collections.abc import Iterable
+from sqlite3 import Row
+
+from memflush.audience import Viewer
+from memflush.database import Database
+from memflush.search.query import Query
+from memflush.search.ranking import REACH, Candidate, Statistics
+from memflush.search.schema import any_of, as_json, seen_by, unit_from, visible
+
+_MAX_KEYWORDS = 48
+
+
+def statistics_for(database: Database, query: Query) -> Statistics:
+    terms = [*query.weights, *(term for period in query.periods for term in (*period.terms, period.wider))]
+    frequencies = database.rows(
+        "SELECT term, doc FROM json_each(?) CROSS JOIN vocabulary ON term = value", (as_json(terms),)
+    )
+    state = dict(map(tuple, database.rows("SELECT name, value FROM state")))
+    mean_length = max(state["length"], 1) / max(state["units"], 1)
+    return Statistics(state["units"], mean_length, dict(map(tuple, frequencies)))
+
+
+def keyword_matches(
+    database: Database, query: Query, statistics: Statistics, viewer: Viewer, count: int
+) -> list[int]:
+    """The ids of the units that FTS5 ranks best. Of a long query, the rarest words are used."""
+    present = statistics.frequencies
+    keywords = sorted((term for term in query.keywords if term in present), key=present.__getitem__)
+    days = sorted(term for period in query.periods for term in period.terms if term in present)
+    terms = keywords[:_MAX_KEYWORDS] + days
+    if not terms:
+        return []
+    rows = database.rows(
+        f"""SELECT id FROM postings CROSS JOIN units ON id = postings.rowid
+            WHERE postings MATCH :match AND {visible("units")}
+            ORDER BY bm25(postings), day DESC, id DESC LIMIT :count""",
+        {"match": any_of(terms), "count": count, **seen_by(viewer)},
+    )
+    return [row["id"] for row in rows]
+
+
+def with_neighbours(database: Database, ids: list[int], viewer: Viewer) -> list[Candidate]:
+    rows = database.rows(
+        f"""SELECT * FROM units WHERE {visible("units")} AND id IN (
+                SELECT near.id FROM json_each(:ids)
+                CROSS JOIN units AS found ON found.id = value
+                CROSS JOIN units AS near ON near.thread = found.thread
+                    AND near.place BETWEEN found.place - {REACH} AND found.place + {REACH})""",
+        {"ids": as_json(ids), **seen_by(viewer)},
+    )
+    return [_candidate(row) for row in rows]
+
+
+def units_of_items(database: Database, ids: Iterable[str], viewer: Viewer) -> list[Candidate]:
+    rows = database.rows(
+        f"SELECT units.* FROM json_each(:ids) CROSS JOIN units ON item = value WHERE {visible('units')}",
+        {"ids": as_json(list(ids)), **seen_by(viewer)},
+    )
+    return [_candidate(row) for row in rows]
+
+
+def _candidate(row: Row) -> Candidate:
+    terms, context = row["terms"].split(), frozenset(row["context"].split())
+    return Candidate(row["id"], unit_from(row), row["thread"], row["place"], terms, row["length"], context)

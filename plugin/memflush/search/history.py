@@ -1,0 +1,110 @@
+"""Turns ranked passages into what holds today: corrections win, and nothing is said twice."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+
+from memflush.search.hit import Score
+from memflush.search.items import Entry
+from memflush.search.query import Query, subject_terms
+from memflush.search.ranking import Candidate, Ranked, best_first
+
+_OUTDATED = 0.5
+"""What is left of the score of a message once an item from it no longer holds."""
+
+
+class History:
+    """What the notes say about the candidates of one search."""
+
+    def __init__(
+        self,
+        entries: Sequence[Entry],
+        item_units: Sequence[Candidate],
+        pool: Sequence[Candidate],
+        today: date,
+    ) -> None:
+        self._today = today
+        self._entries = {(entry.item.chat, entry.item.id): entry for entry in entries}
+        self._units = {(found.unit.chat, found.unit.item): found for found in reversed(item_units)}
+        self._sources: dict[int, list[Entry]] = defaultdict(list)
+        self._echoes: dict[int, list[Entry]] = defaultdict(list)
+        self._trace([candidate for candidate in pool if candidate.unit.is_message])
+
+    def settle(self, ranked: Sequence[Ranked], query: Query) -> list[Ranked]:
+        """Best first, with each item once, and never beside the message that it rests on."""
+        keywords = set(query.keywords)
+        own = {entry.candidate.id: entry.score for entry in ranked}
+        offers = []
+        for entry in ranked:
+            for candidate, share in self._stand_ins(entry.candidate, keywords):
+                score = own.get(candidate.id, Score())
+                offers.append(
+                    Ranked(candidate, replace(score, history=share * entry.score.total - score.total))
+                )
+
+        settled = []
+        shown: set[object] = set()
+        for offer in best_first(offers):
+            unit = offer.candidate.unit
+            says: set[object] = {(unit.chat, unit.item) if unit.item else offer.candidate.id}
+            noted = {(unit.chat, entry.item.id) for entry in self._sources[offer.candidate.id]}
+            if shown.isdisjoint(says):
+                settled.append(offer)
+                shown |= says | noted
+        return settled
+
+    def _stand_ins(self, candidate: Candidate, keywords: set[str]) -> Iterator[tuple[Candidate, float]]:
+        """What to show for a match, each with its share of the match's score."""
+        unit = candidate.unit
+        if unit.item:
+            entry = self._entries[unit.chat, unit.item]
+            for current in [candidate] if self._holds(entry) else self._current(entry):
+                yield current, 1
+            return
+        sources = self._sources[candidate.id]
+        outdated = [entry for entry in sources + self._echoes[candidate.id] if not self._holds(entry)]
+        asked = keywords.intersection(candidate.terms)
+        noted = [(entry, asked.intersection(subject_terms(entry.item.text))) for entry in sources]
+        # A message may say more than was noted. It gives way only if the notes answer as well as it does.
+        if sources and asked <= {term for _, terms in noted for term in terms}:
+            heirs = [entry for entry, terms in noted if terms or not asked]
+        else:
+            heirs = outdated
+            yield candidate, _OUTDATED if outdated else 1
+        for entry in heirs:
+            for current in self._current(entry):
+                yield current, 1
+
+    def _holds(self, entry: Entry) -> bool:
+        return entry.successor is None and not self._has_expired(entry)
+
+    def _has_expired(self, entry: Entry) -> bool:
+        return entry.item.until is not None and entry.item.until < self._today
+
+    def _current(self, entry: Entry) -> list[Candidate]:
+        """The newest item of a chain, unless it has expired or is hidden from the viewer."""
+        passed = set()
+        while entry.successor and entry.successor not in passed:  # edits can make a circle
+            passed.add(entry.successor)
+            entry = self._entries[entry.item.chat, entry.successor]
+        found = self._units.get((entry.item.chat, entry.item.id))
+        return [found] if found and not self._has_expired(entry) else []
+
+    def _trace(self, messages: Sequence[Candidate]) -> None:
+        """Find the passage that each item came from, and the turns beside it that repeat its words."""
+        by_key = defaultdict(list)
+        for candidate in messages:
+            by_key[candidate.unit.chat, candidate.unit.message].append(candidate)
+        by_place = {(candidate.thread, candidate.place): candidate for candidate in messages}
+        for key, entry in self._entries.items():
+            passages = by_key.get((entry.item.chat, entry.item.message))
+            if not passages or key not in self._units:
+                continue
+            terms = set(subject_terms(entry.item.text))
+            source = max(passages, key=lambda passage: len(terms.intersection(passage.terms)))
+            self._sources[source.id].append(entry)
+            for place in (source.place - 1, source.place + 1):
+                other = by_place.get((source.thread, place))
+                if other and not terms.isdisjoint(other.terms):
+                    self._echoes[other.id].append(entry)

@@ -1,0 +1,116 @@
+"""Finds what has changed in the notes and the journal, and brings the index up to date."""
+
+import logging
+import os
+import time
+from collections.abc import Callable, Iterator
+from datetime import datetime
+
+from memflush.config.settings import Settings
+from memflush.database import Database
+from memflush.search import writing
+from memflush.search.note_files import find_notes
+from memflush.search.note_units import read_note
+from memflush.search.units import thread_of, units_of_message
+from memflush.text import decode, fingerprint
+from memflush.transcripts.journal import Journal
+
+Progress = Callable[[int, int], None]
+
+MAX_NOTE_BYTES = 4 * 1024 * 1024
+_MESSAGES_PER_BATCH = 500
+_COARSEST_CLOCK_SECONDS = 2
+
+log = logging.getLogger(__name__)
+
+
+class Indexer:
+    def __init__(self, settings: Settings, journal: Journal) -> None:
+        self._settings = settings
+        self._journal = journal
+        self._complaints: set[str] = set()
+
+    def refresh(self, database: Database, progress: Progress | None = None) -> None:
+        """Progress counts changed files and journal positions, and is reported only if there is work."""
+        report = progress or (lambda done, total: None)
+        files = self._changed_notes(database)
+        source = self._follow_journal(database)
+        first = writing.journal_cursor(database)[1]
+        last = self._journal.last_position() if source else first
+        total = len(files) + max(last - first, 0)
+        for done, file in enumerate(files, 1):
+            self._index_note(database, *file)
+            report(done, total)
+        for position in self._index_messages(database, source, last) if source and last > first else ():
+            report(total - (last - position), total)
+
+    def refresh_notes(self, database: Database) -> None:
+        for file in self._changed_notes(database):
+            self._index_note(database, *file)
+
+    def _changed_notes(self, database: Database) -> list[tuple[str, os.stat_result]]:
+        """Drop the files that are gone, and list those that may have changed."""
+        known = dict(map(tuple, database.rows("SELECT path, signature FROM files")))
+        found = find_notes(self._settings.workspace, self._settings.search.paths, self._complain)
+        for path in known.keys() - found.keys():
+            writing.drop_note(database, path)
+        return [(path, status) for path, status in found.items() if known.get(path) != _signature(status)]
+
+    def _index_note(self, database: Database, path: str, status: os.stat_result) -> None:
+        # A second edit within one tick of the file system's clock would leave the signature as it is.
+        # So a fresh file gets none, and is compared by content until it is older.
+        is_fresh = abs(time.time() - max(status.st_mtime, status.st_ctime)) < _COARSEST_CLOCK_SECONDS
+        signature = None if is_fresh else _signature(status)
+        indexed = database.value("SELECT content FROM files WHERE path = ?", (path,))
+        try:
+            if status.st_size > MAX_NOTE_BYTES:
+                raise OSError(f"it is larger than {MAX_NOTE_BYTES >> 20} MB")
+            data = (self._settings.workspace / path).read_bytes()
+        except OSError as error:
+            self._complain(path, error)
+            if indexed:
+                writing.drop_note(database, path)
+            return
+        content = fingerprint(data)
+        if content != indexed:
+            modified = datetime.fromtimestamp(status.st_mtime, self._settings.zone).date()
+            writing.store_note(database, path, *read_note(decode(data), path, modified), signature, content)
+        elif signature:
+            writing.confirm_note(database, path, signature, content)
+
+    def _follow_journal(self, database: Database) -> str | None:
+        """Drop the messages that should not be there, and name the journal to read, if any."""
+        wanted = self._settings.search.session_memory
+        source = f"{self._journal.identity} {self._settings.zone}" if wanted else None  # the zone dates them
+        while writing.journal_cursor(database)[0] != source:
+            writing.leave_journal(database, source)
+        return source
+
+    def _index_messages(self, database: Database, source: str, last: int) -> Iterator[int]:
+        """Index the journal as far as `last`, yielding the position reached after each batch."""
+        while True:
+            current, position = writing.journal_cursor(database)
+            if current != source or position >= last:
+                yield last
+                return
+            yield position
+            messages = self._journal.searchable_after(position, _MESSAGES_PER_BATCH)
+            units = [
+                (thread_of(message), unit)
+                for message in messages
+                for unit in units_of_message(message, self._settings.zone)
+            ]
+            writing.append_messages(
+                database, units, (source, position), messages[-1].position if messages else last
+            )
+
+    def _complain(self, path: str, reason: object) -> None:
+        """Once, and not on every turn."""
+        complaint = f"{path!r} is not searchable: {reason}"
+        if complaint not in self._complaints:
+            self._complaints.add(complaint)
+            log.warning("%s", complaint)
+
+
+def _signature(status: os.stat_result) -> str:
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"

@@ -1,0 +1,124 @@
+"""The items of the notes, with the status that follows from what replaces what."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from datetime import date
+from sqlite3 import Row
+
+from memflush.audience import Viewer
+from memflush.database import Database
+from memflush.notes.item import Item, Kind, Status, status_of
+from memflush.search.query import subject_terms
+from memflush.search.schema import any_of, as_json, content_hash, seen_by, visible
+from memflush.search.terms import all_terms
+from memflush.search.units import passages
+from memflush.text import clean
+
+_MAX_TERMS = 1_000
+_ALWAYS_RARE = 20
+"""A word is rare if it is in no more notes than this, or than one in as many."""
+
+_MATCHING_NOTES = """note_postings CROSS JOIN units ON units.id = note_postings.rowid"""
+_ITS_ENTRY = "entries ON entries.path = units.path AND entries.line = units.line"
+
+
+@dataclass(frozen=True)
+class Entry:
+    item: Item
+    status: Status
+    path: str
+    line: int
+    successor: str | None = None
+    """The id of the item that replaces or answers it."""
+
+
+def all_entries(database: Database, viewer: Viewer) -> list[Entry]:
+    """Oldest first. A line that was copied to a second place is listed once."""
+    rows = database.rows(
+        f"SELECT * FROM entries WHERE {visible('entries')} ORDER BY day, path, line", seen_by(viewer)
+    )
+    return _entries(rows)
+
+
+def entry_by_id(database: Database, id_: str) -> Entry | None:
+    rows = database.rows("SELECT * FROM entries WHERE id = ? ORDER BY day, path, line LIMIT 1", (clean(id_),))
+    return _entry(rows[0]) if rows else None
+
+
+def lineage(database: Database, ids: Iterable[str], messages: Iterable[str]) -> list[Entry]:
+    """These items, those that rest on these messages, and all that came after them in their chains."""
+    rows = database.rows(
+        """WITH RECURSIVE chain (id) AS (
+               SELECT value FROM json_each(?)
+               UNION SELECT items.id FROM json_each(?) CROSS JOIN items ON message = value
+               UNION SELECT items.id FROM chain CROSS JOIN items ON replaces = chain.id)
+           SELECT entries.* FROM chain CROSS JOIN entries USING (id)""",
+        (as_json(list(ids)), as_json(list(messages))),
+    )
+    return _entries(rows)
+
+
+def related_items(database: Database, text: str, viewer: Viewer, limit: int) -> list[Item]:
+    live = f"successor IS NULL AND {visible('entries')}"
+    parameters = {"limit": limit, **seen_by(viewer)}
+    frequencies = _note_frequencies(database, subject_terms(clean(text)))
+    most = max(_ALWAYS_RARE, database.value("SELECT count(*) FROM units WHERE is_note") // _ALWAYS_RARE)
+    rows = []
+    if rare := [term for term, count in frequencies.items() if count <= most]:
+        rows = database.rows(
+            f"""SELECT entries.* FROM {_MATCHING_NOTES} CROSS JOIN {_ITS_ENTRY}
+                WHERE note_postings MATCH :match AND {live}
+                ORDER BY bm25(note_postings), entries.day DESC LIMIT :limit""",
+            {"match": any_of(rare), **parameters},
+        )
+    rows += database.rows(
+        f"SELECT * FROM entries WHERE kind = :kind AND {live} ORDER BY day DESC, line DESC LIMIT :limit",
+        {"kind": Kind.OPEN_QUESTION, **parameters},
+    )
+    return [entry.item for entry in _entries(rows)][:limit]
+
+
+def similar_notes(database: Database, text: str, viewer: Viewer, limit: int) -> list[str]:
+    text = clean(text)
+    select = "SELECT coalesce(entries.text, units.text)"
+    live = f"successor IS NULL AND {visible('units')}"
+    parameters = {"limit": limit, **seen_by(viewer)}
+    # By hash first, as no ranking can promise a place to the identical line.
+    opening = next((passage for _, passage in passages(text)), "")
+    rows = database.rows(
+        f"""{select} FROM units LEFT JOIN {_ITS_ENTRY}
+            WHERE is_note AND content = :content AND {live} LIMIT :limit""",
+        {"content": content_hash(opening), **parameters},
+    )
+    if terms := list(_note_frequencies(database, subject_terms(text) or all_terms(text))):
+        rows += database.rows(
+            f"""{select} FROM {_MATCHING_NOTES} LEFT JOIN {_ITS_ENTRY}
+                WHERE note_postings MATCH :match AND {live} ORDER BY bm25(note_postings) LIMIT :limit""",
+            {"match": any_of(terms), **parameters},
+        )
+    return list(dict.fromkeys(row[0] for row in rows))[:limit]
+
+
+def _note_frequencies(database: Database, terms: Iterable[str]) -> dict[str, int]:
+    """The rarest of the terms that occur in the notes, with the number of units that hold each."""
+    rows = database.rows(
+        "SELECT term, doc FROM json_each(?) CROSS JOIN note_vocabulary ON term = value ORDER BY doc LIMIT ?",
+        (as_json(list(terms)), _MAX_TERMS),
+    )
+    return dict(map(tuple, rows))
+
+
+def _entries(rows: list[Row]) -> list[Entry]:
+    first: dict[tuple[str, str], Row] = {}
+    for row in rows:
+        first.setdefault((row["chat"], row["id"]), row)
+    return [_entry(row) for row in first.values()]
+
+
+def _entry(row: Row) -> Entry:
+    values = {field.name: row[field.name] for field in fields(Item)}
+    values |= {name: row[name] and date.fromisoformat(row[name]) for name in ("day", "until")}
+    values["kind"] = Kind(row["kind"])
+    item = Item(**values)
+    status = status_of(item.kind, has_successor=row["successor"] is not None)
+    return Entry(item, status, row["path"], row["line"], row["successor"])

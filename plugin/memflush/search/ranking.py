@@ -1,0 +1,150 @@
+"""Scores for the candidates of a query: BM25 over each unit, and over what stands around it."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from memflush.search.hit import Score
+from memflush.search.query import Query
+from memflush.search.terms import all_terms
+from memflush.search.units import Unit
+
+REACH = 2
+"""How many units on each side count as neighbours."""
+
+_K1, _B = 1.2, 0.4
+_PHRASE = 0.3
+_HEADING = 0.7
+_NEIGHBOUR = 0.5
+_QUESTION = 0.9
+_SURROUNDINGS = 0.4
+_SPEAKER = 0.5
+_DATE = 1.0
+
+Matches = dict[str, float]
+"""What each term of the query earns."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    id: int
+    unit: Unit
+    thread: str
+    place: int
+    terms: list[str]
+    length: int
+    context: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Statistics:
+    units: int
+    mean_length: float
+    frequencies: Mapping[str, int]
+    """In how many units each term of the query occurs."""
+
+    def rarity(self, *terms: str) -> float:
+        """Of having one of these terms. Unlike the IDF of FTS5, it stays positive in a small index."""
+        found = min(sum(self.frequencies.get(term, 0) for term in terms), self.units)
+        return math.log(1 + (self.units - found + 0.5) / (found + 0.5))
+
+
+@dataclass(frozen=True)
+class Ranked:
+    candidate: Candidate
+    score: Score
+
+
+def best_first(ranked: Iterable[Ranked]) -> list[Ranked]:
+    """Age only breaks ties."""
+
+    def key(entry: Ranked) -> tuple[float, str, int]:
+        return round(entry.score.total, 6), str(entry.candidate.unit.day or ""), entry.candidate.id
+
+    return sorted(ranked, key=key, reverse=True)
+
+
+def rank(query: Query, candidates: Sequence[Candidate], statistics: Statistics) -> list[Ranked]:
+    """The candidates that match, or that are turns of a dialogue next to one that does, best first."""
+    worth = {term: weight * statistics.rarity(term) for term, weight in query.weights.items()}
+    keywords = set(query.keywords)
+    dated = {term for period in query.periods for term in period.terms}
+    speakers = {candidate.unit.speaker for candidate in candidates}
+    named = {name for name in speakers if keywords.intersection(all_terms(name))}
+    matches = {candidate.id: _bm25(candidate, worth, statistics) for candidate in candidates}
+    surroundings = _surroundings(candidates, matches)
+    by_place = {(candidate.thread, candidate.place): candidate for candidate in candidates}
+
+    ranked = []
+    for candidate in candidates:
+        own = matches[candidate.id]
+        around = _neighbours(candidate, by_place, matches)
+        in_heading = (candidate.context & worth.keys()) - own.keys()
+        found = {*own, *in_heading, *(around if candidate.unit.is_turn else ())}
+        if keywords.isdisjoint(found) and dated.isdisjoint(candidate.context):
+            continue
+        parts = {
+            "words": sum(own.values()),
+            "phrases": _PHRASE * _phrases(candidate, query, worth) if len(own) else 0,
+            "heading": _HEADING * sum(worth[term] for term in in_heading),
+            "neighbours": sum(max(0, value - own.get(term, 0) * _OVER) for term, value in around.items()),
+            "surroundings": _SURROUNDINGS * surroundings[candidate.thread],
+            "date": _DATE * _dates(candidate, query, statistics),
+        }
+        speaker = _SPEAKER * sum(parts.values()) if candidate.unit.speaker in named else 0
+        ranked.append(Ranked(candidate, Score(**parts, speaker=speaker)))
+    return best_first(ranked)
+
+
+_OVER = 1.0
+_FAR = 0.7
+
+
+def _bm25(candidate: Candidate, worth: Matches, statistics: Statistics) -> Matches:
+    damping = _K1 * (1 - _B + _B * candidate.length / statistics.mean_length)
+    counts = Counter(filter(worth.__contains__, candidate.terms))
+    return {term: worth[term] * count * (_K1 + 1) / (count + damping) for term, count in counts.items()}
+
+
+def _phrases(candidate: Candidate, query: Query, worth: Matches) -> float:
+    shared = query.phrases.intersection(pairwise(candidate.terms[: candidate.length]))
+    return sum(min(worth.get(first, 0), worth.get(second, 0)) for first, second in shared)
+
+
+def _neighbours(
+    candidate: Candidate, by_place: Mapping[tuple[str, int], Candidate], matches: Mapping[int, Matches]
+) -> Matches:
+    """The most that each term earns nearby, less with distance. A question lends most to its answer."""
+    best: Matches = {}
+    for offset in range(-REACH, REACH + 1):
+        other = by_place.get((candidate.thread, candidate.place + offset))
+        if offset == 0 or other is None or other.unit.heading != candidate.unit.heading:
+            continue
+        is_asked = offset == -1 and any(mark in other.unit.text for mark in "?？")
+        share = _QUESTION if is_asked else _NEIGHBOUR * _FAR ** (abs(offset) - 1)
+        for term, value in matches[other.id].items():
+            best[term] = max(best.get(term, 0), share * value)
+    return best
+
+
+def _surroundings(candidates: Sequence[Candidate], matches: Mapping[int, Matches]) -> dict[str, float]:
+    """How much of the query each file or session holds."""
+    best: dict[str, Matches] = defaultdict(dict)
+    for candidate in candidates:
+        thread = best[candidate.thread]
+        for term, value in matches[candidate.id].items():
+            thread[term] = max(thread.get(term, 0), value)
+    return {thread: sum(values.values()) for thread, values in best.items()}
+
+
+def _dates(candidate: Candidate, query: Query, statistics: Statistics) -> float:
+    """A period counts like a word: the fewer units it holds, the more."""
+    earned = 0.0
+    for period in query.periods:
+        if not period.terms.isdisjoint(candidate.context):
+            earned += statistics.rarity(*period.terms)
+        if period.wider and period.wider in candidate.context:
+            earned += statistics.rarity(period.wider)
+    return earned

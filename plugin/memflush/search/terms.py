@@ -1,0 +1,89 @@
+"""Text to the terms that are indexed and searched for. No step needs to know the text's language."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+
+import Stemmer
+
+from memflush.search.words import BASE_FORMS
+from memflush.text import CJK
+
+_LONGEST_TERM = 128
+# Python's \w leaves out combining marks: stress accents, and the vowels of Indic scripts.
+_LETTER = rf"(?:[^\W_{CJK}]|[\u0300-\u036f\u0900-\u0963\u0971-\u0dff])"
+_TOKEN = re.compile(rf"(?:(?=\w)[{CJK}])+|{_LETTER}+(?:[-_./:@]{{1,3}}{_LETTER}+)*(?:\+\+|#)?")
+_UNSPACED = re.compile(f"[{CJK}]")
+_WORD = re.compile(f"{_LETTER}+")
+_HUMP = re.compile(
+    r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{2})(?=\d)|(?<=\d)(?=[A-Za-z]{2})"
+)
+_ACCENT = re.compile(r"(?<!и)[\u0300-\u036f]|\u0301")  # й is a letter of its own
+_CYRILLIC = re.compile("[а-я]")
+
+_STEMMERS = {language: Stemmer.Stemmer(language, 0) for language in ("english", "russian")}
+_STEMMER_LOCK = threading.Lock()
+
+
+def tokens_of(text: str) -> list[str]:
+    """Words, whole identifiers, and runs of a script that has no spaces."""
+    return _TOKEN.findall(unicodedata.normalize("NFKC", text))
+
+
+def is_unspaced(token: str) -> bool:
+    return bool(_UNSPACED.match(token))
+
+
+def terms_of(text: str) -> tuple[list[str], list[str]]:
+    """The terms of a text in reading order, and the further forms by which it can be found."""
+    running: list[str] = []
+    further: list[str] = []
+    for token in tokens_of(text):
+        parts, forms = analyse(token)
+        running += parts
+        further += forms
+    return running, further
+
+
+def all_terms(text: str) -> list[str]:
+    running, further = terms_of(text)
+    return running + further
+
+
+@lru_cache(maxsize=20_000)
+def analyse(token: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The parts of a token, and its other forms: whole, with accents, or as single characters."""
+    if is_unspaced(token):
+        pairs = tuple(first + second for first, second in pairwise(token))
+        return (pairs, tuple(token)) if pairs else ((token,), ())
+    parts = tuple(stem(part) for word in _WORD.findall(token) for part in _HUMP.split(word))
+    forms = dict.fromkeys(form[:_LONGEST_TERM] for form in _exact_forms(token))
+    return parts, tuple(form for form in forms if form not in parts)
+
+
+def _exact_forms(token: str) -> Iterator[str]:
+    if not _WORD.fullmatch(token):
+        yield fold(token)
+        # A file in a path, a host before its port.
+        yield from (fold(piece) for piece in re.split("[/:@]+", token) if not _WORD.fullmatch(piece))
+    for word in _WORD.findall(token):
+        yield stem(word)
+        lower = word.casefold()
+        if fold(word) != lower and not _CYRILLIC.search(lower):
+            yield lower  # bán and bàn are two words to someone who types the accents
+
+
+def fold(text: str) -> str:
+    """Without case or accents."""
+    bare = _ACCENT.sub("", unicodedata.normalize("NFD", text.casefold()))
+    return unicodedata.normalize("NFC", bare).replace("đ", "d")
+
+
+def stem(word: str) -> str:
+    folded = fold(word)[:_LONGEST_TERM]
+    stemmer = _STEMMERS["russian" if _CYRILLIC.search(folded) else "english"]
+    with _STEMMER_LOCK:
+        return str(stemmer.stemWord(BASE_FORMS.get(folded, folded)))

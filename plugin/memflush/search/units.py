@@ -1,0 +1,96 @@
+"""The unit of search: a passage small enough to show whole, which knows where it stands."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from zoneinfo import ZoneInfo
+
+from memflush.audience import PRIVATE
+from memflush.text import fingerprint
+from memflush.tokens import estimate_tokens
+from memflush.transcripts.message import Message
+
+MAX_TOKENS = 300
+_CHARACTERS_PER_TOKEN = 5  # the estimate is too low for hashes and padding
+
+# Where to cut, from the best place to the worst: paragraphs, lines, sentences, words, anywhere.
+_CUTS = [
+    re.compile(pattern)
+    for pattern in (r"(?<=\n\n)", r"(?<=\n)", r"(?<=[.!?] )|(?<=[。！？])", r"(?<=[\s，、])", r"(?<=.)")
+]
+
+
+@dataclass(frozen=True)
+class Unit:
+    text: str
+    path: str
+    line: int
+    day: date | None = None
+    heading: str = ""
+    speaker: str = ""
+    chat: str = PRIVATE
+    agent: str | None = None
+    """None for the user's own notes, which belong to the workspace."""
+    item: str | None = None
+    message: str | None = None
+
+    @property
+    def is_message(self) -> bool:
+        return self.message is not None and self.item is None
+
+    @property
+    def is_turn(self) -> bool:
+        """Whether it is part of a dialogue, where an answer need not repeat the question's words."""
+        return bool(self.speaker) and self.item is None
+
+
+def units_of_message(message: Message, zone: ZoneInfo) -> list[Unit]:
+    return [
+        Unit(
+            text=text,
+            path=message.source,
+            line=max(message.line, 1),
+            day=message.at.astimezone(zone).date(),
+            speaker=message.speaker,
+            chat=message.chat,
+            agent=message.agent,
+            message=message.key,
+        )
+        for _, text in passages(message.text)
+    ]
+
+
+def thread_of(message: Message) -> str:
+    """Messages are neighbours if they share this. Those of two chats never are."""
+    return "session:" + fingerprint(message.agent, message.chat, message.session)
+
+
+def passages(text: str, max_tokens: int = MAX_TOKENS) -> Iterator[tuple[int, str]]:
+    """A text in pieces that are small enough, each with the number of line ends before it."""
+    lines = 0
+    for piece in _pack(text, max_tokens, _CUTS):
+        if passage := piece.strip():
+            yield lines + piece[: piece.index(passage[0])].count("\n"), passage
+        lines += piece.count("\n")
+
+
+def _pack(text: str, max_tokens: int, cuts: list[re.Pattern[str]]) -> Iterator[str]:
+    if not cuts or _size(text) <= max_tokens:
+        yield text
+        return
+    piece, size = "", 0.0
+    for part in cuts[0].split(text):
+        part_size = _size(part)
+        if size + part_size > max_tokens:
+            yield piece
+            piece, size = "", 0
+        if part_size > max_tokens:
+            yield from _pack(part, max_tokens, cuts[1:])
+        else:
+            piece, size = piece + part, size + part_size
+    yield piece
+
+
+def _size(text: str) -> float:
+    return max(estimate_tokens(text), len(text) / _CHARACTERS_PER_TOKEN)

@@ -1,0 +1,177 @@
+"""Every change to the tables of the index. Each function is one short transaction."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
+from datetime import date
+from pathlib import PurePosixPath
+from typing import Any
+
+from memflush.database import Database
+from memflush.notes.item import Item
+from memflush.notes.layout import CHAT_NOTES, PRIVATE_NOTES
+from memflush.search.dates import day_terms
+from memflush.search.schema import UNIT_FIELDS, as_json, content_hash, unit_from
+from memflush.search.terms import all_terms, terms_of
+from memflush.search.units import Unit
+from memflush.transcripts.message import OWNER_SPEAKER, Role
+
+Values = dict[str, Any]
+
+_UNIT_COLUMNS = [*UNIT_FIELDS, "thread", "place", "is_note", "content", "length", "terms", "context"]
+_ITEM_COLUMNS = [*(field.name for field in fields(Item)), "path", "line"]
+_CHOSEN = "FROM units WHERE id IN (SELECT value FROM json_each(?))"
+_BATCH = 2_000
+
+
+def store_note(
+    database: Database,
+    path: str,
+    units: Sequence[Unit],
+    items: Mapping[int, Item],
+    signature: str | None,
+    content: str,
+) -> None:
+    """Make the index hold these units for the file. Those that only moved keep their rows and postings."""
+    known = _stored(database, path)
+    prepared = {n: _values(unit) for n, unit in enumerate(units) if replace(unit, line=0) not in known}
+    with database.transaction():
+        stored = _stored(database, path)  # again, as another process may have been quicker
+        added = []
+        for place, unit in enumerate(units):
+            if twins := stored.get(replace(unit, line=0)):
+                id_, *position = twins.pop(0)
+                if position != [place, unit.line]:
+                    database.execute(
+                        "UPDATE units SET place = ?, line = ? WHERE id = ?", (place, unit.line, id_)
+                    )
+            else:
+                added.append((prepared.get(place) or _values(unit)) | {"thread": path, "place": place})
+        _delete_units(database, [id_ for twins in stored.values() for id_, _, _ in twins])
+        _add_units(database, added)
+        database.execute("DELETE FROM items WHERE path = ?", (path,))
+        rows = [_columns(item) | {"path": path, "line": line} for line, item in items.items()]
+        _insert(database, "items", _ITEM_COLUMNS, rows)
+        database.execute("REPLACE INTO files VALUES (?, ?, ?)", (path, signature, content))
+
+
+def drop_note(database: Database, path: str) -> None:
+    with database.transaction():
+        store_note(database, path, [], {}, None, "")
+        database.execute("DELETE FROM files WHERE path = ?", (path,))
+
+
+def confirm_note(database: Database, path: str, signature: str, content: str) -> None:
+    """Record that the file still holds what was indexed."""
+    database.execute(
+        "UPDATE files SET signature = ? WHERE path = ? AND content = ?", (signature, path, content)
+    )
+
+
+def journal_cursor(database: Database) -> tuple[str | None, int]:
+    """Which journal the messages in the index came from, and the position of the last."""
+    state = dict(map(tuple, database.rows("SELECT name, value FROM state")))
+    return state.get("journal"), state.get("position", 0)
+
+
+def append_messages(
+    database: Database, units: Sequence[tuple[str, Unit]], cursor: tuple[str, int], position: int
+) -> None:
+    """Add units to their threads and move on to `position`, unless someone else has moved the cursor."""
+    rows = [_values(unit) | {"thread": thread} for thread, unit in units]
+    with database.transaction():
+        if journal_cursor(database) != cursor:
+            return
+        last = "SELECT coalesce(max(place), 0) FROM units WHERE thread = ?"
+        places = {thread: database.value(last, (thread,)) for thread in dict(units)}
+        for row in rows:
+            row["place"] = places[row["thread"]] = places[row["thread"]] + 1
+        _add_units(database, rows)
+        database.execute("REPLACE INTO state VALUES ('position', ?)", (position,))
+
+
+def leave_journal(database: Database, successor: str | None) -> None:
+    """Drop a batch of messages, and once none is left, turn to the start of another journal."""
+    with database.transaction():
+        if journal_cursor(database)[0] == successor:
+            return
+        ids = [
+            row["id"] for row in database.rows("SELECT id FROM units WHERE NOT is_note LIMIT ?", (_BATCH,))
+        ]
+        _delete_units(database, ids)
+        # Half dropped, the messages are those of no journal, even if the old one comes back.
+        database.execute(
+            "REPLACE INTO state VALUES ('journal', ?), ('position', 0)", ("" if ids else successor,)
+        )
+
+
+def _stored(database: Database, path: str) -> dict[Unit, list[tuple[int, int, int]]]:
+    """The id, place and line of a file's units, by all else about them."""
+    stored = defaultdict(list)
+    for row in database.rows("SELECT * FROM units WHERE thread = ? ORDER BY place", (path,)):
+        stored[replace(unit_from(row), line=0)].append((row["id"], row["place"], row["line"]))
+    return stored
+
+
+def _values(unit: Unit) -> Values:
+    running, further = terms_of(unit.text)
+    return _columns(unit) | {
+        "is_note": not unit.is_message,
+        "content": content_hash(unit.text),
+        "length": len(running),
+        "terms": " ".join(running + further),
+        "context": " ".join(dict.fromkeys(_context_terms(unit))),
+    }
+
+
+def _context_terms(unit: Unit) -> list[str]:
+    labels = [unit.heading]
+    if unit.speaker not in (OWNER_SPEAKER, Role.ASSISTANT):
+        labels.append(unit.speaker)
+    if not unit.is_message:
+        folder, *rest = PurePosixPath(unit.path).with_suffix("").parts
+        labels += rest[1:] if folder == CHAT_NOTES else rest if folder == PRIVATE_NOTES else [folder, *rest]
+    # The 03 of a date in a title is not the number that someone looks for.
+    words = all_terms(re.sub(r"\d{4}-\d\d-\d\d", " ", " ".join(labels)))
+    return words + (day_terms(unit.day) if unit.day else [])
+
+
+def _columns(record: Unit | Item) -> Values:
+    return {name: str(value) if isinstance(value, date) else value for name, value in vars(record).items()}
+
+
+def _insert(database: Database, table: str, columns: list[str], rows: list[Values]) -> None:
+    sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES (:{', :'.join(columns)})"
+    database.connection.executemany(sql, rows)
+
+
+def _add_units(database: Database, rows: list[Values]) -> None:
+    """Postings are written in bulk. From a trigger, FTS5 would make a segment for every row."""
+    newest = database.value("SELECT coalesce(max(id), 0) FROM units")
+    _insert(database, "units", _UNIT_COLUMNS, rows)
+    for sql in (
+        "INSERT INTO postings (rowid, terms, context) SELECT id, terms, context FROM units WHERE id > ?",
+        """INSERT INTO note_postings (rowid, terms)
+           SELECT id, terms FROM units NOT INDEXED WHERE id > ? AND is_note""",
+    ):
+        database.execute(sql, (newest,))
+    _add_to_totals(database, len(rows), sum(row["length"] for row in rows))
+
+
+def _delete_units(database: Database, ids: list[int]) -> None:
+    chosen = (as_json(ids),)
+    _add_to_totals(database, -len(ids), -database.value(f"SELECT total(length) {_CHOSEN}", chosen))
+    for sql in (
+        f"""INSERT INTO postings (postings, rowid, terms, context)
+            SELECT 'delete', id, terms, context {_CHOSEN}""",
+        f"""INSERT INTO note_postings (note_postings, rowid, terms)
+            SELECT 'delete', id, terms {_CHOSEN} AND is_note""",
+        f"DELETE {_CHOSEN}",
+    ):
+        database.execute(sql, chosen)
+
+
+def _add_to_totals(database: Database, units: int, length: float) -> None:
+    changes = [(units, "units"), (length, "length")]
+    database.connection.executemany("UPDATE state SET value = value + ? WHERE name = ?", changes)
