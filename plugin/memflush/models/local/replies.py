@@ -1,0 +1,91 @@
+"""What is kept of the assistant's words: a proposal that the user accepted, and a result that lasts."""
+
+from memflush.models.local.cues import Cue, Lexicon, lexicon_for
+from memflush.models.local.sentences import Passage, clauses, list_items, sentences, word_count
+from memflush.models.local.statements import is_question, is_specific
+from memflush.phrases import is_small_talk
+
+_LONGEST_PROPOSAL = 320
+_ORDINALS = (Cue.FIRST, Cue.SECOND, Cue.THIRD)
+
+
+def accepted_proposal(offer: str, answer: str, lexicon: Lexicon) -> Passage | None:
+    """The part of the assistant's `offer` to which the user's `answer` says yes."""
+    said = sentences(answer)
+    if not said or is_question(said[0].text, lexicon):
+        return None
+    opening = said[0].through(said[:2][-1]).text
+    cues = lexicon.cues(opening)
+    if Cue.REJECTION in cues or not cues & {Cue.ACCEPTANCE, Cue.ASSENT}:
+        return None
+    wording = lexicon_for(offer)
+    offered = sentences(offer)
+    if Cue.ACCEPTANCE in cues:
+        return _chosen_option(offer, cues, wording) or _proposal(offered, wording, is_certain=True)
+    # A bare "ok" may only mean "I see", unless the assistant asked.
+    is_bare = is_small_talk(clauses(said[0])[0].text) and not cues & {Cue.PASSING}
+    if is_bare and offered and is_question(offered[-1].text, wording):
+        return _proposal(offered, wording, is_certain=False)
+    return None
+
+
+def reported_result(text: str) -> Passage | None:
+    """The sentence in which the assistant says what it has booked, set up or found to be the cause."""
+    lexicon = lexicon_for(text)
+    said = sentences(text)[:3]
+    for index, sentence in enumerate(said):
+        if lexicon.has(Cue.DONE, sentence.text):
+            result = _extended(said[index:], lexicon)
+            if not is_question(result.text, lexicon) and is_specific(result.text, lexicon.cues(result.text)):
+                return result if word_count(result.text) >= 5 and not result.text.endswith(":") else None
+    return None
+
+
+def gist(text: str) -> Passage | None:
+    """The opening of a message, from its first sentence with content."""
+    said = [sentence for sentence in sentences(text) if not is_small_talk(sentence.text)]
+    return _extended(said, lexicon_for(text)) if said else None
+
+
+def _chosen_option(offer: str, cues: frozenset[Cue], lexicon: Lexicon) -> Passage | None:
+    options = list_items(offer)
+    for index, ordinal in enumerate(_ORDINALS):
+        if ordinal in cues:
+            named = [sentence for sentence in sentences(offer) if lexicon.has(ordinal, sentence.text)]
+            return options[index].trimmed() if index < len(options) else next(iter(named), None)
+    return None
+
+
+def _proposal(offered: list[Passage], lexicon: Lexicon, *, is_certain: bool) -> Passage | None:
+    def strength(index: int) -> tuple[int, int]:
+        text = offered[index].text
+        cues = lexicon.cues(text)
+        return 2 * (Cue.PROPOSAL in cues) + 2 * is_specific(text, cues) - is_question(text, lexicon), -index
+
+    candidates = [index for index, sentence in enumerate(offered) if _has_substance(sentence.text)]
+    if not candidates:
+        return None
+    best = max(candidates, key=strength)
+    if not is_certain and strength(best)[0] < 3:
+        return None
+    if best and offered[best - 1].is_followed_by(offered[best]):
+        opening = clauses(offered[best])[0].text
+        best -= lexicon.has(Cue.DEPENDENT, opening) or lexicon.has(Cue.PROPOSAL, offered[best - 1].text)
+    return _extended(offered[best:], lexicon)
+
+
+def _has_substance(text: str) -> bool:
+    return word_count(text) >= 5 and len(text) <= _LONGEST_PROPOSAL and not text.endswith((":", "："))
+
+
+def _extended(said: list[Passage], lexicon: Lexicon) -> Passage:
+    """The first sentence with those after it that carry its details."""
+    whole = said[0]
+    for sentence in said[1:3]:
+        is_detail = not is_question(sentence.text, lexicon) and not is_small_talk(sentence.text)
+        if not (
+            is_detail and whole.is_followed_by(sentence) and sentence.end - whole.start <= _LONGEST_PROPOSAL
+        ):
+            break
+        whole = whole.through(sentence)
+    return whole
