@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { Notices } from "./notices.js";
-import { CONFIG_SECTIONS, callerOf, configFor, eventOf } from "./payloads.js";
+import { CONFIG_SECTIONS, callerOf, configFor, eventOf, isFromPerson } from "./payloads.js";
 import { messageOf } from "./rpc.js";
 import { Supervisor } from "./supervisor.js";
 import { COMMANDS, GUIDANCE, TOOLS } from "./surface.js";
@@ -70,8 +70,10 @@ export default {
       id: "memflush",
       reload: { configPrefixes: CONFIG_SECTIONS },
       async start({ config, stateDir }) {
-        await shared.supervisor?.stop();
+        const previous = shared.supervisor;
+        await previous?.stop();
         shared.supervisor = supervise(config, stateDir);
+        previous?.handOver(shared.supervisor);
       },
       // The stopped supervisor stays in place, so that a late hook cannot start another child.
       stop: () => shared.supervisor?.stop(),
@@ -81,18 +83,17 @@ export default {
       on(hook, (event, context) => supervisor().forward(eventOf(hook, event, context)));
     }
 
-    on("before_prompt_build", () => ({ appendSystemContext: GUIDANCE }));
+    on("before_prompt_build", (_event, context) => ({
+      appendSystemContext: GUIDANCE,
+      prependContext: isFromPerson(context) ? shared.notices.takeForPrompt(callerOf(context)) : undefined,
+    }));
 
+    // The only hook that says whether the sender is the owner.
     on("before_agent_run", ({ senderIsOwner }, context) => {
-      if (context.trigger !== "user") return;
+      if (!isFromPerson(context)) return;
       shared.notices
-        .collect(supervisor(), callerOf({ ...context, senderIsOwner }))
-        .catch((error) => logger.info(`could not ask for notices: ${messageOf(error)}`));
-    });
-
-    on("reply_payload_sending", ({ kind, payload, channel, sessionKey }, { senderId }) => {
-      const notice = kind === "final" && payload.text && shared.notices.take({ sessionKey, channel, senderId });
-      return notice ? { payload: { ...payload, text: `${payload.text}\n\n⚠️ ${notice}` } } : undefined;
+        .tell(supervisor(), { ...context, senderIsOwner }, api.runtime)
+        .catch((error) => logger.info(`could not pass on notices: ${messageOf(error)}`));
     });
 
     for (const tool of TOOLS) {

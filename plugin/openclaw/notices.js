@@ -1,37 +1,64 @@
-// Carries word of a lasting failure to the owner, under the next reply that they get.
+// Brings word of a lasting failure to the owner's chat.
+//
+// Adding it to a reply would take the `reply_payload_sending` hook, and the host turns off the live
+// previews of every reply once any plugin registers that.
+
+import { callerOf } from "./payloads.js";
 
 /** Says nothing of the cause, since without Python nobody can tell whether the chat is private. */
 const NOT_RUNNING = "memflush is not running, so nothing is being saved to memory. Send /memflush to see why.";
 
 export class Notices {
-  /** @type {Map<string, string>} By recipient. One session can hold the chats of several people. */
-  #undelivered = new Map();
+  /** @type {Map<string, string>} By recipient, since one session can hold the chats of several people. */
+  #forAgent = new Map();
   /** @type {string | undefined} */
   #toldFailure;
 
   /**
-   * Fetches what there is to tell while the agent works, so that the reply need not wait for it.
+   * Sends the person who began this turn whatever there is to tell them.
    * @param {import("./supervisor.js").Supervisor} supervisor
-   * @param {import("./payloads.js").Caller} caller
+   * @param {any} context The hook's, with `senderIsOwner` added.
+   * @param {any} runtime The host's `api.runtime`.
    */
-  async collect(supervisor, caller) {
-    const text = supervisor.failure ? this.#outage(supervisor, caller) : await supervisor.request("turn", { caller });
-    if (text) this.#undelivered.set(recipient(caller), text);
+  async tell(supervisor, context, runtime) {
+    const caller = callerOf(context);
+    const text = supervisor.failure
+      ? this.#outage(supervisor.failure, caller)
+      : await supervisor.request("turn", { caller });
+    if (!text) return;
+    let sent = false;
+    try {
+      sent = await supervisor.outsideHooks(send, runtime, context, text);
+    } finally {
+      if (!sent) this.#forAgent.set(recipient(caller), text);
+    }
   }
 
-  /** @param {import("./payloads.js").Caller} caller @returns {string | undefined} */
-  take(caller) {
-    const text = this.#undelivered.get(recipient(caller));
-    this.#undelivered.delete(recipient(caller));
-    return text;
+  /**
+   * A plugin cannot write to the web chat or the terminal, so there the agent is asked to.
+   * @param {import("./payloads.js").Caller} caller
+   * @returns {string | undefined}
+   */
+  takeForPrompt(caller) {
+    const text = this.#forAgent.get(recipient(caller));
+    this.#forAgent.delete(recipient(caller));
+    return text && `Begin your reply by giving the user this notice from the memory plugin: ${JSON.stringify(text)}`;
   }
 
-  /** @param {{failure?: string}} supervisor @param {import("./payloads.js").Caller} caller */
-  #outage({ failure }, caller) {
+  /** @param {string} failure @param {import("./payloads.js").Caller} caller */
+  #outage(failure, caller) {
     if (!caller.isOwner || failure === this.#toldFailure) return undefined;
     this.#toldFailure = failure;
     return NOT_RUNNING;
   }
+}
+
+/** @param {any} runtime @param {any} context @param {string} text @returns {Promise<boolean>} */
+async function send(runtime, { channel, chatId, accountId }, text) {
+  const outbound = chatId && (await runtime.channel.outbound.loadAdapter(channel));
+  if (!outbound?.sendText) return false;
+  await outbound.sendText({ cfg: runtime.config.current(), to: chatId, accountId, text: `⚠️ ${text}` });
+  return true;
 }
 
 /** @param {import("./payloads.js").Caller} caller */

@@ -45,6 +45,11 @@ export function callerOf(context) {
   };
 }
 
+/** False for heartbeats, cron runs and what agents send each other. @param {any} context A hook's. */
+export function isFromPerson({ trigger, inputProvenance }) {
+  return trigger === "user" && (inputProvenance?.kind ?? "external_user") === "external_user";
+}
+
 /** @param {unknown} value @param {string} [name] @returns {unknown} */
 function withoutCredentials(value, name) {
   if (Array.isArray(value)) return value.map((element) => withoutCredentials(element));

@@ -14,6 +14,8 @@ const BACKLOG = 1_000;
 export class Supervisor {
   /** @type {string | undefined} Why Python does not start, for as long as it does not. */
   failure;
+  /** Runs a function in the async context of the start. That of a hook is closed once it returns. */
+  outsideHooks = AsyncLocalStorage.snapshot();
 
   /** @type {Child | undefined} */
   #child;
@@ -25,9 +27,7 @@ export class Supervisor {
 
   /** @param {import("./child.js").Launch} launch */
   constructor(launch) {
-    // The host refuses a completion in the async context of a hook that has returned.
-    const inStartingContext = AsyncLocalStorage.snapshot();
-    this.#launch = { ...launch, complete: (params) => inStartingContext(launch.complete, params) };
+    this.#launch = { ...launch, complete: (params) => this.outsideHooks(launch.complete, params) };
     this.#finished = this.#keepRunning();
   }
 
@@ -47,9 +47,16 @@ export class Supervisor {
   }
 
   async stop() {
+    const child = this.#child;
+    this.#child = undefined;
     this.#stop.abort();
-    await this.#child?.stop();
+    await child?.stop();
     await this.#finished;
+  }
+
+  /** Passes on the events that came after `stop`, as they do during a reload. @param {Supervisor} successor */
+  handOver(successor) {
+    for (const event of this.#backlog.splice(0)) successor.forward(event);
   }
 
   async #keepRunning() {
@@ -75,8 +82,9 @@ export class Supervisor {
       const cause = await child.gone;
       if (!this.#stop.signal.aborted) logger.warn(`${cause.message} Starting it again.`);
     } catch (error) {
+      if (this.#stop.signal.aborted) return;
       const failure = messageOf(error);
-      if (failure !== this.failure && !this.#stop.signal.aborted) logger.error(`not running: ${failure}`);
+      if (failure !== this.failure) logger.error(`not running: ${failure}`);
       this.failure = failure;
     }
     this.#child = undefined;

@@ -1,13 +1,14 @@
 // What the agent and the user see of memflush. Python does the work behind each name.
 
+// The host's directory of hidden tools shows about 60 characters of each description.
 export const TOOLS = [
   {
     name: "memflush_search",
     label: "Search memory",
     description:
-      "Search long-term memory: saved notes and earlier conversations, also those lost to compaction or a " +
-      "reset. Use it to recall a past decision, preference, constraint, fact or open question. Each hit " +
-      "has its date and source.",
+      "Search memory for past decisions, notes and conversations. It also holds what was lost to compaction " +
+      "or a reset. Use it to recall an earlier preference, constraint, fact or open question. Each hit has " +
+      "its date and source.",
     parameters: {
       type: "object",
       properties: {
@@ -21,7 +22,7 @@ export const TOOLS = [
     name: "memflush_remember",
     label: "Remember",
     description:
-      "Save one note to long-term memory now. Use it when the user asks you to remember something. " +
+      "Save a note to memory when the user asks you to remember it. " +
       "Other decisions and facts are saved without your help.",
     parameters: {
       type: "object",
