@@ -61,7 +61,7 @@ def model_of(config: Tree, agent: str) -> str:
 def context_window_of(config: Tree, agent: str) -> int | None:
     provider, _, model = model_of(config, agent).partition("/")
     catalogue = list_at(config, ("models", "providers", provider, "models"))
-    described = next((entry for entry in catalogue if lookup(entry, ("id",)) == model), {})
+    described: Tree = next((entry for entry in catalogue if lookup(entry, ("id",)) == model), {})
     limits = [
         described.get("contextWindow"),
         described.get("contextTokens"),
@@ -82,7 +82,4 @@ def _heir(config: Tree) -> str | None:
         return agents[0]
     if lookup(config, key("agents.ownership")) == "explicit":
         return None
-    marked = [agent for agent in agents if _entry(config, agent).get("default") is True]
-    if marked:
-        return marked[0]
-    return None if object_at(config, key("agents.entries")) else agents[0]
+    return next((agent for agent in agents if _entry(config, agent).get("default") is True), agents[0])

@@ -17,7 +17,7 @@ class FlushSettings:
     force_flush_bytes: int = 2 * 1024 * 1024
     idle_minutes: float = 30
     max_input_tokens: int = 24_000
-    timeout_seconds: float = 120
+    timeout_seconds: float = 90
     daily_input_tokens: int = 1_000_000
     host_reserve_tokens: int | None = None
     """The host's own `reserveTokens`, on hosts that have that setting."""

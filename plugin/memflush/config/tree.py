@@ -1,6 +1,6 @@
 """Nested JSON values, of a shape that nothing has checked yet."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 Tree = Mapping[str, Any]
@@ -53,3 +53,12 @@ def merged(base: Any, over: Any) -> Any:
     if isinstance(base, list) and isinstance(over, list):
         return base + over
     return over
+
+
+def leaves(tree: Tree, at: Key = ()) -> Iterator[tuple[Key, Any]]:
+    """Every value that is not an object, with its key."""
+    for name, value in tree.items():
+        if isinstance(value, Mapping):
+            yield from leaves(value, (*at, name))
+        else:
+            yield (*at, name), value

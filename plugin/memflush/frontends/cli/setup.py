@@ -1,0 +1,146 @@
+"""`memflush install` and `memflush uninstall`."""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from memflush.errors import InputError, MemflushError
+from memflush.frontends.cli.common import Call, command
+
+if TYPE_CHECKING:
+    from memflush.setup.plan import Plan
+
+_RESTART = "Restart the gateway with `openclaw gateway restart`"
+_CHEAP_MODEL = """\
+Flushes use each agent's own model. A small model does this job for less.
+Pick one from `openclaw models list`, and name it in plugins.entries.memflush.config:
+  compaction: { memoryFlush: { model: "host/<provider>/<model>" } }"""
+
+_yes = click.option("--yes", "-y", is_flag=True, help="Make the changes without asking.")
+_dry_run = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
+
+
+@command
+@_yes
+@_dry_run
+@click.option("--no-fetch", is_flag=True, help="Do not download the vocabulary for exact token counts.")
+@click.option("--keep-hook", is_flag=True, help="Leave OpenClaw's session-memory hook on.")
+def install(call: Call, yes: bool, dry_run: bool, no_fetch: bool, keep_hook: bool) -> None:
+    """Set memflush up in the OpenClaw on PATH.
+
+    Shows the changes to openclaw.json and asks first. Keeps a backup, and your comments.
+    Run it again after upgrading memflush.
+    """
+    from memflush.setup.plan import plan_install, uses_agents_model
+    from memflush.setup.site import Site
+    from memflush.setup.takeover import hook_is_on
+
+    site = Site.find(call.config)
+    if hook_is_on(site.files.tree) and not (yes or dry_run or keep_hook) and _can_ask():
+        question = "OpenClaw's session-memory hook saves a second summary on /new. Turn it off?"
+        keep_hook = not click.confirm(question, default=True, err=True)
+    plan = plan_install(site, keep_hook=keep_hook)
+    result = _carry_out(call, plan, yes=yes, dry_run=dry_run)
+    if not plan.changes:
+        lines = ["memflush is installed and up to date."]
+    elif result["applied"]:
+        lines = [f"memflush is installed. {_RESTART}, then send /memflush in a chat.", _backup_line(result)]
+        lines += ["", _CHEAP_MODEL] if uses_agents_model(plan) else []
+    else:
+        lines = ["Nothing was changed."]
+    if (result["applied"] or not plan.changes) and not (dry_run or no_fetch):
+        _fetch_vocabulary(result)
+    call.show(result, "\n".join(lines))
+
+
+@command
+@_yes
+@_dry_run
+def uninstall(call: Call, yes: bool, dry_run: bool) -> None:
+    """Take memflush out of OpenClaw, and leave your notes.
+
+    OpenClaw's own flush goes back to what it was. Your settings are kept for the next install.
+    """
+    from memflush.setup.plan import plan_uninstall
+    from memflush.setup.site import Site
+
+    plan = plan_uninstall(Site.find(call.config))
+    result = _carry_out(call, plan, yes=yes, dry_run=dry_run)
+    if result["applied"]:
+        _stop_watching(plan, result)
+        text = f"memflush is uninstalled, and your notes stay. {_RESTART}.\n{_backup_line(result)}"
+    else:
+        text = "Nothing was changed." if plan.changes else "memflush is not installed."
+    call.show(result, text)
+
+
+def _carry_out(call: Call, plan: "Plan", *, yes: bool, dry_run: bool) -> dict[str, Any]:
+    from memflush.setup.apply import apply
+
+    result: dict[str, Any] = {
+        "config": str(plan.site.host.config),
+        "changes": plan.changes,
+        "diff": plan.diff,
+        "warnings": [],
+        "applied": False,
+        "backup": None,
+    }
+    if plan.changes:
+        click.echo(_describe(plan), err=call.as_json)
+    for warning in plan.warnings:
+        _warn(warning, result)
+    if plan.changes and not dry_run and (yes or _confirm()):
+        click.echo("Waiting for OpenClaw, which can take half a minute...", err=True)
+        result |= {"backup": str(apply(plan)), "applied": True}
+    return result
+
+
+def _describe(plan: "Plan") -> str:
+    lines = ["The changes:", *(f"  - {change}" for change in plan.changes), ""]
+    if plan.diff:
+        lines += [f"In {plan.site.host.config}:"]
+        lines += [click.style(f"  {line}", fg="green" if line[0] == "+" else "red") for line in plan.diff]
+        lines += [""]
+    return "\n".join(lines)
+
+
+def _can_ask() -> bool:
+    return sys.stdin.isatty()
+
+
+def _confirm() -> bool:
+    if not _can_ask():
+        raise InputError("Nothing was changed, because there is no terminal to ask on. Add --yes to agree.")
+    return click.confirm("Make these changes?", default=True, err=True)
+
+
+def _fetch_vocabulary(result: dict[str, Any]) -> None:
+    from memflush.tokens import fetch_vocabulary
+
+    try:
+        fetch_vocabulary()
+    except MemflushError as error:
+        _warn(f"{error} Try again with `memflush fetch vocabulary`.", result)
+
+
+def _stop_watching(plan: "Plan", result: dict[str, Any]) -> None:
+    """So that a later install does not flush what was said in between."""
+    from memflush.memory import Memory
+    from memflush.setup.plan import workspaces_of
+
+    for workspace in filter(lambda folder: folder.is_dir(), workspaces_of(plan.site)):
+        try:
+            with Memory(workspace, config=plan.site.host.config) as memory:
+                memory.stop_watching()
+        except MemflushError as error:
+            _warn(f"The journal of {workspace} was left open: {error}", result)
+
+
+def _backup_line(result: dict[str, Any]) -> str:
+    return f"The config as it was is in {result['backup']}."
+
+
+def _warn(warning: str, result: dict[str, Any]) -> None:
+    result["warnings"].append(warning)
+    click.echo(f"Warning: {warning}", err=True)
