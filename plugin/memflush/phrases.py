@@ -22,8 +22,14 @@ _LEAD_IN = (
     r"|a|va|voi|ma|hay|xin|lam on|vui long|ban|em|anh|chi|cau|may|oi|nay) ){0,4}"
 )
 _THIS = r"(?:this|that|it|these|those)"
+# "remember that café we found" asks, with or without a question mark; "remember that the café is shut" tells.
+_REMINISCING = (
+    r"(?:when|how|what|where|who|why|me|back|th(?:e|at) time)\b"
+    r"|(?:that|those|the) (?!(?:the|an?|my|our|i|we|if|when|on|in|at|for|to\w+|\w+days?)\b)(?:\w+ ){1,2}"
+    r"(?:that|which|where|when|who|we|i|you|from|with|about)\b(?![^\n.]{0,80}\b(?:is|are|must)\b)"
+)
 _IMPERATIVES = [
-    r"(?:remember|remeber|rember|memori[sz]e)\b(?! (?:when|how|what|where|who|why|me\b|the time|that time|back))",
+    rf"(?:remember|remeber|rember|memori[sz]e)\b(?! (?:{_REMINISCING}))",
     r"(?:don'?t|do not|never) (?:you )?(?:ever )?forget\b",
     rf"(?:keep|bear) (?:{_THIS} )?in mind\b",
     rf"(?:note|write|jot|put|take) {_THIS} down\b|(?:note|write|jot) down\b|note (?:this|to self|for later)\b",

@@ -1,48 +1,75 @@
-"""The built-in extractor: no model and no key. It keeps sentences word for word."""
+"""The built-in extractor: no model and no key. It keeps sentences word for word.
+
+`sentences` finds the prose in a message, `cues` reads its wording, `worth` weighs that, and `statements`
+and `replies` choose from the user's and the assistant's words. This file follows the conversation.
+"""
 
 from collections.abc import Iterator, Sequence
 
 from memflush.models.local.cues import lexicon_for
-from memflush.models.local.replies import accepted_proposal, gist, reported_result
-from memflush.models.local.statements import Finding, Setting, points_back, statements
+from memflush.models.local.replies import accepted_proposal, declines, gist, reported_result
+from memflush.models.local.statements import Finding, is_bare_request, statements
+from memflush.models.local.worth import Activity, Setting
 from memflush.models.proposal import Proposal
 from memflush.notes.item import Kind
+from memflush.phrases import is_small_talk
 from memflush.transcripts.message import Message, Role
 
-_NEARBY = 12
-_BUSY = 4
-"""With this many tool results among the nearby messages, the agent is at work on a task."""
+_NEARBY = 24
+"""How many messages on either side show what sort of conversation a message is part of."""
+_TOOL_SHARE_AT_WORK = 0.25
 
 
 def extract(messages: Sequence[Message], context: Sequence[Message] = ()) -> list[Proposal]:
     """What is worth keeping of `messages`. Of `context`, only what one of them accepts or points at."""
-    history = [*context, *messages]
+    history = [*context[-_NEARBY:], *messages]
+    telling = [_tells_something(message) for message in history]
     found: dict[str, Kind] = {}
-    for index in range(len(context), len(history)):
-        for finding in _findings(history, index):
+    for index in range(len(history) - len(messages), len(history)):
+        start, end = max(0, index - _NEARBY), index + _NEARBY + 1
+        activity = _activity(history[start:end], telling[start:end])
+        for finding in _findings(history[index], history[start:index], activity):
             found.setdefault(finding.passage.text, finding.kind)
     return [Proposal(kind, text, quote=text) for text, kind in found.items()]
 
 
-def _findings(history: Sequence[Message], index: int) -> Iterator[Finding]:
-    message = history[index]
-    before = history[max(0, index - _NEARBY) : index]
-    at_work = sum(each.role is Role.TOOL for each in [*before, *history[index : index + _NEARBY]]) >= _BUSY
+def _tells_something(message: Message) -> bool | None:
+    """Whether a user's message could hold an item at all; None for other messages and for small talk."""
+    if message.role is not Role.USER or is_small_talk(message.text):
+        return None
+    return bool(statements(message.text, lexicon_for(message.text), Setting(Activity.PLANNING)))
+
+
+def _activity(nearby: Sequence[Message], telling: Sequence[bool | None]) -> Activity:
+    if sum(message.role is Role.TOOL for message in nearby) >= max(5, _TOOL_SHARE_AT_WORK * len(nearby)):
+        return Activity.WORKING
+    items, others = telling.count(True), telling.count(False)
+    if items >= 4 and items * 5 >= others * 4:
+        return Activity.PLANNING
+    return Activity.CHATTING if others >= 4 else Activity.UNCLEAR
+
+
+def _findings(message: Message, before: Sequence[Message], activity: Activity) -> Iterator[Finding]:
     if message.role is Role.USER:
         spoken = [each for each in before if each.role in (Role.USER, Role.ASSISTANT) and each.text.strip()]
-        yield from _from_user(message.text, spoken[-1] if spoken else None, at_work=at_work)
-    elif message.role is Role.ASSISTANT and not message.calls and not at_work:
+        yield from _from_user(message.text, spoken[-1] if spoken else None, activity)
+    elif message.role is Role.ASSISTANT and not message.calls and activity is not Activity.WORKING:
         # Without a tool behind it, "booked!" only echoes the user.
-        did_something = bool(before) and before[-1].role is Role.TOOL and not before[-1].is_error
-        if did_something and (result := reported_result(message.text)):
+        has_acted = bool(before) and before[-1].role is Role.TOOL and not before[-1].is_error
+        if has_acted and (result := reported_result(message.text)):
             yield Finding(Kind.OUTCOME, result)
 
 
-def _from_user(text: str, previous: Message | None, *, at_work: bool) -> Iterator[Finding]:
+def _from_user(text: str, previous: Message | None, activity: Activity) -> Iterator[Finding]:
     lexicon = lexicon_for(text)
     offer = previous.text if previous and previous.role is Role.ASSISTANT else ""
-    if previous and points_back(text) and (meant := gist(previous.text)):
+    if previous and is_bare_request(text) and (meant := gist(previous.text)):
         yield Finding(Kind.FACT, meant)
-    elif offer and (proposal := accepted_proposal(offer, text, lexicon)):
+    elif proposal := accepted_proposal(offer, text, lexicon, activity):
         yield Finding(Kind.DECISION, proposal)
-    yield from statements(text, lexicon, Setting(offer.rstrip().endswith(("?", "？")), at_work))
+    setting = Setting(
+        activity,
+        answers_question=offer.rstrip().endswith(("?", "？")),
+        declines_offer=declines(offer, text, lexicon),
+    )
+    yield from statements(text, lexicon, setting)

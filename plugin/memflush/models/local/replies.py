@@ -2,31 +2,44 @@
 
 from memflush.models.local.cues import Cue, Lexicon, lexicon_for
 from memflush.models.local.sentences import Passage, clauses, list_items, sentences, word_count
-from memflush.models.local.statements import is_question, is_specific
+from memflush.models.local.statements import is_question
+from memflush.models.local.worth import Activity, is_specific
 from memflush.phrases import is_small_talk
 
 _LONGEST_PROPOSAL = 320
 _ORDINALS = (Cue.FIRST, Cue.SECOND, Cue.THIRD)
 
 
-def accepted_proposal(offer: str, answer: str, lexicon: Lexicon) -> Passage | None:
+def accepted_proposal(offer: str, answer: str, lexicon: Lexicon, activity: Activity) -> Passage | None:
     """The part of the assistant's `offer` to which the user's `answer` says yes."""
     said = sentences(answer)
     if not said or is_question(said[0].text, lexicon):
         return None
-    opening = said[0].through(said[:2][-1]).text
-    cues = lexicon.cues(opening)
-    if Cue.REJECTION in cues or not cues & {Cue.ACCEPTANCE, Cue.ASSENT}:
+    cues = lexicon.cues(said[0].through(said[:2][-1]).text)
+    if lexicon.has(Cue.REJECTION, said[0].text) or not cues & {Cue.ACCEPTANCE, Cue.ASSENT}:
         return None
+    is_settling = activity in (Activity.PLANNING, Activity.UNCLEAR)
     wording = lexicon_for(offer)
     offered = sentences(offer)
+    if activity is Activity.WORKING:  # "shall I go on?" asks for leave to take a step, and decides nothing
+        offered = [sentence for sentence in offered if not is_question(sentence.text, wording)]
     if Cue.ACCEPTANCE in cues:
-        return _chosen_option(offer, cues, wording) or _proposal(offered, wording, is_certain=True)
-    # A bare "ok" may only mean "I see", unless the assistant asked.
-    is_bare = is_small_talk(clauses(said[0])[0].text) and not cues & {Cue.PASSING}
-    if is_bare and offered and is_question(offered[-1].text, wording):
+        return _chosen_option(offer, cues, wording) or _proposal(offered, wording, is_certain=is_settling)
+    # "ok" may only mean "I see": it counts as the whole answer to a plain offer, or in reply to a question.
+    was_asked = bool(offered) and is_question(offered[-1].text, wording)
+    is_answer = lexicon.has(Cue.ASSENT, clauses(said[0])[0].text) and Cue.PASSING not in cues
+    if is_answer and is_settling and (was_asked or word_count(answer) <= 4):
         return _proposal(offered, wording, is_certain=False)
     return None
+
+
+def declines(offer: str, answer: str, lexicon: Lexicon) -> bool:
+    said = sentences(answer)
+    return (
+        bool(said)
+        and lexicon.has(Cue.REJECTION, said[0].text)
+        and lexicon_for(offer).has(Cue.PROPOSAL, offer[-2_000:])
+    )
 
 
 def reported_result(text: str) -> Passage | None:
@@ -66,12 +79,17 @@ def _proposal(offered: list[Passage], lexicon: Lexicon, *, is_certain: bool) -> 
     if not candidates:
         return None
     best = max(candidates, key=strength)
-    if not is_certain and strength(best)[0] < 3:
+    if not is_certain and not _is_plain_offer(offered[best].text, lexicon):
         return None
     if best and offered[best - 1].is_followed_by(offered[best]):
         opening = clauses(offered[best])[0].text
         best -= lexicon.has(Cue.DEPENDENT, opening) or lexicon.has(Cue.PROPOSAL, offered[best - 1].text)
     return _extended(offered[best:], lexicon)
+
+
+def _is_plain_offer(text: str, lexicon: Lexicon) -> bool:
+    cues = lexicon.cues(text)
+    return Cue.PROPOSAL in cues and (is_specific(text, cues) or word_count(text) >= 10)
 
 
 def _has_substance(text: str) -> bool:

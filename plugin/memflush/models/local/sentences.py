@@ -20,12 +20,15 @@ _PASTED = re.compile(
     | \S\s{4,}\S""",
     re.VERBOSE,
 )
+_DATUM = re.compile(r"^[/\d][!-~]*$")
 _SENTENCE_END = re.compile(r"[.!?…]+[\"'”»)*]*(?=\s|$)|[。！？]+[”」）]*|[!?]+(?=[\u4e00-\u9fff])")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:mr|mrs|ms|dr|st|prof|vs|approx|apt|e\.g|i\.e|ул|д|кв|г|им|т\.[екдп]|тыс|стр|tp|q)|\b(?-i:[A-ZА-Я]))\.$",
     re.IGNORECASE,
 )
-_CLAUSE_END = re.compile(r"[,;:](?=\s)|[，；：]|,(?=[\u4e00-\u9fff])|\s[-—–](?=\s)")
+_CLAUSE_END = re.compile(
+    r"[,;:](?=\s)|[，；：]|,(?=[\u4e00-\u9fff])|(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])|\s[-—–](?=\s)"
+)
 _WORD = re.compile(rf"[{CJK}]{{1,2}}|[^\s{CJK}]*[^\W{CJK}][^\s{CJK}]*")
 
 
@@ -90,6 +93,13 @@ def prose_lines(text: str) -> Iterator[Passage]:
 def _is_prose(line: str) -> bool:
     if not line.strip() or len(line) > _LONGEST_LINE or _PASTED.search(line):
         return False
+    fields = line.split()
+    if (
+        len(fields) >= 8
+        and "," not in line
+        and sum(bool(_DATUM.search(each)) for each in fields) * 2 >= len(fields)
+    ):
+        return False  # a row of a table
     return sum(map(line.count, "{}[]=<>|\\")) * 12 < len(line.replace("[redacted]", "x" * 40))
 
 

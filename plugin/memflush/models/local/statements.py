@@ -3,43 +3,16 @@
 import re
 from dataclasses import dataclass
 
-from memflush.models.local.cues import Cue, Lexicon
+from memflush.models.local.cues import Cue, Lexicon, lexicon_for
 from memflush.models.local.sentences import Passage, clauses, sentences, word_count
+from memflush.models.local.worth import KINDS, Activity, Setting, is_specific, is_worth_keeping, kind_of
 from memflush.notes.item import Kind
 from memflush.phrases import asks_to_remember, is_small_talk
 
-_KINDS = {
-    Cue.OPEN_QUESTION: Kind.OPEN_QUESTION,
-    Cue.CORRECTION: Kind.CORRECTION,
-    Cue.DECISION: Kind.DECISION,
-    Cue.RULE: Kind.CONSTRAINT,
-    Cue.PREFERENCE: Kind.PREFERENCE,
-    Cue.OUTCOME: Kind.OUTCOME,
-}
-"""The cues that name a kind. Where a sentence has several, the first wins."""
-
-_WEIGHTS = {
-    Cue.STANDING: 2,
-    Cue.MODAL: 0.5,
-    Cue.PLAN: 1,
-    Cue.STATE: 1,
-    Cue.PERSONAL: 0.5,
-    Cue.REASON: 0.5,
-    Cue.PASSING: -2,
-    Cue.REJECTION: -1.5,
-}
-_NAMED_KIND = 3
-_SPECIFICS = 1.5
-_ENOUGH = 3
-_ENOUGH_AT_WORK = 5
-"""While the agent works with tools, most of what the user says only steers the task in hand."""
-
 _LONGEST_ITEM = 400
-_SPECIFIC = re.compile(
-    r"\d|\w[/@_\\]\w|[~\s]/\w|[a-z]\.[a-z]{2}|`|[a-zа-я,] [A-ZА-ЯĐ]\w|[\u4e00-\u9fff] ?[A-Za-z]{2}"
-)
-_ASKED = re.compile(r"[?？]\W*$")
+_QUESTION_MARK = re.compile(r"[?？][^\w?？]{0,8}$")
 _CLAUSE_SIGNS = ",;:，；：-—–"
+_LASTING = {*KINDS, Cue.STANDING} - {Cue.OUTCOME}
 
 
 @dataclass(frozen=True)
@@ -48,151 +21,140 @@ class Finding:
     passage: Passage
 
 
-@dataclass(frozen=True)
-class Setting:
-    """What surrounds a message."""
-
-    answers_question: bool = False
-    at_work: bool = False
-
-
 def statements(text: str, lexicon: Lexicon, setting: Setting) -> list[Finding]:
+    said = sentences(text)
+    wanted = _pointed_at(said)
     found: list[Finding] = []
-    previous: Passage | None = None
-    is_wanted = False
-    for sentence in sentences(text):
-        if _is_bare_request(sentence.text):
-            # It points at the sentence after it, or else at the one before.
-            is_wanted = True
+    for index, sentence in enumerate(said):
+        if is_bare_request(sentence.text):
             continue
-        if lexicon.has(Cue.RETRACTION, sentence.text) and word_count(sentence.text) <= 4:
+        if word_count(sentence.text) <= 4 and lexicon.has(Cue.RETRACTION, sentence.text):
             found = found[:-1]
             continue
-        if is_wanted or asks_to_remember(sentence.text):
-            finding: Finding | None = Finding(_kind(lexicon.cues(sentence.text)), _after_request(sentence))
+        if index in wanted or asks_to_remember(sentence.text):
+            finding: Finding | None = Finding(kind_of(lexicon.cues(sentence.text), setting), _gist(sentence))
         else:
             finding = _judge(sentence, lexicon, setting)
-        found[-1:] = _joined(found[-1] if found else None, finding, previous, sentence, lexicon)
-        previous, is_wanted = sentence, False
-    if is_wanted and previous and not (found and found[-1].passage.end >= previous.start):
-        found.append(Finding(_kind(lexicon.cues(previous.text)), previous))
+        last = found[-1] if found else None
+        if index and (joined := _join(last, finding, said[index - 1], sentence, lexicon)):
+            found = [*(each for each in found if each.passage.start < joined.passage.start), joined]
+        elif finding:
+            found.append(finding)
     return found
 
 
-def points_back(text: str) -> bool:
-    """Whether the message is only "remember this", and so means the message before it."""
-    return _is_bare_request(text)
-
-
-def is_specific(text: str, cues: frozenset[Cue]) -> bool:
-    """Whether it has a number, a date, a name or a path."""
-    return bool(cues & {Cue.DATE, Cue.QUANTITY} or _SPECIFIC.search(text))
+def is_bare_request(text: str) -> bool:
+    """Whether the text is only "remember this", and so means something next to it."""
+    return (
+        len(text) < 60
+        and asks_to_remember(text)
+        and is_small_talk(lexicon_for(text).without(Cue.NOTING, text))
+    )
 
 
 def is_question(text: str, lexicon: Lexicon) -> bool:
-    return bool(_ASKED.search(text)) or (not text.endswith((".", "。")) and lexicon.has(Cue.QUESTION, text))
+    return bool(_QUESTION_MARK.search(text)) or lexicon.has(Cue.QUESTION, text)
 
 
-def _is_bare_request(text: str) -> bool:
-    return word_count(text) <= 4 and asks_to_remember(text) and not _SPECIFIC.search(text)
+def _pointed_at(said: list[Passage]) -> set[int]:
+    """A bare "remember this" means the next sentence or list, or else the sentence before it."""
+    wanted = set()
+    for index, sentence in enumerate(said):
+        if not is_bare_request(sentence.text):
+            continue
+        if sentence.text.endswith((":", "：")):
+            wanted.update(range(index + 1, len(said)))
+        else:
+            points_ahead = index + 1 < len(said) and not is_small_talk(said[index + 1].text)
+            wanted.add(index + 1 if points_ahead else index - 1)
+    return {index for index in wanted if index >= 0 and not is_small_talk(said[index].text)}
 
 
-def _after_request(sentence: Passage) -> Passage:
-    """Without the opening "remember this:"."""
+def _gist(sentence: Passage) -> Passage:
+    """Without an opening such as "remember this:"."""
     parts = clauses(sentence)
-    for index, part in enumerate(parts[:-1][:2]):
-        if _is_bare_request(sentence.through(part).text):
-            return parts[index + 1].through(sentence)
-    return sentence
+    while len(parts) > 1 and is_bare_request(parts[0].text):
+        parts = parts[1:]
+    return parts[0].through(sentence)
 
 
 def _judge(sentence: Passage, lexicon: Lexicon, setting: Setting) -> Finding | None:
     is_open = lexicon.has(Cue.OPEN_QUESTION, sentence.text)
-    told = sentence if is_open else _told_part(sentence, lexicon)
+    # "No, take the train" is worded as a request, but settles something.
+    is_alternative = (
+        setting.declines_offer
+        and setting.activity is not Activity.WORKING
+        and not is_question(sentence.text, lexicon)
+    )
+    told = sentence if is_open or is_alternative else _told_part(sentence, lexicon)
     if told is None or len(told.text) > _LONGEST_ITEM or is_small_talk(told.text):
         return None
     cues = lexicon.cues(told.text)
-    if Cue.HYPOTHETICAL in cues and not cues & {Cue.OPEN_QUESTION, Cue.DECISION, Cue.RULE}:
+    if Cue.HYPOTHETICAL in cues and not cues & {Cue.OPEN_QUESTION, Cue.DECISION}:
         return None
     if Cue.ACCEPTANCE in cues and word_count(lexicon.without(Cue.ACCEPTANCE, told.text)) <= 3:
         return None
-    if _worth(told.text, cues, setting) < (_ENOUGH_AT_WORK if setting.at_work else _ENOUGH):
-        return None
-    return Finding(_kind(cues), told)
+    return Finding(kind_of(cues, setting), told) if is_worth_keeping(told.text, cues, setting) else None
 
 
 def _told_part(sentence: Passage, lexicon: Lexicon) -> Passage | None:
     """What is left without the asking, as "I'm vegan" is of "I'm vegan, what can I cook?"."""
     parts = clauses(sentence)
-    asks = [is_question(part.text, lexicon) or _is_errand(part.text, lexicon) for part in parts]
-    if not any(asks):
+    asking = [index for index, part in enumerate(parts) if _asks(part.text, lexicon)]
+    if not asking:
         return sentence
-    first = asks.index(True)
-    if first > 0 and word_count(parts[0].through(parts[first - 1]).text) >= 3:
-        return parts[0].through(parts[first - 1]).trimmed(_CLAUSE_SIGNS)
-    # What follows a request is mostly its material, unless it states a limit or a taste.
-    rest = parts[len(asks) - asks[::-1].index(True) :]
-    if rest and lexicon.cues(rest[0].through(sentence).text) & {*_KINDS, Cue.STANDING}:
-        return sentence
+    if lexicon.has(Cue.HYPOTHETICAL, sentence.text):
+        return None
+    before, after = parts[: asking[0]], parts[asking[-1] + 1 :]
+    # What follows a request is mostly its material, unless it is about the user or sets a limit.
+    if after and lexicon.cues(after[0].through(sentence).text) & {*_LASTING, Cue.PERSONAL, Cue.PROFILE}:
+        return sentence if before else after[0].through(sentence)
+    if before and word_count(before[0].through(before[-1]).text) >= 3:
+        return before[0].through(before[-1]).trimmed(_CLAUSE_SIGNS)
     return None
 
 
-def _is_errand(text: str, lexicon: Lexicon) -> bool:
-    return lexicon.has(Cue.REQUEST, text) and not lexicon.cues(text) & {*_KINDS, Cue.STANDING} - {Cue.OUTCOME}
-
-
-def _worth(text: str, cues: frozenset[Cue], setting: Setting) -> float:
-    words = word_count(text)
-    worth = sum(_WEIGHTS.get(cue, 0) for cue in cues)
-    worth += _NAMED_KIND * bool(cues & _KINDS.keys())
-    worth += _SPECIFICS * is_specific(text, cues)
-    worth += 0.5 * setting.answers_question
-    return worth + (-2 if words < 3 else 0 if words < 6 else 0.5 if words < 12 else 1)
-
-
-def _kind(cues: frozenset[Cue]) -> Kind:
-    for cue, kind in _KINDS.items():
-        if cue in cues:
-            return kind
-    if Cue.STANDING in cues and not cues & {Cue.STATE, Cue.DATE}:
-        return Kind.PREFERENCE
-    return Kind.FACT
-
-
-def _joined(
-    last: Finding | None,
-    finding: Finding | None,
-    previous: Passage | None,
-    sentence: Passage,
-    lexicon: Lexicon,
-) -> list[Finding]:
-    """The last finding and the new one, as one where either makes no sense alone."""
-    apart = [each for each in (last, finding) if each]
-    if previous is None or not previous.is_followed_by(sentence):
-        return apart
-    leans_back = lexicon.has(Cue.DEPENDENT, clauses(sentence)[0].text)
-    if last and last.passage.end == previous.end:
-        whole = last.passage.through(finding.passage if finding else sentence)
-        if len(whole.text) > _LONGEST_ITEM:
-            return apart
-        if finding is None:
-            return [Finding(last.kind, whole)] if _adds_detail(sentence.text, lexicon, leans_back) else apart
-        is_short = min(word_count(last.passage.text), word_count(finding.passage.text)) < 5
-        if leans_back or is_short or Kind.FACT in (last.kind, finding.kind):
-            return [Finding(finding.kind if last.kind is Kind.FACT else last.kind, whole)]
-    elif finding and (leans_back or word_count(finding.passage.text) < 6):
-        whole = previous.through(finding.passage)
-        if len(whole.text) <= _LONGEST_ITEM and not is_small_talk(previous.text):
-            return [*apart[:-1], Finding(finding.kind, whole)]
-    return apart
-
-
-def _adds_detail(text: str, lexicon: Lexicon, leans_back: bool) -> bool:
+def _asks(text: str, lexicon: Lexicon) -> bool:
+    """A question, or a request for this once."""
     cues = lexicon.cues(text)
-    if (
-        is_question(text, lexicon)
-        or is_small_talk(text)
-        or cues & {Cue.REQUEST, Cue.HYPOTHETICAL, Cue.PASSING}
-    ):
+    if cues >= {Cue.REQUEST, Cue.STANDING}:  # "could you always answer in French?"
         return False
-    return leans_back or is_specific(text, cues) or bool(cues & {Cue.REASON, Cue.MODAL})
+    if _QUESTION_MARK.search(text) or (Cue.QUESTION in cues and Cue.REBUKE not in cues):
+        return True
+    return Cue.REQUEST in cues and not cues & _LASTING
+
+
+def _join(
+    last: Finding | None, finding: Finding | None, previous: Passage, sentence: Passage, lexicon: Lexicon
+) -> Finding | None:
+    """This sentence and the one before as a single finding, if either makes no sense alone."""
+    if not previous.is_followed_by(sentence):
+        return None
+    leans_back = lexicon.has(Cue.DEPENDENT, clauses(sentence)[0].text)
+    joined = None
+    if last and last.passage.end == previous.end:
+        if finding is None:
+            if _adds_detail(sentence.text, lexicon, leans_back=leans_back):
+                joined = Finding(last.kind, last.passage.through(sentence))
+        elif leans_back or Kind.FACT in (last.kind, finding.kind) or _is_short(last) or _is_short(finding):
+            kind = finding.kind if last.kind is Kind.FACT else last.kind
+            joined = Finding(kind, last.passage.through(finding.passage))
+    elif finding and (leans_back or _is_short(finding)) and _gives_subject(previous.text, lexicon):
+        joined = Finding(finding.kind, previous.through(finding.passage))
+    return joined if joined and len(joined.passage.text) <= _LONGEST_ITEM else None
+
+
+def _is_short(finding: Finding) -> bool:
+    return word_count(finding.passage.text) < 5
+
+
+def _gives_subject(text: str, lexicon: Lexicon) -> bool:
+    idle = {Cue.HYPOTHETICAL, Cue.ACCEPTANCE, Cue.JEST, Cue.PASSING}
+    return not (is_small_talk(text) or is_bare_request(text) or lexicon.cues(text) & idle)
+
+
+def _adds_detail(text: str, lexicon: Lexicon, *, leans_back: bool) -> bool:
+    cues = lexicon.cues(text)
+    if _asks(text, lexicon) or not _gives_subject(text, lexicon):
+        return False
+    return leans_back or word_count(text) >= 4 or is_specific(text, cues) or Cue.MODAL in cues

@@ -12,6 +12,7 @@ __all__ = ["Cue", "Lexicon", "lexicon_for"]
 
 _PHRASES = {"en": english.CUES, "zh": chinese.CUES, "ru": russian.CUES, "vi": vietnamese.CUES}
 _UNACCENTED_VIETNAMESE = frozenset(vietnamese.COMMON_WORDS.split())
+_SPACE_AS_COMMA = re.compile(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")
 _SAME_LETTER = str.maketrans("ё’İ", "е'I")
 
 
@@ -37,6 +38,7 @@ class Lexicon:
         return self._patterns[cue].sub(" ", self._fold(text))
 
     def _fold(self, text: str) -> str:
+        text = _SPACE_AS_COMMA.sub("，", text)
         return text.translate(_SAME_LETTER).lower() if self._accents else plain(text)
 
 

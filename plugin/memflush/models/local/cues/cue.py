@@ -19,12 +19,16 @@ class Cue(Enum):
     STANDING = auto()
     """Holds beyond this moment, which turns a request into a preference."""
     CORRECTION = auto()
+    REBUKE = auto()
+    """Tells the agent to behave differently."""
     OUTCOME = auto()
     # What points that way
     MODAL = auto()
     PLAN = auto()
     STATE = auto()
     PERSONAL = auto()
+    PROFILE = auto()
+    """Health, diet, names and the like, which matter however casually they come up."""
     DATE = auto()
     QUANTITY = auto()
     REASON = auto()
@@ -33,7 +37,10 @@ class Cue(Enum):
     REQUEST = auto()
     HYPOTHETICAL = auto()
     PASSING = auto()
-    """Moods, the weather, and what is going on just now."""
+    """Moods, verdicts, the weather, and what is going on just now."""
+    JEST = auto()
+    LATELY = auto()
+    """Today or just now, which dates news as often as it dates trivia."""
     # How turns and sentences hang together
     PROPOSAL = auto()
     ACCEPTANCE = auto()
@@ -43,6 +50,8 @@ class Cue(Enum):
     RETRACTION = auto()
     DONE = auto()
     """The assistant reports a lasting result."""
+    NOTING = auto()
+    """The words of "remember this" itself."""
     FIRST = auto()
     SECOND = auto()
     THIRD = auto()
