@@ -10,7 +10,7 @@ from memflush.errors import InputError
 from memflush.setup.draft import Draft
 
 PLUGIN = ENTRY[-1]
-_PLUGIN_LIST = key("plugins.allow")
+PLUGIN_LIST = key("plugins.allow")
 _TOOLS = ("tools",)
 _HOSTS_SEARCH = ("memory_search", "group:memory")
 
@@ -21,8 +21,8 @@ def grant(draft: Draft, tools: list[str]) -> None:
     if PLUGIN in list_at(draft.tree, key("plugins.deny")):
         raise InputError("plugins.deny names memflush, so OpenClaw would not load it. Take it out first.")
     draft.put((*ENTRY, "enabled"), True, "Enable the plugin.")
-    if list_at(draft.tree, _PLUGIN_LIST):
-        draft.add(_PLUGIN_LIST, PLUGIN, "Enable the plugin.")
+    if list_at(draft.tree, PLUGIN_LIST):
+        draft.add(PLUGIN_LIST, PLUGIN, "Enable the plugin.")
     draft.put((*ENTRY, "hooks", "allowConversationAccess"), True, "Let memflush read conversations.")
     why = "Let memflush call each agent's model, or another of OpenClaw's models that you pick."
     draft.put((*ENTRY, "llm", "allowAgentIdOverride"), True, why)
@@ -36,7 +36,7 @@ def revoke(draft: Draft, tools: list[str]) -> None:
     why = "Take memflush out of the lists of allowed plugins and tools."
     ours = [PLUGIN, *tools]
     lists = [(*policy, name) for policy in _policies(draft.tree) for name in ("allow", "alsoAllow")]
-    for at in (_PLUGIN_LIST, *lists):
+    for at in (PLUGIN_LIST, *lists):
         # An empty `allow` allows everything, so its last item has to stay.
         if at[-1] != "allow" or any(item not in ours for item in list_at(draft.tree, at)):
             for item in ours:

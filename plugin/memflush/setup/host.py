@@ -9,11 +9,11 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from memflush.config.options import OURS
+from memflush.config.options import ENTRY
 from memflush.config.tree import Tree
 from memflush.errors import InputError, MemflushError
 from memflush.setup.draft import Draft
-from memflush.setup.grants import PLUGIN
+from memflush.setup.grants import PLUGIN, PLUGIN_LIST
 from memflush.text import clean
 
 _OLDEST = (2026, 9)
@@ -58,7 +58,9 @@ class Host:
     def _manage_plugins(self, config: Tree, *arguments: str) -> None:
         """The host rewrites the config that it is given, without the comments, so it is given a copy."""
         copy = Draft.of(config)
-        copy.drop(OURS, "The schema of an older adapter may not know today's settings.")
+        why = "A config that names a plugin which is not there yet makes the host record a failed upgrade."
+        copy.drop(ENTRY, why)
+        copy.discard(PLUGIN_LIST, PLUGIN, why)
         # Beside the real one, because the host finds other files from there.
         handle, name = tempfile.mkstemp(prefix=".memflush-", suffix=".json", dir=self.config.parent)
         path = Path(name)

@@ -127,7 +127,8 @@ def _remove(text: str, parent: _Node, member: _Member) -> str:
         before += comments
     elif not inside.strip():
         return text[: parent.start + 1] + text[parent.end - 1 :]
-    if not after.lstrip(" \t").startswith(("\r", "\n")) and _starts_line(before):
+    leads = _starts_line(before) or before.endswith(("{", "["))
+    if leads and not after.lstrip(" \t").startswith(("\r", "\n")):
         after = after.lstrip(" \t")
     else:
         before = before.rstrip(" \t").removesuffix("\n").removesuffix("\r")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from memflush.config.options import ENTRY
+from memflush.config.options import ENTRY, OURS
 from memflush.config.tree import Key, Tree, dotted, has, key, lookup, object_at
 from memflush.setup.draft import Draft
 
@@ -37,7 +37,7 @@ def take_over(draft: Draft, before: Tree, record: Record, *, keep_hook: bool) ->
     for switch in [HOST_FLUSH] if keep_hook or not hook_is_on(before) else [HOST_FLUSH, _HOOK]:
         was = lookup(before, switch)
         # If it is off and we are installed, it is off because of us, and says nothing of the user's wish.
-        if was is not False or not has(before, ENTRY):
+        if was is not False or not has(before, OURS):
             switches[dotted(switch)] = was
         draft.put(switch, False, f"Turn off OpenClaw's {_NAMES[switch]}, which memflush replaces.")
     # With no hook named, all of them run. Naming this one, even as off, would stop the others.
