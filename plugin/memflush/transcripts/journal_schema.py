@@ -74,7 +74,7 @@ MIGRATIONS = [
         session TEXT NOT NULL,
         chat TEXT NOT NULL,
         reason TEXT NOT NULL,
-        status TEXT NOT NULL CHECK (status IN ('writing', 'written', 'no_flush', 'failed')),
+        status TEXT NOT NULL CHECK (status IN ('writing', 'written', 'no_flush', 'failed', 'probe')),
         at REAL NOT NULL,
         first INTEGER NOT NULL,
         last INTEGER NOT NULL,

@@ -1,0 +1,168 @@
+"""From the host's records, in any of its layouts, to messages and boundaries."""
+
+from collections.abc import Set
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from memflush.audience import Sender, chat_of
+from memflush.text import clean, fingerprint, one_line
+from memflush.transcripts import content, host_text
+from memflush.transcripts.message import Boundary, BoundaryKind, Entry, Message, Role, Skip
+from memflush.transcripts.redaction import redact
+from memflush.transcripts.source import Json, Session
+from memflush.transcripts.speakers import identify
+
+_HOST_MODELS = ("gateway-injected", "delivery-mirror")
+_USAGE_PARTS = ("input", "output", "cacheRead", "cacheWrite")
+_LATEST_SECOND = 32e9  # a number above this counts milliseconds
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What a record inherits from those before it. A reply belongs to the chat that asked."""
+
+    chat: str | None = None
+    skip: str | None = None
+    at: float = 0
+    last_id: str | None = None
+    memory_reads: tuple[str, ...] = ()
+    """The ids of open tool calls that read memory, whose results must not be remembered again."""
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    session: Session
+    source: str
+    owners: Set[str]
+    now: datetime
+    """Stands in for the time in a transcript that has none."""
+
+    def read(self, record: Json, line: int, size: int, turn: Turn) -> tuple[Entry | Boundary | None, Turn]:
+        body = record.get("message")
+        body = body if isinstance(body, dict) else {}
+        stamp = _seconds(record.get("timestamp")) or _seconds(body.get("timestamp"))
+        host_id = clean(str(record.get("id") or ""))
+        rewinds = bool(turn.last_id and record.get("parentId")) and record["parentId"] != turn.last_id
+        turn = replace(turn, at=stamp or turn.at, last_id=host_id or turn.last_id)
+        at = datetime.fromtimestamp(turn.at, UTC) if turn.at else self.now
+        # The session is left out where the time is known, so that a fork's copy is the same message.
+        identity = (host_id, stamp) if stamp else (host_id or line, self.session.id)
+
+        kind = record.get("type")
+        if kind in ("compaction", "reset"):
+            return _boundary(record, fingerprint(self.session.id, kind, *identity), at), turn
+        if kind != "message":
+            return None, turn
+        if not body:
+            raise ValueError("is a message record without a message")
+
+        blocks = content.blocks_of(body)
+        text = content.text_of(blocks)
+        role = body.get("role")
+        if role == "bashExecution":
+            text = clean(f"$ {body.get('command', '')}\n{body.get('output', '')}")
+        draft = Message(
+            # The host shortens old tool results in place, so their text cannot identify them.
+            key=fingerprint(*identity, role, body.get("toolCallId") or text),
+            role=Role.TOOL,
+            text=text,
+            at=at,
+            session=self.session.id,
+            agent=self.session.agent,
+            chat=turn.chat or self._chat_before_anyone_spoke(),
+            source=self.source,
+            line=line,
+        )
+        if role == "user":
+            message, skip, turn = self._user(body, replace(draft, rewinds=rewinds), turn)
+        elif role == "assistant":
+            message, skip, turn = _assistant(body, blocks, draft, turn)
+        else:
+            message, skip = _tool(body, draft, turn)
+
+        skip = self._session_skip() or skip or (Skip(turn.skip) if turn.skip else None)
+        if not (skip or message.text or message.calls):
+            skip = Skip.EMPTY
+        usage = _usage(body) if role == "assistant" else 0
+        arguments = (value for block in blocks for value in content.arguments_of(block).values())
+        tokens = 0 if usage else content.weigh(clean(" ".join([text, *arguments])))
+        return Entry(message, host_id, size, tokens, usage, skip), turn
+
+    def _user(self, body: Json, draft: Message, turn: Turn) -> tuple[Message, Skip | None, Turn]:
+        provenance = body.get("provenance")
+        origin = provenance.get("kind") if isinstance(provenance, dict) else None
+        words = host_text.unwrap_user_text(draft.text)
+        text = redact(words.text)
+        skip = Skip.AUTOMATED if origin == "internal_system" else host_text.written_by_host(text)
+        if skip or origin == "inter_session" or host_text.is_report(text):
+            report = replace(draft, role=Role.REPORT, speaker="host" if skip else "another agent", text=text)
+            return report, skip, replace(turn, skip=skip)
+        metadata = body.get("__openclaw")
+        chat, speaker = identify(metadata if isinstance(metadata, dict) else {}, words, self.session, self.owners)
+        message = replace(draft, role=Role.USER, text=text, chat=chat, speaker=speaker)
+        return message, None, replace(turn, chat=chat, skip=None)
+
+    def _chat_before_anyone_spoke(self) -> str:
+        sender = Sender(is_owner=self.session.named_by_user)
+        return chat_of(self.session.key, sender, is_group=self.session.is_group)
+
+    def _session_skip(self) -> Skip | None:
+        if self.session.is_subagent:
+            return Skip.SUBAGENT
+        return Skip.AUTOMATED if {"cron", "heartbeat"} & set(self.session.key.split(":")[2:]) else None
+
+
+def _assistant(body: Json, blocks: list[Json], draft: Message, turn: Turn) -> tuple[Message, Skip | None, Turn]:
+    calls = content.calls_of(blocks)
+    memory_reads = tuple(call_id for call_id, call in calls.items() if content.reads_memory(call))
+    text = redact(host_text.unwrap_assistant_text(draft.text))
+    message = replace(draft, role=Role.ASSISTANT, speaker="assistant", text=text, calls=tuple(calls.values()))
+    skip = Skip.HOST if body.get("model") in _HOST_MODELS else None
+    return message, skip, replace(turn, memory_reads=memory_reads) if calls else turn
+
+
+def _tool(body: Json, draft: Message, turn: Turn) -> tuple[Message, Skip | None]:
+    tool = one_line(clean(str(body.get("toolName") or "shell")))[:40]
+    message = replace(
+        draft,
+        speaker=f"tool {tool}",
+        text=content.tool_output(draft.text),
+        is_error=bool(body.get("isError") or body.get("exitCode")),
+    )
+    if body.get("role") not in ("toolResult", "tool", "bashExecution"):
+        return message, Skip.HOST  # summaries and the messages of other plugins
+    recalled = body.get("toolCallId") in turn.memory_reads or content.reads_memory(tool)
+    if recalled or f"<{host_text.MEMORY_TAG}>" in draft.text:
+        return replace(message, text=""), Skip.RECALLED
+    return message, None
+
+
+def _boundary(record: Json, key: str, at: datetime) -> Boundary:
+    summary = record.get("summary")
+    tokens = _count(record.get("tokensAfter")) or (content.weigh(clean(summary)) if isinstance(summary, str) else 0)
+    first_kept = record.get("firstKeptEntryId")
+    return Boundary(key, BoundaryKind(record["type"]), at, clean(str(first_kept)) if first_kept else None, tokens)
+
+
+def _usage(body: Json) -> int:
+    usage = body.get("usage")
+    if not isinstance(usage, dict) or body.get("stopReason") in ("error", "aborted"):
+        return 0
+    return _count(usage.get("totalTokens")) or sum(_count(usage.get(part)) for part in _USAGE_PARTS)
+
+
+def _count(value: object) -> int:
+    return int(value) if isinstance(value, int | float) and 0 < value < 1e10 else 0
+
+
+def _seconds(stamp: object) -> float:
+    """A time as the host writes it, in seconds since 1970; 0 if it is none."""
+    if isinstance(stamp, str):
+        try:
+            moment = datetime.fromisoformat(stamp)
+        except ValueError:
+            return 0
+        stamp = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    if not isinstance(stamp, int | float) or not 0 < stamp < 1000 * _LATEST_SECOND:
+        return 0
+    return round(float(stamp / 1000 if stamp > _LATEST_SECOND else stamp), 3)

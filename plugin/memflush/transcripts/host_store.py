@@ -1,0 +1,152 @@
+"""The host's SQLite store of transcripts, which memflush only ever reads."""
+
+import logging
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import cache
+from pathlib import Path
+
+import zstandard
+
+from memflush.errors import InputError, MemflushError
+from memflush.text import fingerprint
+from memflush.transcripts.source import MAX_RECORD_BYTES, Json, Line, Session, oversized, parse_line
+
+KNOWN_VERSION = 23
+MAGIC = b"SQLite format 3\0"
+
+_NEEDED = {
+    "transcript_events": {"session_id", "seq", "event_json"},
+    "session_windows": {"session_id", "session_key"},
+}
+_PAGE = 200
+
+log = logging.getLogger(__name__)
+
+
+class UnknownSchemaError(InputError):
+    pass
+
+
+class HostStore:
+    def __init__(self, path: Path, agent: str) -> None:
+        self.path = path
+        self._agent = agent
+
+    def sessions(self, only: str | None = None) -> list["StoredSession"]:
+        """Oldest first; with `only`, just the session that has this id."""
+        with self.connect() as db:
+            self._check_schema(db)
+            rows = db.execute(
+                "SELECT *, (SELECT max(seq) FROM transcript_events e WHERE e.session_id = w.session_id) AS last"
+                f" FROM session_windows w {'WHERE session_id = :only' if only else ''} ORDER BY rowid",
+                {"only": only},
+            )
+            return [StoredSession(self, self._session(dict(row)), row["last"]) for row in rows]
+
+    def archived_keys(self) -> dict[str, str]:
+        """The session key of each deleted session, by id. The archive files do not hold it."""
+        with self.connect() as db:
+            if {"session_id", "session_key"} <= _columns(db, "session_transcript_archives"):
+                return dict(db.execute("SELECT session_id, session_key FROM session_transcript_archives"))
+        return {}
+
+    @contextmanager
+    def connect(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(f"{self.path.absolute().as_uri()}?mode=ro", uri=True)) as db:
+                db.row_factory = sqlite3.Row
+                yield db
+        except sqlite3.Error as error:
+            # Renamed, so that it is not taken for damage to our own databases.
+            raise MemflushError(f"Cannot read OpenClaw's transcripts in {self.path}: {error}") from None
+
+    def _check_schema(self, db: sqlite3.Connection) -> None:
+        version = db.execute("PRAGMA user_version").fetchone()[0]
+        missing = [f"{table}.{name}" for table, names in _NEEDED.items() for name in names - _columns(db, table)]
+        if missing:
+            raise UnknownSchemaError(
+                f"{self.path} has a schema that memflush does not know (version {version}, without "
+                f"{', '.join(sorted(missing))}). No message was read from it; upgrade memflush."
+            )
+        if version > KNOWN_VERSION:
+            _warn_once_of_version(self.path, version)
+
+    def _session(self, row: Json) -> Session:
+        return Session(
+            id=row["session_id"],
+            key=row["session_key"],
+            agent=self._agent,
+            is_group=row.get("chat_type") in ("group", "channel"),
+            is_subagent=":subagent:" in row["session_key"],
+            external_source=row.get("hook_external_content_source"),
+        )
+
+
+class StoredSession:
+    def __init__(self, store: HostStore, session: Session, last_seq: int | None) -> None:
+        self._store = store
+        self._last_seq = last_seq
+        self.session = session
+        self.name = f"session:{session.key}"
+        self.id = f"store:{session.id}"
+
+    def lines(self, cursor: Json) -> Iterator[Line]:
+        if self._last_seq is None:
+            return
+        seq = cursor.get("seq", -1)
+        rows = self._page(seq)
+        if rows and _cursor_after(rows[0]) == cursor:
+            del rows[0]
+        elif cursor:
+            rows = self._page(-1)  # the host has rewritten the transcript
+        while rows:
+            yield from map(_line, rows)
+            rows = self._page(rows[-1]["seq"] + 1) if len(rows) >= _PAGE - 1 else []
+
+    def progress(self, cursor: Json) -> tuple[int, int]:
+        return cursor.get("seq", 0), self._last_seq or 0
+
+    def _page(self, first: int) -> list[Json]:
+        # A page at a time, so that the host's checkpoints never wait for us.
+        with self._store.connect() as db:
+            rows = db.execute(
+                "SELECT * FROM transcript_events WHERE session_id = ? AND seq >= ? ORDER BY seq LIMIT ?",
+                [self.session.id, first, _PAGE],
+            )
+            return [dict(row) for row in rows]
+
+
+def _cursor_after(row: Json) -> Json:
+    return {"seq": row["seq"], "seal": fingerprint(row["event_json"] or row.get("event_zstd"))}
+
+
+def _line(row: Json) -> Line:
+    number, cursor = row["seq"] + 1, _cursor_after(row)
+    if row["event_json"] is not None:
+        data = row["event_json"].encode()
+    elif not row.get("event_zstd"):
+        return Line(number, 0, [], cursor, "is stored in a form that memflush does not know")
+    else:
+        try:
+            data = zstandard.ZstdDecompressor().stream_reader(row["event_zstd"]).read(MAX_RECORD_BYTES + 1)
+        except zstandard.ZstdError as error:
+            return Line(number, 0, [], cursor, f"cannot be unpacked ({error})")
+    if len(data) > MAX_RECORD_BYTES:
+        return oversized(number, len(data), cursor)
+    return parse_line(data, number, cursor)
+
+
+def _columns(db: sqlite3.Connection, table: str) -> set[str]:
+    return {name for (name,) in db.execute("SELECT name FROM pragma_table_info(?)", [table])}
+
+
+@cache
+def _warn_once_of_version(path: Path, version: int) -> None:
+    log.warning(
+        "%s has schema version %d, and memflush knows %d. Its transcript tables look the same, so they are read.",
+        path,
+        version,
+        KNOWN_VERSION,
+    )
