@@ -1,0 +1,36 @@
+"""From a model's name to the model. An SDK is imported only when it is chosen."""
+
+from collections.abc import Mapping
+
+from memflush.errors import InputError
+from memflush.models.chat import ChatModel
+from memflush.models.host import HostCall, HostChat
+
+LOCAL = "local"
+HOST = "host"
+
+
+def runs_in_gateway(name: str) -> bool:
+    return name.partition("/")[0] == HOST
+
+
+def chat_model(name: str, environment: Mapping[str, str], host: HostCall | None) -> ChatModel:
+    vendor, _, model = name.partition("/")
+    if vendor == HOST:
+        if host is None:
+            raise InputError(
+                f"The model `{name}` can be reached only from inside the gateway. "
+                "Pass --model anthropic/<model>, openai/<model> or local."
+            )
+        return HostChat(model or None, host)
+    if vendor == "openai" and model:
+        from memflush.models.openai_chat import OpenAIChat
+
+        return OpenAIChat(model, environment)
+    if vendor == "anthropic" and model:
+        from memflush.models.anthropic_chat import AnthropicChat
+
+        return AnthropicChat(model, environment)
+    raise InputError(
+        f"Unknown model `{name}`. Allowed: host, host/<provider>/<model>, anthropic/<model>, openai/<model>, local."
+    )
