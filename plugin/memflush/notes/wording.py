@@ -15,6 +15,7 @@ class Wording:
     owner: str
     until: str
     replaces: str
+    by: str
     full_stop: str = "."
 
     def section(self, kind: Kind) -> str:
@@ -28,9 +29,10 @@ WORDING: dict[Language, Wording] = {
         "Owner: ",
         "Until: ",
         "Replaces: ",
+        "From: ",
     ),
     "zh": Wording(
-        "决定|约束|待解决的问题|偏好|纠正|事实|结果", "原因：", "负责人：", "截至：", "取代：", "。"
+        "决定|约束|待解决的问题|偏好|纠正|事实|结果", "原因：", "负责人：", "截至：", "取代：", "来自：", "。"
     ),
     "ru": Wording(
         "Решения|Ограничения|Открытые вопросы|Предпочтения|Поправки|Факты|Итоги",
@@ -38,6 +40,7 @@ WORDING: dict[Language, Wording] = {
         "Отвечает: ",
         "До: ",
         "Заменяет: ",
+        "Источник: ",
     ),
     "vi": Wording(
         "Quyết định|Ràng buộc|Câu hỏi còn mở|Sở thích|Đính chính|Thông tin|Kết quả",
@@ -45,15 +48,18 @@ WORDING: dict[Language, Wording] = {
         "Phụ trách: ",
         "Đến: ",
         "Thay cho: ",
+        "Nguồn: ",
     ),
 }
 
 
-def compose(text: str, *, why: str = "", owner: str = "", until: date | None = None) -> str:
+def compose(text: str, *, why: str = "", owner: str = "", until: date | None = None, by: str = "") -> str:
     """An item's text followed by those details that it does not state itself."""
     wording = WORDING[language_of(text)]
     details = [(wording.why, why), (wording.owner, owner), (wording.until, str(until or ""))]
     added = [label + detail for label, detail in details if detail.casefold() not in text.casefold()]
+    if by:
+        added.append(wording.by + by)
     if not added:
         return text
     return " ".join(part if part[-1] in ".!?。！？…" else part + wording.full_stop for part in [text, *added])

@@ -1,0 +1,196 @@
+"""The model proposes and this decides: each proposal becomes an item, a repeat or a rejection."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import tzinfo
+from enum import StrEnum
+
+from memflush.audience import PRIVATE
+from memflush.flush.grounding import Vocabulary, is_unrelated, strays
+from memflush.flush.prompt import Material
+from memflush.flush.quotes import Quotable, Support, find_quote
+from memflush.flush.repeats import repeats, rewords
+from memflush.flush.reply import Reply
+from memflush.models.proposal import Proposal
+from memflush.notes.format import item_id
+from memflush.notes.item import Item, Kind
+from memflush.notes.wording import compose
+from memflush.text import fingerprint, one_line
+from memflush.transcripts.message import OWNER_SPEAKER, Message, Role
+from memflush.transcripts.redaction import redact
+
+_NEEDS_A_PERSON = (Kind.DECISION, Kind.CONSTRAINT, Kind.PREFERENCE, Kind.CORRECTION)
+_FROM_OUTSIDE = (Role.TOOL, Role.REPORT)
+_TRUST = {Role.USER: 0, Role.ASSISTANT: 1, Role.TOOL: 2, Role.REPORT: 2}
+_NEIGHBOURS = 3
+
+
+class Verdict(StrEnum):
+    WRITTEN = "written"
+    REPEAT = "repeat"
+    REJECTED = "rejected"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A proposal and what became of it, as the ledger keeps it."""
+
+    verdict: Verdict
+    kind: str
+    text: str
+    quote: str
+    """The source's own words, if they were found; else the model's."""
+    message: str = ""
+    id: str = ""
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Precedents:
+    """What is remembered already."""
+
+    similar_notes: Callable[[str], Sequence[str]]
+    """The texts of the notes that are closest to a text."""
+    written_from: Callable[[str], Sequence[Finding]]
+    """What was written from the message with this key, even if a person has since changed it."""
+
+
+@dataclass(frozen=True)
+class Checked:
+    findings: tuple[Finding, ...] = ()
+    items: tuple[Item, ...] = ()
+
+
+def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo) -> Checked:
+    findings = [
+        Finding(Verdict.REJECTED, "", redact(bad.text), "", reason=f"breaks the schema: {redact(bad.problem)}")
+        for bad in reply.malformed
+    ]
+    items: list[Item] = []
+    evidence = _Evidence(material)
+    for proposal in reply.proposals:
+        support = evidence.support_for(proposal)
+        if support is None:
+            findings.append(_rejected(proposal, "no message says this"))
+        elif objection := evidence.objection_to(proposal, support):
+            findings.append(_rejected(proposal, objection, support))
+        else:
+            note = ""
+            if strays(f"{proposal.text} {proposal.why}", proposal.quote, support, evidence.shown):
+                # The quote is real, so something was decided here. Keep it as it was said.
+                note = f"the source's words stand for the model's: {redact(proposal.text)}"
+                proposal = replace(proposal, text=support.sentence, why="", owner="")
+            item = make_item(proposal, support.message, material.known, zone)
+            finding = Finding(Verdict.WRITTEN, item.kind, item.text, support.passage, item.message, item.id, note)
+            if _is_repeat(proposal, item, finding, findings, precedents, material.known):
+                findings.append(replace(finding, verdict=Verdict.REPEAT))
+            else:
+                findings.append(finding)
+                items.append(item)
+    return Checked(tuple(findings), tuple(items))
+
+
+def make_item(proposal: Proposal, source: Message, known: Sequence[Item], zone: tzinfo) -> Item:
+    day = source.at.astimezone(zone).date()
+    # An end before the start is a model's guess at the year, and would hide the item at once.
+    until = proposal.until if proposal.until and proposal.until >= day else None
+    said_by = "" if source.speaker == OWNER_SPEAKER or source.role is Role.ASSISTANT else source.speaker
+    text = redact(compose(one_line(proposal.text), why=proposal.why, owner=proposal.owner, until=until, by=said_by))
+    replaced = next((old for old in known if old.id == proposal.replaces and _may_replace(source, old)), None)
+    return Item(
+        id=item_id(source.key, text),
+        kind=proposal.kind,
+        text=text,
+        day=day,
+        message=source.key,
+        speaker=source.speaker,
+        agent=source.agent,
+        chat=source.chat,
+        session=fingerprint(source.session, size=4),
+        until=until,
+        replaces=replaced.id if replaced and replaced.day <= day else None,
+    )
+
+
+class _Evidence:
+    def __init__(self, material: Material) -> None:
+        self._in_order = [*material.earlier, *material.messages]
+        # What a person said counts before the assistant's echo of it, and the range before its context.
+        ranked = sorted([*material.messages, *material.earlier], key=lambda message: _TRUST[message.role])
+        calls = [_calls_as_message(message) for message in material.messages if message.calls]
+        self._quotable = [
+            Quotable(message)
+            for message in ranked + calls
+            if message.text and (message.chat == PRIVATE or message.role not in _FROM_OUTSIDE)
+        ]
+        self._outside = [Quotable(message) for message in material.messages if message.role in _FROM_OUTSIDE]
+        self.shown = Vocabulary([*(q.message.text for q in self._quotable), *(i.text for i in material.known)])
+
+    def support_for(self, proposal: Proposal) -> Support | None:
+        # A model that paraphrases in the quote has often copied in the text.
+        support = find_quote(proposal.quote, self._quotable)
+        return support or find_quote(proposal.text, self._quotable)
+
+    def objection_to(self, proposal: Proposal, support: Support) -> str | None:
+        source = support.message
+        at = next(at for at, message in enumerate(self._in_order) if message.key == source.key)
+        if proposal.kind in _NEEDS_A_PERSON and self._came_from_outside(support, self._in_order[at + 1 :]):
+            return f"a {proposal.kind} must come from a person, and this came from a tool or another agent"
+        before = [message for message in self._in_order[:at] if message.text and message.role is not Role.TOOL]
+        after = [message for message in self._in_order[at + 1 :] if message.text and message.role is not Role.TOOL]
+        nearby = [*before[-_NEIGHBOURS:], source, *after[:_NEIGHBOURS]]
+        if is_unrelated(proposal.text, support, Vocabulary(message.text for message in nearby)):
+            return "the quote is real, but says nothing of this"
+        return None
+
+    def _came_from_outside(self, support: Support, following: Sequence[Message]) -> bool:
+        """Directly, or repeated by the assistant with nobody there to accept it."""
+        if support.message.role is not Role.ASSISTANT:
+            return support.message.role in _FROM_OUTSIDE
+        answered = any(message.role is Role.USER for message in following)
+        return not answered and find_quote(support.passage, self._outside) is not None
+
+
+def _calls_as_message(message: Message) -> Message:
+    return replace(message, role=Role.TOOL, speaker="tool call", text="\n".join(message.calls))
+
+
+def _may_replace(source: Message, old: Item) -> bool:
+    """Anyone may answer a question, but only a person's own word, or the owner's, overrules theirs."""
+    if old.kind is Kind.OPEN_QUESTION or source.speaker in (OWNER_SPEAKER, old.speaker):
+        return True
+    if source.role is Role.ASSISTANT:
+        return source.chat == PRIVATE
+    return old.kind not in _NEEDS_A_PERSON and old.speaker != OWNER_SPEAKER
+
+
+def _is_repeat(
+    proposal: Proposal,
+    item: Item,
+    finding: Finding,
+    so_far: Sequence[Finding],
+    precedents: Precedents,
+    known: Sequence[Item],
+) -> bool:
+    for old in precedents.written_from(item.message):
+        same_passage = old.kind == item.kind and old.quote and old.quote == finding.quote
+        if old.id == item.id or (same_passage and not item.replaces) or rewords(proposal.text, old.text):
+            return True
+    accepted = [other for other in so_far if other.verdict is Verdict.WRITTEN]
+    if finding.reason and any(o.message == item.message and o.quote in item.text for o in accepted):
+        return True
+    # Going back to an earlier choice reads like the old note, and is news all the same.
+    notes = (
+        [old.text for old in known if old.id == item.replaces]
+        if item.replaces
+        else precedents.similar_notes(proposal.text)
+    )
+    return any(
+        repeats(proposal.text, text) and str(item.until or "") in text
+        for text in [*notes, *(other.text for other in accepted)]
+    )
+
+
+def _rejected(proposal: Proposal, reason: str, support: Support | None = None) -> Finding:
+    quote, key = (support.passage, support.message.key) if support else (redact(proposal.quote), "")
+    return Finding(Verdict.REJECTED, proposal.kind, redact(proposal.text), quote, key, reason=reason)

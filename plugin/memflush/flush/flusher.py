@@ -1,0 +1,227 @@
+"""Carries out one demand: sends its messages to the model in ranges, and copes when that fails."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, time, timedelta
+
+from memflush.config.settings import Settings
+from memflush.errors import MemflushError
+from memflush.flush import digest
+from memflush.flush.checks import Checked, Verdict
+from memflush.flush.extractors import Extraction, Extractor
+from memflush.flush.ledger import Attempt, Ledger, Outcome
+from memflush.flush.prompt import Material
+from memflush.flush.result import FlushResult
+from memflush.flush.schedule import Demand
+from memflush.flush.writer import Writer, own_chat
+from memflush.models.chat import Fault, ModelError
+from memflush.notes.layout import daily_note
+from memflush.search.index import Index
+from memflush.transcripts.message import Message, Role
+
+SUSPECT_RANGE_AFTER = 3
+"""After this many failures in a row, find out whether the model or the range is at fault."""
+_DEAD_ENDS = 4
+"""This many failures in a row of ranges that cannot be split mean that the model is at fault after all."""
+_STUBBORN_PER_FLUSH = 3
+_KNOWN_ITEMS = 8
+_PAGE = 5_000
+
+log = logging.getLogger(__name__)
+
+
+class CapReachedError(MemflushError):
+    def __init__(self, message: str, retry_after: float) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+@dataclass
+class Run:
+    """One try at a demand."""
+
+    demand: Demand
+    results: list[FlushResult] = field(default_factory=list)
+    error: MemflushError | None = None
+    """What stopped the run. The demand then stays."""
+    model_works: bool = False
+    dead_ends: int = 0
+
+
+class Flusher:
+    def __init__(
+        self,
+        settings: Settings,
+        extractor: Extractor,
+        ledger: Ledger,
+        writer: Writer,
+        index: Index,
+        clock: Callable[[], float],
+        *,
+        metered: bool = False,
+    ) -> None:
+        self._settings = settings
+        self._extractor = extractor
+        self._ledger = ledger
+        self._writer = writer
+        self._index = index
+        self._clock = clock
+        self._metered = metered
+
+    def run(self, demand: Demand, after_range: Callable[[], None] = lambda: None) -> Run:
+        run = Run(demand)
+        part: list[Message] = []
+        try:
+            with self._writer.exclusive():
+                pass  # finishes what a crash left half written, before its messages could be sent again
+            for part in self._ranges(demand):
+                if demand.failures >= SUSPECT_RANGE_AFTER and not run.model_works:
+                    self._probe(run, part[0])
+                self._flush(run, part, settles=True)
+                after_range()
+        except MemflushError as error:
+            run.error = error
+            run.results.append(self._result(run, part, Outcome.FAILED, error=str(error)))
+        return run
+
+    def _ranges(self, demand: Demand) -> Iterator[list[Message]]:
+        session, through = demand.session, demand.through
+        stubborn = self._ledger.pending(session, after=0, through=through, limit=_PAGE, stubborn=True)
+        after = 0
+        while page := self._ledger.pending(session, after=after, through=through, limit=_PAGE, stubborn=False):
+            after = page[-1].position
+            # Several senders can share a session, and a model must never see two chats at once.
+            for chat in dict.fromkeys(message.chat for message in page):
+                in_chat = [message for message in page if message.chat == chat]
+                yield from digest.pack(in_chat, self._settings.flush.max_input_tokens)
+        # Taken in rotation, so that a few hopeless ones do not keep the others waiting.
+        start = demand.id * _STUBBORN_PER_FLUSH % max(len(stubborn), 1)
+        yield from ([message] for message in (stubborn[start:] + stubborn[:start])[:_STUBBORN_PER_FLUSH])
+
+    def _flush(self, run: Run, part: list[Message], *, settles: bool, before: Sequence[Message] = ()) -> bool:
+        """Whether the whole range got through. A piece of a message `settles` it only if it is the last."""
+        halves = digest.halve(part)
+        if not halves or digest.size(part) <= self._settings.flush.max_input_tokens:
+            try:
+                self._attempt(run, part, settles=settles, before=before)
+                return True
+            except ModelError as error:
+                if not self._is_the_ranges_fault(run, error, part):
+                    raise
+                if not halves:
+                    self._set_aside(run, part, error)
+                    return False
+        first, second = halves
+        in_pieces = len(part) == 1
+        first_done = self._flush(run, first, settles=settles and not in_pieces, before=before)
+        second_done = self._flush(
+            run,
+            second,
+            settles=settles and (first_done or not in_pieces),
+            before=first if in_pieces and first_done else (),
+        )
+        return first_done and second_done
+
+    def _is_the_ranges_fault(self, run: Run, error: ModelError, part: list[Message]) -> bool:
+        if error.fault is Fault.MISCONFIGURED or error.retry_after:
+            return False
+        suspected = run.model_works and run.demand.failures >= SUSPECT_RANGE_AFTER
+        return suspected or error.fault is Fault.TOO_LARGE or (len(part) == 1 and self._ledger.is_stubborn(part[0]))
+
+    def _set_aside(self, run: Run, part: list[Message], error: ModelError) -> None:
+        if not self._ledger.is_stubborn(part[0]):
+            run.dead_ends += 1
+            if run.dead_ends > _DEAD_ENDS:
+                raise error
+            self._ledger.mark_stubborn(part)
+        log.warning("The message at %s:%d stays pending: %s", part[0].source, part[0].line, error)
+        run.results.append(self._result(run, part, Outcome.FAILED, error=str(error)))
+
+    def _attempt(self, run: Run, part: list[Message], *, settles: bool, before: Sequence[Message]) -> None:
+        self._writer.ensure_writable()
+        text = digest.digest(part, self._settings.zone)
+        self._index.refresh_notes()
+        known = self._index.related_items(text, own_chat(part[0].chat, part[0].agent), _KNOWN_ITEMS)
+        material = Material(part, digest.earlier_part(before or self._ledger.earlier(part[0])), known)
+        extraction = self._extract(run, material) if text else Extraction()
+        keys = [message.key for message in part] if settles else []
+        checked = self._writer.write(self._attempt_of(run, part, extraction), extraction.reply, material, keys)
+        outcome = Outcome.WRITTEN if checked.items else Outcome.NO_FLUSH
+        run.results.append(self._result(run, part, outcome, checked, extraction.input_tokens))
+
+    def _probe(self, run: Run, like: Message) -> None:
+        """Ask about next to nothing. In an outage this costs far less than the range would."""
+        greeting = replace(like, role=Role.USER, text="Hello.", calls=(), rewinds=False)
+        extraction = self._extract(run, Material([greeting]))
+        self._ledger.record_probe(self._attempt_of(run, [like], extraction))
+
+    def _extract(self, run: Run, material: Material) -> Extraction:
+        cost = self._extractor.cost(material)
+        self._respect_cap(cost)
+        try:
+            extraction = self._extractor.extract(material)
+        except ModelError as error:
+            # A reply that was of no use has been paid for all the same.
+            paid = Extraction(input_tokens=cost if error.fault in (Fault.UNUSABLE, Fault.TOO_LARGE) else 0)
+            self._ledger.record_failure(self._attempt_of(run, material.messages, paid), str(error))
+            raise
+        run.model_works = True
+        run.dead_ends = 0
+        return extraction
+
+    def _respect_cap(self, cost: int) -> None:
+        cap = self._settings.flush.daily_input_tokens
+        if not (self._metered and cap and cost):
+            return
+        today = datetime.fromtimestamp(self._clock(), self._settings.zone).date()
+        midnight = datetime.combine(today, time.min, self._settings.zone)
+        if self._ledger.metered_input_since(midnight.timestamp()) + cost > cap:
+            raise CapReachedError(
+                f"today's cap of {cap:,} input tokens (compaction.memoryFlush.dailyInputTokens) is reached",
+                retry_after=(midnight + timedelta(days=1)).timestamp() - self._clock(),
+            )
+
+    def _attempt_of(self, run: Run, part: Sequence[Message], extraction: Extraction) -> Attempt:
+        return Attempt(
+            session=run.demand.session,
+            chat=part[0].chat,
+            reason=run.demand.reason,
+            at=self._clock(),
+            first=part[0].position,
+            last=part[-1].position,
+            model=self._extractor.name,
+            input_tokens=extraction.input_tokens,
+            output_tokens=extraction.output_tokens,
+            metered=self._metered,
+        )
+
+    def _result(
+        self,
+        run: Run,
+        part: Sequence[Message],
+        outcome: Outcome,
+        checked: Checked | None = None,
+        input_tokens: int = 0,
+        error: str | None = None,
+    ) -> FlushResult:
+        checked = checked or Checked()
+        workspace, zone = self._settings.workspace, self._settings.zone
+        notes = {daily_note(workspace, item.chat, item.day).relative_to(workspace) for item in checked.items}
+        by_verdict = {v: tuple(f for f in checked.findings if f.verdict is v) for v in Verdict}
+        return FlushResult(
+            reason=run.demand.reason,
+            status=outcome,
+            session=run.demand.session,
+            chat=part[0].chat if part else "",
+            at=part[-1].at.astimezone(zone) if part else datetime.fromtimestamp(self._clock(), zone),
+            messages=len(part),
+            context_tokens=run.demand.context_tokens,
+            threshold=run.demand.threshold,
+            items=by_verdict[Verdict.WRITTEN],
+            repeats=by_verdict[Verdict.REPEAT],
+            rejected=by_verdict[Verdict.REJECTED],
+            notes=tuple(sorted(note.as_posix() for note in notes)),
+            input_tokens=input_tokens,
+            error=error,
+        )

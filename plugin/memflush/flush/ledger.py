@@ -1,0 +1,147 @@
+"""The account of every message and every flush. It lives in the journal."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, fields
+from enum import StrEnum
+
+from memflush.flush.checks import Finding, Verdict
+from memflush.flush.trigger import Reason
+from memflush.transcripts.journal import Journal
+from memflush.transcripts.message import Message, Skip
+
+STUBBORN = "the model fails on it"
+"""Marks a pending message that fails while others get through. It is tried on its own."""
+
+_EARLIER_MESSAGES = 4
+_FINDING_COLUMNS = ", ".join("item" if field.name == "id" else field.name for field in fields(Finding))
+
+
+class Outcome(StrEnum):
+    WRITTEN = "written"
+    NO_FLUSH = "no_flush"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One call of a model on a range of messages."""
+
+    session: str
+    chat: str
+    reason: Reason
+    at: float
+    first: int
+    last: int
+    model: str
+    input_tokens: int = 0
+    output_tokens: int = 0
+    metered: bool = False
+
+
+class Ledger:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    def pending(self, session: str, *, after: int, through: int, limit: int, stubborn: bool) -> list[Message]:
+        return self._journal.select(
+            "session = ? AND state = 'pending' AND position > ? AND position <= ? AND reason IS ?"
+            " ORDER BY position LIMIT ?",
+            *(session, after, through, STUBBORN if stubborn else None, limit),
+        )
+
+    def earlier(self, message: Message) -> list[Message]:
+        """The last dialogue before a message that a model has already been shown."""
+        recent = self._journal.select(
+            "position IN (SELECT position FROM messages WHERE session = ? AND position < ?"
+            "             ORDER BY position DESC LIMIT 100)"
+            " AND chat = ? AND state IN ('flushed', 'empty') AND role IN ('user', 'assistant') AND text != ''"
+            " ORDER BY position DESC LIMIT ?",
+            *(message.session, message.position, message.chat, _EARLIER_MESSAGES),
+        )
+        return recent[::-1]
+
+    def sessions_with_pending(self) -> list[str]:
+        rows = self._journal.db.rows("SELECT DISTINCT session FROM messages WHERE state = 'pending'")
+        return [row["session"] for row in rows]
+
+    def count_pending(self, *, stubborn: bool = False) -> int:
+        condition = f" AND reason = '{STUBBORN}'" if stubborn else ""
+        return int(self._journal.db.value(f"SELECT count(*) FROM messages WHERE state = 'pending'{condition}"))
+
+    def count_by_state(self) -> dict[str, int]:
+        counts = dict.fromkeys(("pending", "flushed", "empty", "skipped"), 0)
+        rows = self._journal.db.rows("SELECT state, count(*) FROM messages GROUP BY state")
+        return counts | {state: count for state, count in rows}
+
+    def is_stubborn(self, message: Message) -> bool:
+        return bool(self._journal.db.value("SELECT reason = ? FROM messages WHERE key = ?", [STUBBORN, message.key]))
+
+    def mark_stubborn(self, messages: Sequence[Message]) -> None:
+        for message in messages:
+            self._journal.db.execute(
+                "UPDATE messages SET reason = ? WHERE key = ? AND state = 'pending'", [STUBBORN, message.key]
+            )
+
+    def history_since(self, moment: float, *, after: int, limit: int) -> list[Message]:
+        return self._journal.select(
+            "position > ? AND reason = ? AND at >= ? ORDER BY position LIMIT ?", after, Skip.HISTORY, moment, limit
+        )
+
+    def revive_history(self, moment: float) -> None:
+        self._journal.db.execute(
+            "UPDATE messages SET state = 'pending', reason = NULL WHERE reason = ? AND at >= ?",
+            [Skip.HISTORY, moment],
+        )
+
+    def record_failure(self, attempt: Attempt, error: str) -> None:
+        self._insert(attempt, Outcome.FAILED, error=error)
+
+    def record_probe(self, attempt: Attempt) -> None:
+        """A call that only tested the model. It covers no message, but its tokens count."""
+        self._insert(attempt, "probe")
+
+    def begin(self, attempt: Attempt, findings: Sequence[Finding], plan: str) -> int:
+        """Record what is about to be written, so that a crash from here on needs no second model call."""
+        with self._journal.db.transaction():
+            flush = self._insert(attempt, "writing", plan=plan)
+            for finding in findings:
+                self._journal.db.execute(
+                    f"INSERT INTO findings (flush, {_FINDING_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                    [flush, *astuple(finding)],
+                )
+        return flush
+
+    def unfinished(self) -> list[tuple[int, str]]:
+        rows = self._journal.db.rows("SELECT id, plan FROM flushes WHERE status = 'writing' ORDER BY id")
+        return [(row["id"], row["plan"]) for row in rows]
+
+    def finish(self, flush: int, outcome: Outcome, message_keys: Sequence[str]) -> None:
+        db = self._journal.db
+        with db.transaction():
+            db.execute("UPDATE flushes SET status = ?, plan = NULL WHERE id = ?", [outcome, flush])
+            for key in message_keys:
+                db.execute("UPDATE messages SET flush = ? WHERE key = ?", [flush, key])
+
+    def written_from(self, message_key: str) -> list[Finding]:
+        return self.findings("message = ? AND verdict = 'written'", message_key)
+
+    def findings(self, condition: str, *parameters: object) -> list[Finding]:
+        rows = self._journal.db.rows(
+            f"SELECT {_FINDING_COLUMNS} FROM findings WHERE {condition} ORDER BY rowid", parameters
+        )
+        return [Finding(Verdict(row[0]), *row[1:]) for row in rows]
+
+    def metered_input_since(self, moment: float) -> int:
+        spent = self._journal.db.value("SELECT sum(input_tokens) FROM flushes WHERE at >= ? AND metered", [moment])
+        return int(spent or 0)
+
+    def last_success(self) -> float | None:
+        at: float | None = self._journal.db.value(
+            "SELECT at FROM flushes WHERE status IN ('written', 'no_flush') ORDER BY id DESC LIMIT 1"
+        )
+        return at
+
+    def _insert(self, attempt: Attempt, status: str, *, error: str | None = None, plan: str | None = None) -> int:
+        row = vars(attempt) | {"status": status, "error": error, "plan": plan}
+        added = self._journal.db.execute(f"INSERT INTO flushes ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+        return int(added.lastrowid or 0)

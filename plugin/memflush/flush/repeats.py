@@ -1,0 +1,53 @@
+"""Whether an item only repeats a note. In doubt it does not: a duplicate is cheaper than a loss."""
+
+import re
+
+from memflush.flush.words import WORD, canonical, is_negation
+from memflush.notes.wording import WORDING
+
+# Signs carry meaning where they touch a word or compare: C++ is not C#, and -5 is not 5.
+_TOKEN = re.compile(rf"(?<![\w-])-(?=\d)|\d+(?:[.,:]\d+)*|{WORD.pattern}|[<>≤≥%$€£¥₽₫]|(?<=[\w+])[+#]")
+_CLAUSE_END = re.compile(r"[.!?;:](?:\s+|$)|[。！？；：\n]| [—–-] ")
+_FILLER = frozenset("a an the is are be will we well our please that 的 了 мы будем sẽ nhé".split())
+_CONDITIONS = frozenset("if unless maybe rejected если nếu 如 若".split())
+_DETAILS = re.compile("|".join(f"{wording.why}|{wording.owner}" for wording in WORDING.values()))
+
+
+def repeats(text: str, known: str) -> bool:
+    """Whether `known`, or a run of its clauses, has the same words in the same order.
+
+    Case, punctuation, articles and plural endings may differ. A number, a name or a negation cannot.
+    """
+    wanted = _signature(text)
+    clauses = [_signature(clause) for clause in _CLAUSE_END.split(known)]
+    for first in range(len(clauses)):
+        run: list[str] = []
+        for clause in clauses[first:]:
+            run += clause
+            if run == wanted:
+                return not (first and _turns_what_follows(clauses[first - 1]))
+            if run != wanted[: len(run)]:
+                break
+    return False
+
+
+def rewords(text: str, known: str) -> bool:
+    """A looser test, for two items that rest on the same message: `known` has every word of the text."""
+    new, old = _signature(text), _signature(_DETAILS.split(known)[0])
+    return set(new) <= set(old) and sum(map(is_negation, new)) == sum(map(is_negation, old))
+
+
+def _turns_what_follows(clause: list[str]) -> bool:
+    """As the label does in "Never: deploy on Fridays"."""
+    return len(clause) <= 3 and any(is_negation(word) or word in _CONDITIONS for word in clause)
+
+
+def _signature(text: str) -> list[str]:
+    tokens = _TOKEN.findall(text)
+    # "A" in the middle of a sentence is a name, as in "plan A".
+    kept = [t for at, t in enumerate(tokens) if canonical(t) not in _FILLER or (at and t[0].isupper())]
+    return [canonical(_singular(token)) for token in kept]
+
+
+def _singular(token: str) -> str:
+    return token[:-1] if token.isascii() and token.islower() and len(token) > 3 and token[-1] == "s" else token

@@ -1,0 +1,105 @@
+"""From a model's reply to proposals. Anything that is neither items nor NO_FLUSH is a failure."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from memflush.models.json_reply import json_values, without_thinking
+from memflush.models.proposal import Proposal
+from memflush.notes.format import parse_day
+from memflush.notes.item import Kind
+from memflush.resources import schema
+from memflush.text import one_line, shorten
+
+if TYPE_CHECKING:
+    from jsonschema.protocols import Validator
+
+_NO_FLUSH = re.compile(r"[\W_]*(?:(?:json|text|plaintext)\W+)?no[\W_]*(?:flush|reply)[\W_]*", re.IGNORECASE)
+_SAYS_NO_FLUSH = re.compile(r"\A\W*NO\\?_FLUSH\b|(?:^|[.:!] )\W*NO\\?_FLUSH\W*\Z", re.MULTILINE)
+_NOTHING = {"", "-", "none", "null", "n/a", "unknown", "not specified"}
+
+
+@dataclass(frozen=True)
+class Malformed:
+    """An item that breaks the schema."""
+
+    text: str
+    problem: str
+
+
+@dataclass(frozen=True)
+class Reply:
+    proposals: tuple[Proposal, ...] = ()
+    malformed: tuple[Malformed, ...] = ()
+
+
+def parse_reply(text: str) -> Reply:
+    """Raises ValueError, with the reason, if the reply cannot be used."""
+    text = without_thinking(text)
+    if _NO_FLUSH.fullmatch(text):
+        return Reply()
+    lists = [items for value in json_values(text) if (items := _items_in(value, text)) is not None]
+    if not lists:
+        if _SAYS_NO_FLUSH.search(text) and "{" not in text and not re.search(r"^\s*[-*] \w", text, re.MULTILINE):
+            return Reply()
+        raise ValueError("the reply is neither a list of items nor NO_FLUSH")
+
+    items = [_normalised(item) for items in lists for item in items]
+    problems: dict[int, str] = {}
+    for error in _validator().iter_errors({"items": items}):
+        if len(error.path) < 2:
+            raise ValueError(f"the reply has {len(items)} items, which is more than the schema allows")
+        problems.setdefault(int(error.path[1]), shorten(error.message, 200))
+    if problems and len(problems) == len(items):
+        raise ValueError(f"no item follows the schema: {problems[0]}")
+    return Reply(
+        tuple(_proposal(item) for number, item in enumerate(items) if number not in problems),
+        tuple(Malformed(shorten(str(items[number]), 500), problem) for number, problem in problems.items()),
+    )
+
+
+def _items_in(value: Any, reply: str) -> list[Any] | None:
+    if isinstance(value, list):
+        # An empty list within prose, or within an error message, is no verdict.
+        return value if value or re.fullmatch(r"(?:```\w*)?\s*\[\s*\]\s*(?:```)?", reply) else None
+    items = value.get("items")
+    if isinstance(items, list):
+        return [item for item in items if not (isinstance(item, str) and _NO_FLUSH.fullmatch(item))]
+    if isinstance(items, str) and _NO_FLUSH.fullmatch(items):
+        return []
+    return [value] if "kind" in value else None
+
+
+def _normalised(item: Any) -> Any:
+    if not isinstance(item, dict):
+        return item
+    # A detail of the wrong type must not cost the item.
+    item = {name: value for name, value in item.items() if isinstance(value, str)}
+    if "kind" in item:
+        kind = re.sub(r"[\s_-]*question", "_question", item["kind"].strip().lower()).removesuffix("s")
+        item["kind"] = Kind.OPEN_QUESTION.value if kind == "_question" else kind
+    return item
+
+
+def _proposal(item: dict[str, Any]) -> Proposal:
+    def detail(name: str) -> str:
+        value = one_line(item.get(name, ""))
+        return "" if value.casefold() in _NOTHING else value
+
+    return Proposal(
+        kind=Kind(item["kind"]),
+        text=one_line(item["text"]),
+        quote=item["quote"],
+        why=detail("why"),
+        owner=detail("owner"),
+        until=parse_day(detail("until")),
+        replaces=detail("replaces").strip("^[] ").lower(),
+    )
+
+
+@cache
+def _validator() -> "Validator":
+    from jsonschema import Draft202012Validator
+
+    return Draft202012Validator(schema("flush"))

@@ -1,0 +1,129 @@
+"""What is due, and when it may be tried. It is kept in the journal, so a restart forgets none of it."""
+
+from dataclasses import dataclass
+
+import orjson
+
+from memflush.flush.trigger import Gauge, Reason
+from memflush.transcripts.journal import Journal
+from memflush.transcripts.source import Session
+
+FIRST_BACKOFF = 5.0
+LONGEST_BACKOFF = 15 * 60.0
+TURN_RETRY_GAP = 15.0
+
+
+@dataclass(frozen=True)
+class Demand:
+    """A flush that is due: of a session's pending messages, up to a position."""
+
+    id: int
+    session: str
+    reason: Reason
+    through: int
+    context_tokens: int
+    threshold: int
+    failures: int
+    """How often in a row this session's flushes have failed."""
+    retry_at: float
+
+
+def backoff(failures: int) -> float:
+    return min(FIRST_BACKOFF * 2.0 ** min(failures - 1, 20), LONGEST_BACKOFF)
+
+
+class Schedule:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    def register(self, session: Session) -> None:
+        self._journal.db.execute(
+            "INSERT INTO sessions (id, key, agent) VALUES (?, ?, ?)"
+            " ON CONFLICT DO UPDATE SET key = excluded.key WHERE excluded.key != ''",
+            [session.id, session.key, session.agent],
+        )
+
+    def session_with_key(self, key: str) -> str | None:
+        """The id of the session that the key stands for now."""
+        found: str | None = self._journal.db.value(
+            "SELECT id FROM sessions WHERE key = ?"
+            " ORDER BY (SELECT max(position) FROM messages WHERE session = sessions.id) DESC LIMIT 1",
+            [key],
+        )
+        return found
+
+    def key_of(self, session: str) -> str:
+        return str(self._journal.db.value("SELECT key FROM sessions WHERE id = ?", [session]) or "")
+
+    def window(self, session: str) -> int | None:
+        window: int | None = self._journal.db.value("SELECT context_window FROM sessions WHERE id = ?", [session])
+        return window
+
+    def set_window(self, session: str, window: int) -> None:
+        self._journal.db.execute("UPDATE sessions SET context_window = ? WHERE id = ?", [window, session])
+
+    def gauge(self, session: str) -> Gauge:
+        saved = self._journal.db.value("SELECT gauge FROM sessions WHERE id = ?", [session])
+        return Gauge(**orjson.loads(saved or "{}"))
+
+    def save_gauge(self, session: str, gauge: Gauge) -> None:
+        self._journal.db.execute(
+            "UPDATE sessions SET gauge = ?, last_at = ?, worth_flushing = ? WHERE id = ?",
+            [orjson.dumps(gauge).decode(), gauge.last_at, gauge.worth_flushing, session],
+        )
+
+    def quiet_since(self, moment: float) -> list[str]:
+        """The sessions in which more than small talk waits, and nothing was said after the moment."""
+        rows = self._journal.db.rows("SELECT id FROM sessions WHERE worth_flushing AND last_at <= ?", [moment])
+        return [row["id"] for row in rows]
+
+    def add(self, session: str, reason: Reason, context_tokens: int, threshold: int) -> None:
+        """Demand a flush of all that is pending in a session, if anything is."""
+        self._journal.db.execute(
+            "INSERT INTO demands (session, reason, through, context_tokens, threshold)"
+            " SELECT session, :reason, position, :tokens, :threshold FROM ("
+            "   SELECT session, position FROM messages WHERE session = :session AND state = 'pending'"
+            "   ORDER BY position DESC LIMIT 1)"
+            " WHERE NOT EXISTS (SELECT 1 FROM demands WHERE session = :session AND through >= position)",
+            {"session": session, "reason": reason, "tokens": context_tokens, "threshold": threshold},
+        )
+
+    def demands(self) -> list[Demand]:
+        """The oldest demand of each session. A session's flushes must run in order."""
+        rows = self._journal.db.rows(
+            "SELECT d.*, failures, retry_at FROM demands d JOIN sessions s ON s.id = d.session"
+            " WHERE d.id IN (SELECT min(id) FROM demands GROUP BY session) ORDER BY d.id"
+        )
+        return [Demand(**dict(row) | {"reason": Reason(row["reason"])}) for row in rows]
+
+    def complete(self, demand: Demand) -> None:
+        with self._journal.db.transaction():
+            self._journal.db.execute("DELETE FROM demands WHERE id = ?", [demand.id])
+            self._journal.db.execute(
+                "UPDATE sessions SET failures = 0, retry_at = 0, hold_until = 0, error = NULL WHERE id = ?",
+                [demand.session],
+            )
+
+    def postpone(self, demand: Demand, error: str, now: float, retry_after: float) -> None:
+        hold_until = now + min(retry_after, LONGEST_BACKOFF)
+        self._journal.db.execute(
+            "UPDATE sessions SET failures = failures + 1, failed_at = ?, retry_at = ?, hold_until = ?, error = ?"
+            " WHERE id = ?",
+            [now, max(now + backoff(demand.failures + 1), hold_until), hold_until, error, demand.session],
+        )
+
+    def hasten(self, now: float, gap: float = TURN_RETRY_GAP) -> None:
+        """Cut the back-off short, but leave `gap` seconds since the last try, and what the server asked for."""
+        self._journal.db.execute(
+            "UPDATE sessions SET retry_at = min(retry_at, max(:now, failed_at + :gap, hold_until))"
+            " WHERE id IN (SELECT session FROM demands) AND failures > 0",
+            {"now": now, "gap": gap},
+        )
+
+    def failing(self) -> tuple[int, str] | None:
+        """The longest run of failures among the flushes that are due, and its last error."""
+        rows = self._journal.db.rows(
+            "SELECT failures, error FROM sessions WHERE id IN (SELECT session FROM demands) AND failures > 0"
+            " ORDER BY failures DESC LIMIT 1"
+        )
+        return (rows[0]["failures"], rows[0]["error"]) if rows else None

@@ -1,0 +1,185 @@
+"""Follows transcripts into the journal, and notes each flush that falls due on the way."""
+
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
+from functools import cache
+from itertools import islice
+
+from memflush.config.settings import Settings
+from memflush.flush.receipts import Receipts
+from memflush.flush.schedule import Schedule
+from memflush.flush.trigger import Gauge, Limits, Reason, due, limits_for
+from memflush.transcripts.events import Interpreter, Turn
+from memflush.transcripts.journal import Journal
+from memflush.transcripts.message import Boundary, Entry, Role, Skip
+from memflush.transcripts.source import Json, Line, Problem, Session, Source
+from memflush.transcripts.speakers import is_excluded
+
+_BATCH_LINES = 200
+_BATCH_BYTES = 4 * 1024 * 1024
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One committed batch of a transcript."""
+
+    new_messages: int
+    problems: list[Problem]
+    done: int
+    total: int
+
+
+class Watcher:
+    def __init__(
+        self, settings: Settings, journal: Journal, receipts: Receipts, clock: Callable[[], float]
+    ) -> None:
+        self._settings = settings
+        self._journal = journal
+        self._receipts = receipts
+        self._schedule = Schedule(journal)
+        self._clock = clock
+
+    def follow(self, source: Source, *, flush_all: bool = False, window: int | None = None) -> Iterator[Step]:
+        """Journal what is new in a transcript. With `flush_all`, none of it counts as history."""
+        session = replace(source.session, key=source.session.key or self._schedule.key_of(source.session.id))
+        if is_excluded(session, self._settings.excluded_chats):
+            return
+        self._receipts.catch_up()
+        # A replay has its own cursor, since it must see again what was only indexed before.
+        cursor_id = f"replay:{source.id}" if flush_all else source.id
+        saved = self._journal.cursor(cursor_id)
+        turn = Turn(**saved.get("turn", {}))
+        interpreter = Interpreter(
+            session, source.name, self._settings.owners, datetime.fromtimestamp(self._clock(), UTC)
+        )
+        lines = source.lines(saved.get("at", {}))
+        cursor: Json | None = None
+        while batch := _next_batch(lines):
+            # Parsing and redacting come before the transaction, so that other writers hardly wait.
+            events, problems, turn = _interpret(batch, interpreter, turn)
+            cursor = batch[-1].cursor
+            with self._journal.db.transaction():
+                self._schedule.register(session)
+                if window:
+                    self._schedule.set_window(session.id, window)
+                added = self._record(session, events, flush_all=flush_all)
+                self._journal.save_cursor(cursor_id, {"at": cursor, "turn": asdict(turn)})
+            yield Step(added, problems, *source.progress(cursor))
+        # Also with nothing new: the window may have changed, or a crash may have come just before this.
+        self._review(session.id, window)
+
+    def demand(self, session: str, reason: Reason) -> None:
+        """Ask for a flush of what is pending in a session."""
+        with self._journal.db.transaction():
+            self._schedule.save_gauge(session, self._demand(session, self._schedule.gauge(session), reason))
+
+    def demand_idle(self) -> None:
+        idle_seconds = self._settings.flush.idle_minutes * 60
+        if idle_seconds and self._settings.flush.enabled:
+            for session in self._schedule.quiet_since(self._clock() - idle_seconds):
+                self.demand(session, Reason.IDLE)
+
+    def limits(self, session: str) -> Limits:
+        flush = self._settings.flush
+        limits = limits_for(flush, self._schedule.window(session) or flush.context_window)
+        if limits.warning:
+            _warn_once(limits.warning)
+        return limits
+
+    def _review(self, session: str, window: int | None) -> None:
+        if window and window != self._schedule.window(session):
+            self._schedule.set_window(session, window)
+        gauge = self._schedule.gauge(session)
+        if self._settings.flush.enabled and (reason := due(gauge, self.limits(session), gauge.last_at)):
+            self.demand(session, reason)
+
+    def _record(self, session: Session, events: list[Entry | Boundary], *, flush_all: bool) -> int:
+        gauge = self._schedule.gauge(session.id)
+        limits = self.limits(session.id)
+        enabled = self._settings.flush.enabled
+        added = 0
+        for event in events:
+            if isinstance(event, Boundary):
+                if self._journal.add_boundary(session.id, event) or (flush_all and gauge.has_pending):
+                    if enabled:
+                        reason = due(gauge, limits, gauge.last_at)
+                        reason = reason if reason is Reason.THRESHOLD else Reason(event.kind)
+                        gauge = self._demand(session.id, gauge, reason)
+                    gauge = gauge.after_boundary(event)
+                continue
+            message = event.message
+            if is_excluded(session, self._settings.excluded_chats, message.chat):
+                continue
+            # A backlog is judged at the end of each turn, as it would have been live.
+            if enabled and message.role is Role.USER and (reason := due(gauge, limits, message.at.timestamp())):
+                gauge = self._demand(session.id, gauge, reason)
+            pending = self._add(session, event, gauge, flush_all=flush_all)
+            if pending is not None:
+                gauge = gauge.after_entry(event, pending=pending)
+                added += 1
+        self._schedule.save_gauge(session.id, gauge)
+        return added
+
+    def _add(self, session: Session, entry: Entry, gauge: Gauge, *, flush_all: bool) -> bool | None:
+        """Whether the message is now pending; None if the journal had it already."""
+        message, skip = entry.message, entry.skip
+        at = message.at.timestamp()
+        state = self._receipts.settled_state(message.key)
+        if not self._receipts.was_recording(session.key, message.chat, at):
+            message, skip = replace(message, text="", calls=()), Skip.OFF_RECORD
+        elif not (skip or state or flush_all or (self._receipts.was_watching(at) and not session.named_by_user)):
+            skip = Skip.HISTORY
+        state = "skipped" if skip else state or "pending"
+        tokens = entry.usage or gauge.context_tokens + entry.tokens
+        if self._journal.add(message, state=state, reason=skip, host_id=entry.host_id, context_tokens=tokens):
+            return state == "pending"
+        if flush_all and state == "pending":
+            revived = self._journal.db.execute(
+                "UPDATE messages SET state = 'pending', reason = NULL, session = ? WHERE key = ? AND reason = ?",
+                [session.id, message.key, Skip.HISTORY],
+            )
+            return True if revived.rowcount else None
+        return None
+
+    def _demand(self, session: str, gauge: Gauge, reason: Reason) -> Gauge:
+        self._schedule.add(session, reason, gauge.context_tokens, self.limits(session).threshold)
+        return gauge.after_demand(reason)
+
+
+def _next_batch(lines: Iterator[Line]) -> list[Line]:
+    batch: list[Line] = []
+    size = 0
+    for line in islice(lines, _BATCH_LINES):
+        batch.append(line)
+        size += line.size
+        if size > _BATCH_BYTES:
+            break
+    return batch
+
+
+def _interpret(
+    lines: list[Line], interpreter: Interpreter, turn: Turn
+) -> tuple[list[Entry | Boundary], list[Problem], Turn]:
+    events: list[Entry | Boundary] = []
+    problems: list[Problem] = []
+    for line in lines:
+        if line.problem:
+            problems.append(Problem(interpreter.source, line.number, line.problem, line.over_limit))
+        for record in line.records:
+            try:
+                event, turn = interpreter.read(record, line.number, line.size // len(line.records), turn)
+            except (ValueError, RecursionError) as error:
+                problems.append(Problem(interpreter.source, line.number, str(error)))
+                continue
+            if event:
+                events.append(event)
+    return events, problems, turn
+
+
+@cache
+def _warn_once(warning: str) -> None:
+    log.warning(warning)

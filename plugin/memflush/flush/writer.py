@@ -1,0 +1,145 @@
+"""From a model's reply to the disk, exactly once: plan in the ledger, notes, receipt, done.
+
+Every step can be repeated, so after a crash the next writer simply does the saved plan again.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date, time, tzinfo
+from pathlib import Path
+
+import orjson
+from filelock import FileLock
+
+from memflush.audience import Viewer
+from memflush.config.settings import Settings
+from memflush.errors import MemflushError
+from memflush.flush.checks import Checked, Precedents, check
+from memflush.flush.ledger import Attempt, Ledger, Outcome
+from memflush.flush.prompt import Material
+from memflush.flush.receipts import Receipts
+from memflush.flush.reply import Reply
+from memflush.flush.trigger import Reason
+from memflush.models.choice import LOCAL
+from memflush.notes.append import append_block
+from memflush.notes.format import Block
+from memflush.notes.item import Item, Kind
+from memflush.notes.layout import daily_note
+from memflush.search.index import Index
+
+_SIMILAR_NOTES = 12
+_TITLES = {
+    Reason.THRESHOLD: "before compaction",
+    Reason.BYTES: "long transcript",
+    Reason.COMPACTION: "at compaction",
+    Reason.RESET: "session reset",
+    Reason.IDLE: "after a pause",
+    Reason.REMEMBER: "asked to remember",
+    Reason.MANUAL: "on request",
+    Reason.END: "end of transcript",
+}
+
+
+@dataclass(frozen=True)
+class Plan:
+    blocks: Sequence[Block]
+    settles: Sequence[str]
+    """The keys of the messages that are done once the blocks are written."""
+
+
+def own_chat(chat: str, agent: str) -> Viewer:
+    """A flush builds only on its own chat, so that nothing passes from one chat's notes to another's."""
+    return Viewer(frozenset([chat]), agent)
+
+
+class Writer:
+    def __init__(self, settings: Settings, ledger: Ledger, receipts: Receipts, index: Index, lock: Path) -> None:
+        self._settings = settings
+        self._ledger = ledger
+        self._receipts = receipts
+        self._index = index
+        self._lock = FileLock(lock)
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """Hold the workspace's write lock, with every earlier plan carried out."""
+        with self._lock:
+            for flush, saved in self._ledger.unfinished():
+                self._carry_out(flush, _load(saved))
+            yield
+
+    def ensure_writable(self) -> None:
+        """Fail before a model is paid for a reply that could not be written."""
+        existing = next(p for p in [self._settings.workspace, *self._settings.workspace.parents] if p.exists())
+        if not os.access(existing, os.W_OK):
+            raise MemflushError(f"Cannot write the notes: {existing} is read-only.")
+
+    def write(self, attempt: Attempt, reply: Reply, material: Material, settles: Sequence[str]) -> Checked:
+        viewer = own_chat(attempt.chat, material.messages[0].agent)
+        precedents = Precedents(
+            similar_notes=lambda text: self._index.similar_notes(text, viewer, _SIMILAR_NOTES),
+            written_from=self._ledger.written_from,
+        )
+        with self.exclusive():
+            # Under the lock, so that two processes cannot both find the same item new.
+            self._index.refresh_notes()
+            checked = check(reply, material, precedents, self._settings.zone)
+            title = _TITLES[attempt.reason]
+            if attempt.model == LOCAL:
+                title += " · picked by the local extractor, not a model"
+            plan = Plan(_blocks(checked.items, material, title, self._settings.zone), settles)
+            self._carry_out(self._ledger.begin(attempt, checked.findings, orjson.dumps(plan).decode()), plan)
+        return checked
+
+    def _carry_out(self, flush: int, plan: Plan) -> None:
+        try:
+            for block in plan.blocks:
+                first = block.items[0]
+                append_block(daily_note(self._settings.workspace, first.chat, first.day), block)
+            self._receipts.settle("flushed" if plan.blocks else "empty", plan.settles)
+        except OSError as error:
+            raise MemflushError(f"Cannot write the notes: {error}") from error
+        self._receipts.catch_up()
+        self._ledger.finish(flush, Outcome.WRITTEN if plan.blocks else Outcome.NO_FLUSH, plan.settles)
+
+
+def _blocks(items: Sequence[Item], material: Material, title: str, zone: tzinfo) -> list[Block]:
+    """One block for each day. Its time is that of the conversation, so a repeated flush gives the same bytes."""
+    moments = [message.at.astimezone(zone) for message in [*material.earlier, *material.messages]]
+    replaced = {item.replaces for item in items}
+    replaced_days = {old.id: old.day for old in material.known if old.id in replaced}
+    return [
+        Block(
+            at=max(moment for moment in moments if moment.date() == day).time(),
+            title=title,
+            items=tuple(item for item in items if item.day == day),
+            replaced_days=replaced_days,
+        )
+        for day in sorted({item.day for item in items})
+    ]
+
+
+def _load(saved: str) -> Plan:
+    plan = orjson.loads(saved)
+    blocks = [
+        Block(
+            at=time.fromisoformat(block["at"]),
+            title=block["title"],
+            items=tuple(
+                Item(
+                    **item
+                    | {
+                        "kind": Kind(item["kind"]),
+                        "day": date.fromisoformat(item["day"]),
+                        "until": item["until"] and date.fromisoformat(item["until"]),
+                    }
+                )
+                for item in block["items"]
+            ),
+            replaced_days={old: date.fromisoformat(day) for old, day in block["replaced_days"].items()},
+        )
+        for block in plan["blocks"]
+    ]
+    return Plan(blocks, plan["settles"])
