@@ -38,7 +38,7 @@ def parse_query(text: str, today: date) -> Query:
     text = clean(text)
     periods = tuple(periods_in(text, today)[:_MAX_PERIODS])
     weights = subject_terms(text) or dict.fromkeys(all_terms(text), _WORD)
-    phrases = frozenset(pair for pair in pairwise(terms_of(text)[0]) if weights.keys() & pair)
+    phrases = frozenset(pair for pair in pairwise(terms_of(text)[0]) if weights.keys() >= {*pair})
     return Query(weights, phrases, periods)
 
 

@@ -14,7 +14,7 @@ from memflush.search.units import Unit
 REACH = 2
 """How many units on each side count as neighbours."""
 
-_K1, _B = 1.2, 0.4
+_K1, _B = 1.2, 0.6
 _PHRASE = 0.3
 _HEADING = 0.7
 _NEIGHBOUR = 0.5
@@ -46,9 +46,12 @@ class Statistics:
     """In how many units each term of the query occurs."""
 
     def rarity(self, *terms: str) -> float:
-        """Of having one of these terms. Unlike the IDF of FTS5, it stays positive in a small index."""
-        found = min(sum(self.frequencies.get(term, 0) for term in terms), self.units)
-        return math.log(1 + (self.units - found + 0.5) / (found + 0.5))
+        """Of having one of these terms."""
+        return self.rarity_of(sum(self.frequencies.get(term, 0) for term in terms))
+
+    def rarity_of(self, found: int) -> float:
+        """Unlike the IDF of FTS5, this stays positive in a small index."""
+        return math.log((self.units + 1) / (min(found, self.units) + 0.5))
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,7 @@ def rank(query: Query, candidates: Sequence[Candidate], statistics: Statistics) 
     named = {name for name in speakers if keywords.intersection(all_terms(name))}
     matches = {candidate.id: _bm25(candidate, worth, statistics) for candidate in candidates}
     surroundings = _surroundings(candidates, matches)
+    phrases = _phrases(query, candidates, statistics)
     by_place = {(candidate.thread, candidate.place): candidate for candidate in candidates}
 
     ranked = []
@@ -87,7 +91,7 @@ def rank(query: Query, candidates: Sequence[Candidate], statistics: Statistics) 
             continue
         parts = {
             "words": sum(own.values()),
-            "phrases": _PHRASE * _phrases(candidate, query, worth) if len(own) else 0,
+            "phrases": _PHRASE * phrases[candidate.id],
             "heading": _HEADING * sum(worth[term] for term in in_heading),
             "neighbours": sum(max(0, value - own.get(term, 0) * _OVER) for term, value in around.items()),
             "surroundings": _SURROUNDINGS * surroundings[candidate.thread],
@@ -108,9 +112,14 @@ def _bm25(candidate: Candidate, worth: Matches, statistics: Statistics) -> Match
     return {term: worth[term] * count * (_K1 + 1) / (count + damping) for term, count in counts.items()}
 
 
-def _phrases(candidate: Candidate, query: Query, worth: Matches) -> float:
-    shared = query.phrases.intersection(pairwise(candidate.terms[: candidate.length]))
-    return sum(min(worth.get(first, 0), worth.get(second, 0)) for first, second in shared)
+def _phrases(query: Query, candidates: Sequence[Candidate], statistics: Statistics) -> dict[int, float]:
+    """Pairs of terms, which in Vietnamese are the words. They are not indexed, so are counted here."""
+    shared = {c.id: query.phrases.intersection(pairwise(c.terms[: c.length])) for c in candidates}
+    worth = {
+        pair: min(statistics.rarity_of(found), sum(map(statistics.rarity, pair)))
+        for pair, found in Counter(pair for pairs in shared.values() for pair in pairs).items()
+    }
+    return {id_: sum(worth[pair] for pair in pairs) for id_, pairs in shared.items()}
 
 
 def _neighbours(

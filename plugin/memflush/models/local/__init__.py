@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from memflush.models.local.cues import lexicon_for
 from memflush.models.local.replies import accepted_proposal, declines, gist, reported_result
 from memflush.models.local.statements import Finding, is_bare_request, statements
-from memflush.models.local.worth import Activity, Setting
+from memflush.models.local.worth import Activity, Setting, is_concrete
 from memflush.models.proposal import Proposal
 from memflush.notes.item import Kind
 from memflush.phrases import is_small_talk
@@ -23,30 +23,35 @@ _TOOL_SHARE_AT_WORK = 0.25
 def extract(messages: Sequence[Message], context: Sequence[Message] = ()) -> list[Proposal]:
     """What is worth keeping of `messages`. Of `context`, only what one of them accepts or points at."""
     history = [*context[-_NEARBY:], *messages]
-    telling = [_tells_something(message) for message in history]
+    settling = list(map(_settles_something, history, [None, *history]))
     found: dict[str, Kind] = {}
     for index in range(len(history) - len(messages), len(history)):
         start, end = max(0, index - _NEARBY), index + _NEARBY + 1
-        activity = _activity(history[start:end], telling[start:end])
+        activity = _activity(history[start:end], settling[start:end])
         for finding in _findings(history[index], history[start:index], activity):
             found.setdefault(finding.passage.text, finding.kind)
     return [Proposal(kind, text, quote=text) for text, kind in found.items()]
 
 
-def _tells_something(message: Message) -> bool | None:
-    """Whether a user's message could hold an item at all; None for other messages and for small talk."""
+def _settles_something(message: Message, previous: Message | None) -> bool | None:
+    """Whether a user's message has what idle talk seldom has; None for other messages and for small talk."""
     if message.role is not Role.USER or is_small_talk(message.text):
         return None
-    return bool(statements(message.text, lexicon_for(message.text), Setting(Activity.PLANNING)))
+    return any(
+        finding.kind in (Kind.OPEN_QUESTION, Kind.CORRECTION)
+        or finding.passage.source != message.text
+        or is_concrete(finding.passage.text, lexicon_for(message.text).cues(finding.passage.text))
+        for finding in _from_user(message.text, previous, Activity.PLANNING)
+    )
 
 
-def _activity(nearby: Sequence[Message], telling: Sequence[bool | None]) -> Activity:
+def _activity(nearby: Sequence[Message], settling: Sequence[bool | None]) -> Activity:
     if sum(message.role is Role.TOOL for message in nearby) >= max(5, _TOOL_SHARE_AT_WORK * len(nearby)):
         return Activity.WORKING
-    items, others = telling.count(True), telling.count(False)
-    if items >= 4 and items * 5 >= others * 4:
+    settled, others = settling.count(True), settling.count(False)
+    if settled >= max(3, others / 3):
         return Activity.PLANNING
-    return Activity.CHATTING if others >= 4 else Activity.UNCLEAR
+    return Activity.CHATTING if others >= max(4, settled * 3) else Activity.UNCLEAR
 
 
 def _findings(message: Message, before: Sequence[Message], activity: Activity) -> Iterator[Finding]:

@@ -136,12 +136,20 @@ def _join(
         if finding is None:
             if _adds_detail(sentence.text, lexicon, leans_back=leans_back):
                 joined = Finding(last.kind, last.passage.through(sentence))
-        elif leans_back or Kind.FACT in (last.kind, finding.kind) or _is_short(last) or _is_short(finding):
-            kind = finding.kind if last.kind is Kind.FACT else last.kind
+        elif leans_back or not (_stands_alone(last, lexicon) and _stands_alone(finding, lexicon)):
+            kind = last.kind if _names_kind(last, lexicon) else finding.kind
             joined = Finding(kind, last.passage.through(finding.passage))
     elif finding and (leans_back or _is_short(finding)) and _gives_subject(previous.text, lexicon):
         joined = Finding(finding.kind, previous.through(finding.passage))
     return joined if joined and len(joined.passage.text) <= _LONGEST_ITEM else None
+
+
+def _stands_alone(finding: Finding, lexicon: Lexicon) -> bool:
+    return _names_kind(finding, lexicon) and not _is_short(finding)
+
+
+def _names_kind(finding: Finding, lexicon: Lexicon) -> bool:
+    return bool(lexicon.cues(finding.passage.text) & {*KINDS, Cue.STANDING})
 
 
 def _is_short(finding: Finding) -> bool:

@@ -46,7 +46,8 @@ _WEIGHTS = {
     Cue.JEST: -2,
     Cue.PASSING: -2,
 }
-_IDLE = {Cue.JEST, Cue.PASSING, Cue.LATELY}
+_HAS_WORD = re.compile(r"[^\W\d]{2}")
+_IDLE = {Cue.PASSING, Cue.LATELY}
 _OUTLASTS_A_TASK = {Cue.DECISION, Cue.PREFERENCE, Cue.STANDING, Cue.OPEN_QUESTION, Cue.PROFILE}
 _SPECIFIC = re.compile(
     r"""\d | ` | \w[/@_\\]\w | [~\s]/\w | [a-z]\.[a-z]{2}    # a number, code, a path, an address
@@ -71,9 +72,14 @@ def is_specific(text: str, cues: frozenset[Cue] = frozenset()) -> bool:
     return bool(cues & {Cue.DATE, Cue.QUANTITY} or _SPECIFIC.search(text))
 
 
+def is_concrete(text: str, cues: frozenset[Cue]) -> bool:
+    return Cue.JEST not in cues and (Cue.PROFILE in cues or (is_specific(text, cues) and not cues & _IDLE))
+
+
 def is_worth_keeping(text: str, cues: frozenset[Cue], setting: Setting) -> bool:
-    is_concrete = Cue.PROFILE in cues or (is_specific(text, cues) and not cues & _IDLE)
-    if setting.activity is Activity.CHATTING and not is_concrete:
+    if setting.activity is Activity.CHATTING and not is_concrete(text, cues):
+        return False
+    if not _HAS_WORD.search(text):  # a sum
         return False
     words = word_count(text)
     worth = sum(_WEIGHTS.get(cue, 0) for cue in cues)
@@ -83,8 +89,8 @@ def is_worth_keeping(text: str, cues: frozenset[Cue], setting: Setting) -> bool:
     worth += 0.5 * setting.answers_question
     if Cue.REJECTION in cues and words < 7:
         worth -= 2
-    elif setting.declines_offer and words >= 5:
-        worth += 1
+    elif setting.declines_offer and words >= 3:
+        worth += 1.5
     if setting.activity is Activity.WORKING and not cues & _OUTLASTS_A_TASK:
         worth -= 2
     return worth >= _ENOUGH[setting.activity]

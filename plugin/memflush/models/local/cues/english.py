@@ -112,7 +112,8 @@ CUES = {
         ^when (is|was|does|do|did|will),
         ^(is|are|was|does|did|can|could|should|would|will) (it|there|that|this|you|u|i|we|they|he|she|the|my|a),
         ^(do|have) (you|u|i|we|they), ^any (idea*|tips|suggestions|thoughts|chance), ^(is|are|does) *,
-        ^(was|did|would|will|should|can) … or, ^(hows|wheres|whos|whens)
+        ^(was|did|would|will|should|can) … or, ^(hows|wheres|whos|whens), ^#* (times|plus|minus|divided by),
+        ^#* * (in|to) *$
     """,
     Cue.REQUEST: """
         (can|could|would|will) (you|u), i (need|want|'d like) (you to|help|a hand), help me,
@@ -138,7 +139,7 @@ CUES = {
         (looks|sounds|seems|feels), i (see|get|guess), still (not|broken),
         (doesn't|didn't|does not|not) work*, never mind, here's, here is, terrible, awful, lame, silly, dumb,
         weird, joke, pun, meme, riddle, bet, snack, nap, for lunch, (that|it) was (so|good|great|bad|fun),
-        (love|hate|like) (it|that|this|you|mondays), killing time, procrastinating, fair enough
+        (love|hate|like) (it|that|this|you), killing time, procrastinating, fair enough
     """,
     Cue.LATELY: """
         ugh, omg, right now, at the moment, just now, today, tonight, this morning, last night, yesterday

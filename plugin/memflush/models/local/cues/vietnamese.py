@@ -67,7 +67,8 @@ CUES = {
     Cue.QUESTION: """
         (không|ko|hông|chưa|nhỉ|hả|sao)( (bạn|em|vậy|ta|ạ|nhỉ)|)$, bao (nhiêu|lâu|xa), (thế|như|khi|cái) nào,
         là gì, gì( (vậy|đây|nhỉ)|)$, ở đâu, tại sao, làm sao, mấy giờ, (được|bằng|là|có|mất) mấy,
-        ^(sao|ai|có nên), là … hay, nào (hơn|* hơn), (đúng|phải) (không|ko)$, ra sao, (bn|bnhiu)
+        ^(sao|ai|có nên), là … hay, nào (hơn|* hơn), (đúng|phải) (không|ko)$, ra sao, (bn|bnhiu),
+        # (nhân|chia|cộng|trừ) #
     """,
     Cue.REQUEST: """
         (giúp|giùm|dùm|hộ) (mình|tôi|tui|anh|em|chị|tớ|với|cái),
