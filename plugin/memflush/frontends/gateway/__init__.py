@@ -1,0 +1,1 @@
+"""The child process of the OpenClaw adapter. It translates between JSON-RPC and `Service`."""

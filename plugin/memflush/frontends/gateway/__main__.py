@@ -1,0 +1,50 @@
+"""`python -m memflush.frontends.gateway`: serves the adapter on stdio until stdin ends."""
+
+import logging
+import os
+import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import BinaryIO
+
+_EXIT_SECONDS = 3
+_REQUEST_THREADS = 4
+
+
+def main() -> None:
+    output = _claim_stdout()
+    logging.basicConfig(format="%(levelname)s %(message)s")
+    logging.getLogger("memflush").setLevel(logging.INFO)
+    # Ctrl-C reaches the whole process group, and the gateway still has events to send as it stops.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    # Imported only now, when nothing that a library prints on import can reach the adapter.
+    from memflush.frontends.gateway.rpc import Method, Peer
+    from memflush.frontends.gateway.server import Server
+
+    peer = Peer(output)
+    server = Server(peer)
+    in_order, any_order = ThreadPoolExecutor(1), ThreadPoolExecutor(_REQUEST_THREADS)
+    methods = {
+        "start": Method(server.start, in_order),
+        "event": Method(server.event, in_order),
+        "turn": Method(server.turn, any_order),
+        "tool": Method(server.tool, any_order),
+        "command": Method(server.command, any_order),
+    }
+    peer.serve(sys.stdin.buffer, methods)
+    wait([in_order.submit(server.stop)], _EXIT_SECONDS)
+    # A normal exit would wait for a thread in a model call. Whatever is cut short stays pending.
+    os._exit(0)
+
+
+def _claim_stdout() -> BinaryIO:
+    """The real stdout. Anything else that writes there, even from C, goes to stderr from now on."""
+    output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    sys.stdout = sys.stderr
+    return output
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,122 @@
+"""The methods that the adapter calls, each passed on to the service of the agent's workspace."""
+
+import logging
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+
+from memflush.config.agents import default_agent
+from memflush.config.load import agents_of, settings_from_host
+from memflush.errors import InputError, MemflushError
+from memflush.frontends.gateway import commands
+from memflush.frontends.gateway.callers import agent_of, sender_of
+from memflush.frontends.gateway.rpc import Json, Peer, RemoteError
+from memflush.frontends.gateway.tools import TOOLS
+from memflush.memory import Memory
+from memflush.models.host import HostError
+from memflush.service import Caller, Service
+from memflush.transcripts.message import BoundaryKind
+from memflush.version import __version__
+
+_RESET_REASONS = {"new", "reset", "deleted", "idle", "daily"}
+_ABORT_SECONDS = 2
+"""How long the adapter may take to report a completion that it aborted."""
+
+log = logging.getLogger(__name__)
+
+
+def boundary_of(event: Json) -> BoundaryKind | None:
+    """The way in which the agent loses its context with this event. A shutdown loses none."""
+    match event["hook"]:
+        case "before_compaction":
+            return BoundaryKind.COMPACTION
+        case "before_reset":
+            return BoundaryKind.RESET
+        case "session_end" if event.get("reason") in _RESET_REASONS:
+            return BoundaryKind.RESET
+    return None
+
+
+class Server:
+    def __init__(self, peer: Peer) -> None:
+        self._peer = peer
+        self._services: dict[str, Service] = {}
+        """By agent. Agents that share a workspace share a service."""
+        self._default_agent = ""
+        self._owners: frozenset[str] = frozenset()
+
+    def start(self, greeting: Json) -> None:
+        if greeting["version"] != __version__:
+            raise InputError(
+                f"the plugin in OpenClaw is version {greeting['version']}, but the Python package is "
+                f"{__version__}. Run `memflush install` again."
+            )
+        config, state_dir = greeting["config"], Path(greeting["stateDir"])
+        started = datetime.fromtimestamp(greeting["started"] / 1000, UTC)
+        everyone = [settings_from_host(config, state_dir=state_dir, agent=a) for a in agents_of(config)]
+        for warning in dict.fromkeys(warning for settings in everyone for warning in settings.warnings):
+            log.warning("%s", warning)
+
+        by_workspace: dict[Path, Service] = {}
+        for settings in everyone:
+            if settings.workspace not in by_workspace:
+                by_workspace[settings.workspace] = Service(Memory.of(settings, host=self._complete), started)
+        for service in by_workspace.values():
+            service.start()
+        self._services = {settings.agent: by_workspace[settings.workspace] for settings in everyone}
+        self._default_agent, self._owners = default_agent(config), everyone[0].owners
+        log.info("version %s is running for %s", __version__, ", ".join(self._services))
+
+    def stop(self) -> None:
+        for service in set(self._services.values()):
+            service.stop()
+
+    def event(self, event: Json) -> None:
+        if not self._services:
+            return  # the start failed, and has said why
+        agent, session_key = agent_of(event, self._default_agent), event.get("sessionKey")
+        service = self._service_of(agent)
+        service.touch(agent, event.get("sessionId"), session_key, event.get("contextWindow"))
+        if session_key and (boundary := boundary_of(event)):
+            service.signal(agent, session_key, boundary)
+
+    def turn(self, request: Json) -> str | None:
+        """A person has begun a turn. Returns what they must be told, if anything."""
+        service, caller = self._resolve(request["caller"])
+        return service.take_notice(caller)
+
+    def tool(self, request: Json) -> Json:
+        return self._reply(request, lambda *asker: TOOLS[request["name"]](*asker, request.get("args") or {}))
+
+    def command(self, request: Json) -> Json:
+        return self._reply(
+            request, lambda *asker: commands.run(*asker, request["name"], request.get("args") or "")
+        )
+
+    def _reply(self, request: Json, work: Callable[[Service, Caller], str]) -> Json:
+        """A refusal is a reply like any other, and not a fault of the child."""
+        try:
+            return {"text": work(*self._resolve(request["caller"]))}
+        except MemflushError as refusal:
+            return {"text": str(refusal), "failed": True}
+
+    def _resolve(self, caller: Json) -> tuple[Service, Caller]:
+        if not caller.get("sessionKey"):
+            raise InputError("OpenClaw did not say which conversation this is, so memory stays closed.")
+        agent = agent_of(caller, self._default_agent)
+        return self._service_of(agent), Caller(agent, caller["sessionKey"], sender_of(caller, self._owners))
+
+    def _service_of(self, agent: str) -> Service:
+        if agent not in self._services:
+            raise InputError(f'The agent "{agent}" is not in openclaw.json, so it has no memory.')
+        return self._services[agent]
+
+    def _complete(self, params: Json, timeout: float) -> Json:
+        request = {"params": params, "timeoutMs": round(timeout * 1000)}
+        try:
+            result: Json = self._peer.call("complete", request, timeout + _ABORT_SECONDS)
+        except RemoteError as error:
+            raise HostError(str(error), error.code) from None
+        except TimeoutError:
+            raise HostError(f"the model gave no answer in {timeout:g} s", "TIMEOUT") from None
+        return result

@@ -1,0 +1,185 @@
+// Run by test_adapter.py, which names the stand-in for Python in $STAND_IN.
+
+import assert from "node:assert/strict";
+import { AsyncLocalStorage } from "node:async_hooks";
+import { once } from "node:events";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { eventually, load } from "./host.mjs";
+
+const SESSION = { agentId: "main", sessionKey: "agent:main:main", sessionId: "s1" };
+const TELEGRAM_TURN = { ...SESSION, trigger: "user", channel: "telegram", senderId: "1", chatId: "1" };
+const WEB_TURN = { ...TELEGRAM_TURN, channel: "webchat" };
+
+async function running(t, options) {
+  const host = await load(options);
+  await host.start();
+  t.after(host.stop);
+  return host;
+}
+
+function assertGone(pid) {
+  assert.throws(() => process.kill(pid, 0), { code: "ESRCH" });
+}
+
+test("hooks of every copy reach the one child, without waiting and without any text", async (t) => {
+  const host = await running(t);
+  const returned = host.hook("llm_output", { assistantTexts: ["private"], contextTokenBudget: 9000 }, SESSION);
+
+  assert.equal(returned, undefined);
+  assert.deepEqual((await host.child()).events, [
+    { hook: "llm_output", agent: "main", sessionId: "s1", sessionKey: "agent:main:main", contextWindow: 9000 },
+  ]);
+});
+
+test("the child gets no credentials and no settings of others", async (t) => {
+  const models = { providers: { auth: { apiKey: "k", headers: { a: "k" }, models: [{ id: "m", maxTokens: 5 }] } } };
+  const host = await running(t, { config: { models, gateway: { auth: { token: "k" } } } });
+  const { config } = (await host.child()).greeting;
+
+  assert.deepEqual(config.models, { providers: { auth: { models: [{ id: "m", maxTokens: 5 }] } } });
+  assert.deepEqual(Object.keys(config), ["agents", "models", "plugins"]);
+  assert.deepEqual(Object.keys(config.plugins.entries), ["memflush"]);
+});
+
+test("a tool call says who is asking", async (t) => {
+  const host = await running(t);
+  const context = { ...SESSION, messageChannel: "telegram", requesterSenderId: "2", senderIsOwner: false };
+  const { content } = await host.tool("memflush_search", { query: "port" }, context);
+
+  assert.deepEqual(JSON.parse(content[0].text).request, {
+    name: "memflush_search",
+    args: { query: "port" },
+    caller: { agent: "main", sessionKey: "agent:main:main", channel: "telegram", senderId: "2", isOwner: false },
+  });
+});
+
+test("after a crash a new child gets the events that it missed, and the same start time", async (t) => {
+  const host = await running(t);
+  const before = await host.child();
+
+  assert.match(await host.command("crash"), /exited with status 3/);
+  await eventually(() => host.logged("warn").some((line) => line.includes("Starting it again")));
+  host.hook("before_compaction", {}, SESSION);
+  const after = await eventually(host.child);
+
+  assert.notEqual(after.pid, before.pid);
+  assert.equal(after.events[0].hook, "before_compaction");
+  assert.equal(after.greeting.started, before.greeting.started);
+});
+
+test("the pause doubles while the child keeps crashing", async (t) => {
+  const host = await running(t);
+  for (const least of [1000, 2000]) {
+    await host.command("crash");
+    const crashed = performance.now();
+    await eventually(host.child);
+    assert.ok(performance.now() - crashed > least - 50);
+  }
+});
+
+test("completions run in the async context of the service, also after a restart", async (t) => {
+  const scope = new AsyncLocalStorage();
+  const complete = async () => ({ scope: scope.getStore() });
+  const host = await scope.run("service", running, t, { complete });
+
+  await scope.run("hook", host.command, "crash");
+  await scope.run("hook", eventually, host.child);
+
+  assert.deepEqual(JSON.parse(await scope.run("hook", host.command, "complete")).result, { scope: "service" });
+});
+
+test("a completion is aborted at its timeout, and the host's error keeps its code", async (t) => {
+  const complete = async ({ signal }) => {
+    await once(signal, "abort");
+    throw Object.assign(new Error("aborted"), { code: "LLM_COMPLETION_ABORTED" });
+  };
+  const host = await running(t, { complete });
+  const { error } = JSON.parse(await host.command("complete"));
+
+  assert.deepEqual([error.message, error.data.code], ["aborted", "LLM_COMPLETION_ABORTED"]);
+});
+
+test("stray output goes to the log, and a line separator in a message does not split it", async (t) => {
+  const host = await running(t);
+  await host.child();
+
+  assert.equal(JSON.parse(await host.command("babble")).separator, "a\u2028b");
+  await eventually(() => host.log.length === 2);
+  assert.deepEqual(host.log.toSorted(), ["error memflush: from stderr", "warn memflush: not JSON"]);
+});
+
+for (const [fault, options, cause] of [
+  ["a missing interpreter", { python: "/no/such/python" }, /cannot run \/no\/such\/python \(ENOENT\).*memflush install/],
+  ["an interpreter that fails", { python: process.execPath }, /exited with status \d+ \(.+\).*memflush install/],
+  ["an interpreter that is no path", { python: 5 }, /must be of type string/],
+  ["a refused greeting", { config: { agents: { refusal: "the versions differ" } } }, /the versions differ/],
+]) {
+  test(`${fault} is logged once, told to the owner once, and stops no hook`, async (t) => {
+    const host = await running(t, options);
+    await eventually(() => host.log.length);
+    host.hook("agent_end", {}, SESSION);
+    host.hook("before_agent_run", { senderIsOwner: false }, { ...TELEGRAM_TURN, chatId: "2" });
+    host.hook("before_agent_run", { senderIsOwner: true }, TELEGRAM_TURN);
+    await sleep(1500); // past the second attempt
+    host.hook("before_agent_run", { senderIsOwner: true }, TELEGRAM_TURN);
+
+    assert.match(await host.command(""), cause);
+    assert.equal(host.log.length, 1);
+    assert.match(host.log[0], cause);
+    assert.deepEqual(host.sent.map(({ to }) => to), ["1"]);
+  });
+}
+
+test("a notice is sent on the channel, but not for a heartbeat", async (t) => {
+  const host = await running(t);
+  host.hook("before_agent_run", { senderIsOwner: true }, { ...TELEGRAM_TURN, trigger: "heartbeat" });
+  host.hook("before_agent_run", { senderIsOwner: true }, TELEGRAM_TURN);
+  await eventually(() => host.sent.length);
+  await host.child();
+
+  assert.deepEqual(host.sent, [{ to: "1", text: "⚠️ The disk is full." }]);
+});
+
+test("in the web chat a notice goes into one prompt of the same person", async (t) => {
+  const host = await running(t);
+  const prompt = (context) => host.hook("before_prompt_build", {}, context).prependContext;
+  host.hook("before_agent_run", { senderIsOwner: true }, WEB_TURN);
+  await host.child();
+  await host.child();
+
+  assert.equal(prompt({ ...WEB_TURN, senderId: "2" }), undefined);
+  assert.match(prompt(WEB_TURN), /The disk is full/);
+  assert.equal(prompt(WEB_TURN), undefined);
+});
+
+test("without a service the first use starts the child, and a service replaces it", async (t) => {
+  const host = await load();
+  t.after(host.stop);
+  const { pid } = await host.child();
+  await host.start();
+
+  assertGone(pid);
+  assert.notEqual((await host.child()).pid, pid);
+});
+
+test("a stopped service leaves no child, and a late hook starts none", async () => {
+  const host = await load();
+  await host.start();
+  const { pid } = await host.child();
+  await host.stop();
+  host.hook("session_end", { reason: "shutdown" }, SESSION);
+
+  assertGone(pid);
+  assert.deepEqual(host.log, []);
+  assert.match(await host.command("report"), /not available/);
+});
+
+test("events in the middle of a reload reach the next child", async (t) => {
+  const host = await running(t);
+  await host.stop();
+  host.hook("before_reset", {}, SESSION);
+  await host.start();
+
+  assert.equal((await host.child()).events[0].hook, "before_reset");
+});

@@ -1,0 +1,42 @@
+"""Takes the place of the Python child, and misbehaves when a command tells it to."""
+
+import json
+import os
+import sys
+
+
+def send(**message):
+    print(json.dumps({"jsonrpc": "2.0", **message}, ensure_ascii=False), flush=True)
+
+
+def answer(request, /, **facts):
+    send(id=request["id"], result={"text": json.dumps(facts, ensure_ascii=False)})
+
+
+greeting, events, completing = None, [], None
+for line in sys.stdin:
+    message = json.loads(line)
+    params = message.get("params", {})
+    match message.get("method"), params.get("args"):
+        case "start", _ if refusal := params["config"]["agents"].get("refusal"):
+            send(id=message["id"], error={"code": 1, "message": refusal})
+        case "start", _:
+            greeting = params
+            send(id=message["id"], result=None)
+        case "event", _:
+            events.append(params)
+        case "turn", _:
+            send(id=message["id"], result="The disk is full." if params["caller"].get("isOwner") else None)
+        case "command", "crash":
+            sys.exit(3)
+        case "command", "babble":
+            print("not JSON", flush=True)
+            print("ERROR from stderr", file=sys.stderr, flush=True)
+            answer(message, separator="a\u2028b")
+        case "command", "complete":
+            completing = message
+            send(id=1, method="complete", params={"params": {"purpose": "test"}, "timeoutMs": 300})
+        case None, _:
+            answer(completing, **message)
+        case _:
+            answer(message, pid=os.getpid(), greeting=greeting, events=events, request=params)

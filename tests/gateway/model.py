@@ -1,0 +1,156 @@
+"""A scripted model behind an OpenAI-compatible API. It keeps every request.
+
+- In a flush it proposes each sentence that starts with "We decided", and what follows "Remember this:".
+- In a chat, "Look up: X" and "Note down: X" make it find a tool by `tool_search`, call it, and repeat
+  the result. Anything else gets "Understood."
+- Its summaries keep nothing, so what the agent knows after a compaction came from memflush.
+"""
+
+import json
+import re
+import threading
+import uuid
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from tests.gateway.loopback import LoopbackServer, as_json
+
+WINDOW = 64_000
+ACKNOWLEDGEMENT = "Understood."
+
+WORTH_KEEPING = re.compile(r"We decided [^.\n]+\.|(?<=Remember this: )[^.\n]+\.")
+ERRANDS = {
+    "Look up": ("search earlier decisions in memory", "memflush_search", "query"),
+    "Note down": ("save a note to memory", "memflush_remember", "text"),
+}
+SUMMARY_HEADINGS = ["Decisions", "Open TODOs", "Constraints/Rules", "Pending user asks", "Exact identifiers"]
+
+
+@dataclass
+class Request:
+    body: dict
+    status: int | None = None
+    """None until it is answered."""
+
+    @property
+    def kind(self):
+        if self.body.get("response_format", {}).get("json_schema", {}).get("name") == "flush":
+            return "flush"
+        return "chat" if self.body.get("tools") else "summary"
+
+    @property
+    def text(self):
+        return text_of(self.body["messages"])
+
+
+class ScriptedModel(LoopbackServer):
+    def __init__(self):
+        self.requests = []
+        self._flush_status = 200
+        self._may_flush = threading.Event()
+        self._may_flush.set()
+
+    def seen(self, kind, containing=""):
+        return [request for request in self.requests if request.kind == kind and containing in request.text]
+
+    @contextmanager
+    def holding_flushes(self):
+        self._may_flush.clear()
+        try:
+            yield
+        finally:
+            self._may_flush.set()
+
+    @contextmanager
+    def failing_flushes(self, status=500):
+        self._flush_status = status
+        try:
+            yield
+        finally:
+            self._flush_status = 200
+
+    def provider(self):
+        """Its entry in `models.providers`."""
+        traits = {"contextWindow": WINDOW, "maxTokens": 4096, "compat": {"supportsUsageInStreaming": True}}
+        models = [{"id": name, "name": name, **traits} for name in ("first", "second")]
+        return {
+            "api": "openai-completions",
+            "baseUrl": f"{self.url}/v1",
+            "apiKey": "unused",
+            "models": models,
+        }
+
+    def respond(self, path, body):
+        if not path.endswith("/chat/completions"):
+            return as_json({}, 404)
+        request = Request(body)
+        self.requests.append(request)
+        if request.kind == "flush":
+            self._may_flush.wait()
+        request.status = self._flush_status if request.kind == "flush" else 200
+        if request.status != 200:
+            return as_json({"error": {"message": "The scripted model is out of order."}}, request.status)
+        script = {"flush": flush, "chat": chat, "summary": summary}[request.kind]
+        return 200, "text/event-stream", streamed(script(request), body)
+
+
+def flush(request):
+    sentences = dict.fromkeys(WORTH_KEEPING.findall(text_of(request.body["messages"][1:])))
+    items = [{"kind": "decision", "text": sentence, "quote": sentence} for sentence in sentences]
+    return {"content": json.dumps({"items": items})}
+
+
+def summary(request):
+    # The host rejects a summary that has nothing of the user's last message.
+    topic = re.findall(r"Topic \w+", request.text)[-1:] or ["None."]
+    return {"content": "\n".join(f"## {heading}\n{topic[0]}" for heading in SUMMARY_HEADINGS)}
+
+
+def chat(request):
+    turn = current_turn(request.body["messages"])
+    asked = text_of(message for message in turn if message["role"] == "user")
+    errands = re.findall(rf"({'|'.join(ERRANDS)}): ([^\n\"\\]+)", asked)
+    if not errands:
+        return {"content": ACKNOWLEDGEMENT}
+    errand, argument = errands[-1]
+    need, tool, parameter = ERRANDS[errand]
+    match [text_of([message]) for message in turn if message["role"] == "tool"]:
+        case []:
+            return call("tool_search", query=need)
+        case [found] if tool in found:
+            return call("tool_call", id=tool, args={parameter: argument})
+        case results:
+            return {"content": f"The tool said: {unwrapped(results[-1])}"}
+
+
+def current_turn(messages):
+    replies = [i for i, m in enumerate(messages) if m["role"] == "assistant" and not m.get("tool_calls")]
+    return messages[replies[-1] + 1 :] if replies else messages
+
+
+def call(name, **arguments):
+    function = {"name": name, "arguments": json.dumps(arguments)}
+    return {"tool_calls": [{"index": 0, "id": uuid.uuid4().hex, "type": "function", "function": function}]}
+
+
+def unwrapped(result):
+    """The tool's own text, without the envelope of `tool_call`."""
+    inner = re.search(r'"text": ?("(?:[^"\\]|\\.)*")', result)
+    return json.loads(inner[1]) if inner else result
+
+
+def text_of(messages):
+    contents = (message.get("content") or "" for message in messages)
+    return "\n".join(c if isinstance(c, str) else "\n".join(p.get("text", "") for p in c) for c in contents)
+
+
+def streamed(delta, body):
+    read, written = len(json.dumps(body)) // 4, len(json.dumps(delta)) // 4
+    finish = "tool_calls" if "tool_calls" in delta else "stop"
+    usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
+    chunks = [
+        {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": finish}]},
+        {"choices": [], "usage": usage},
+    ]
+    head = {"id": uuid.uuid4().hex, "object": "chat.completion.chunk", "model": body["model"]}
+    return "".join(f"data: {data}\n\n" for data in [*(json.dumps(head | c) for c in chunks), "[DONE]"])

@@ -1,0 +1,143 @@
+"""Every way in which a flush begins, and what a slow or failing model does to the chat."""
+
+import re
+from datetime import UTC, datetime
+
+from tests.gateway.loopback import eventually
+from tests.gateway.model import ACKNOWLEDGEMENT
+
+DECISIONS = [
+    "We decided to store the orchard readings in SQLite, because one file is easy to back up.",
+    "We decided that the frost alarm listens on port 8417.",
+    "We decided to water the pear trees at 05:30, before the pump tariff rises.",
+    "We decided that Mirela orders the replacement soil probes.",
+]
+
+
+def chatter(tokens):
+    return "The clouds drift over the hill and the afternoon goes slowly by. " * (tokens // 16)
+
+
+def test_decisions_are_saved_at_the_threshold_and_found_after_the_compaction(gateway, model, session):
+    for decision in DECISIONS:
+        gateway.say(session, f"Topic orchard. {decision}")
+    assert not model.seen("flush", DECISIONS[0])
+
+    # Steps of 2,000 tokens cannot jump from below our threshold to above the host's.
+    for step in [12_000, 12_000, 8_000] + [2_000] * 12:
+        gateway.say(session, f"Topic weather. {chatter(step)}")
+        if DECISIONS[0] not in model.seen("chat")[-1].text:
+            break
+    gateway.wait_for_note(DECISIONS[-1])
+
+    kinds = [request.kind for request in model.requests if DECISIONS[0] in request.text]
+    assert kinds.index("flush") < kinds.index("summary")
+    daily_notes = list((gateway.workspace() / "memory").glob("*.md"))
+    assert all(re.fullmatch(r"\d{4}-\d\d-\d\d", path.stem) for path in daily_notes)
+    assert max(path.stem for path in daily_notes) <= f"{datetime.now(UTC):%F}"
+    assert [gateway.notes().count(decision) for decision in DECISIONS] == [1, 1, 1, 1]
+
+    reply = gateway.say(session, "Look up: frost alarm port")
+
+    before_search, after_tool_search, _ = model.seen("chat", "Look up: frost alarm port")
+    assert "8417" not in before_search.text
+    assert "memflush_search" not in {tool["function"]["name"] for tool in before_search.body["tools"]}
+    assert "memflush_search" in after_tool_search.body["messages"][-1]["content"]
+    assert DECISIONS[1] in reply
+
+
+def test_compact_flushes(gateway, session):
+    gateway.say(session, "Topic boat. We decided to paint the dinghy ochre.")
+    gateway.say(session, f"Topic weather. {chatter(2_000)}")
+    gateway.say(session, "/compact")
+
+    gateway.wait_for_note("paint the dinghy ochre")
+
+
+def test_new_flushes_once(gateway, model, session):
+    gateway.say(session, "We decided to move the beehives to the east meadow.")
+    gateway.say(session, "/new")
+    gateway.wait_for_note("beehives to the east meadow")
+    gateway.say(session, "/flush")
+
+    assert len(model.seen("flush", "beehives to the east meadow")) == 1
+
+
+def test_a_deleted_session_is_flushed(gateway, session):
+    gateway.say(session, "We decided to sell the harmonium.")
+    gateway.request("sessions.delete", key=session)
+
+    gateway.wait_for_note("sell the harmonium")
+
+
+def test_remember_this_flushes(gateway, session):
+    gateway.say(session, "Remember this: the spare key hangs behind the barometer.")
+
+    gateway.wait_for_note("spare key hangs behind the barometer")
+
+
+def test_the_remember_tool_writes_a_note(gateway, session):
+    gateway.say(session, "Note down: The kiln needs eleven hours to cool")
+
+    assert gateway.notes().count("The kiln needs eleven hours to cool") == 1
+
+
+def test_the_flush_command_says_what_it_saved(gateway, session):
+    gateway.say(session, "We decided to rent the blue van.")
+    reply = gateway.say(session, "/flush")
+
+    gateway.wait_for_note("rent the blue van")
+    assert "rent the blue van" in reply or "in the background" in reply
+
+
+def test_the_memflush_command_gives_status_or_usage(gateway, session):
+    gateway.say(session, "We decided to descale the boiler.")
+
+    assert "pending" in gateway.say(session, "/memflush").lower()
+    assert "/memflush off" in gateway.say(session, "/memflush frobnicate")
+
+
+def test_no_reply_waits_for_a_slow_flush(gateway, model, session):
+    gateway.say(session, "Topic roof. We decided to thatch the gazebo.")
+    gateway.say(session, f"Topic weather. {chatter(2_000)}")
+
+    with model.holding_flushes():
+        assert "in the background" in gateway.say(session, "/flush")
+        (held,) = eventually(lambda: model.seen("flush", "thatch the gazebo"), "the flush to begin")
+        gateway.say(session, "/compact")
+        assert gateway.say(session, "Are you still there?") == ACKNOWLEDGEMENT
+        assert "thatch the gazebo" in gateway.say(session, "Look up: gazebo")
+        assert held.status is None
+
+    gateway.wait_for_note("thatch the gazebo")
+
+
+def test_a_failed_range_is_saved_on_a_later_turn(gateway, model, session):
+    gateway.say(session, "We decided to dredge the millpond.")
+
+    with model.failing_flushes():
+        gateway.say(session, "/new")
+        eventually(lambda: any(r.status == 500 for r in model.seen("flush", "millpond")), "the failure")
+        assert gateway.say(session, "Are you still there?") == ACKNOWLEDGEMENT
+        assert "millpond" not in gateway.notes()
+
+    gateway.say(session, "And now?")
+    gateway.wait_for_note("dredge the millpond")
+    assert gateway.notes().count("dredge the millpond") == 1
+
+
+def test_a_second_agent_uses_its_own_model_and_workspace(gateway, model, session):
+    gateway.say("agent:scribe:desk", "We decided to bind the ledger in linen.")
+    gateway.say("agent:scribe:desk", "/new")
+
+    gateway.wait_for_note("ledger in linen", agent="scribe")
+    assert [request.body["model"] for request in model.seen("flush", "ledger in linen")] == ["second"]
+    assert "linen" not in gateway.notes() + gateway.say(session, "Look up: bind the ledger")
+
+
+def test_history_from_before_the_install_is_searchable_and_not_flushed(gateway, model, session):
+    gateway.say("agent:main:history", "/new")
+
+    assert "in the cellar" in gateway.say(session, "Look up: marmalade")
+    assert not model.seen("flush", "marmalade")
+    assert "marmalade" not in gateway.notes()
