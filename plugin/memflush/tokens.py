@@ -17,7 +17,7 @@ _VOCABULARY_SHA256 = "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0c
 _CACHE_VARIABLE = "TIKTOKEN_CACHE_DIR"
 _SLICE = 20_000  # tiktoken is quadratic in the length of a run without spaces
 
-# About one token each: a piece of a word, up to three digits, one character of an unspaced script, punctuation.
+# About one token each: a piece of a word, up to three digits, one CJK character, punctuation.
 _PIECE = re.compile(rf"[A-Za-z]{{1,9}}|\d{{1,3}}|[{CJK}]|[^\W\d_{CJK}]{{1,4}}|[^\w\s]{{1,2}}|\n+")
 
 log = logging.getLogger(__name__)

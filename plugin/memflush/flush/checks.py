@@ -19,8 +19,8 @@ from memflush.text import fingerprint, one_line
 from memflush.transcripts.message import OWNER_SPEAKER, Message, Role
 from memflush.transcripts.redaction import redact
 
-_NEEDS_A_PERSON = (Kind.DECISION, Kind.CONSTRAINT, Kind.PREFERENCE, Kind.CORRECTION)
-_FROM_OUTSIDE = (Role.TOOL, Role.REPORT)
+NEEDS_A_PERSON = (Kind.DECISION, Kind.CONSTRAINT, Kind.PREFERENCE, Kind.CORRECTION)
+FROM_OUTSIDE = (Role.TOOL, Role.REPORT)
 _TRUST = {Role.USER: 0, Role.ASSISTANT: 1, Role.TOOL: 2, Role.REPORT: 2}
 _NEIGHBOURS = 3
 
@@ -63,7 +63,9 @@ class Checked:
 
 def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo) -> Checked:
     findings = [
-        Finding(Verdict.REJECTED, "", redact(bad.text), "", reason=f"breaks the schema: {redact(bad.problem)}")
+        Finding(
+            Verdict.REJECTED, "", redact(bad.text), "", reason=f"breaks the schema: {redact(bad.problem)}"
+        )
         for bad in reply.malformed
     ]
     items: list[Item] = []
@@ -81,7 +83,9 @@ def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo
                 note = f"the source's words stand for the model's: {redact(proposal.text)}"
                 proposal = replace(proposal, text=support.sentence, why="", owner="")
             item = make_item(proposal, support.message, material.known, zone)
-            finding = Finding(Verdict.WRITTEN, item.kind, item.text, support.passage, item.message, item.id, note)
+            finding = Finding(
+                Verdict.WRITTEN, item.kind, item.text, support.passage, item.message, item.id, note
+            )
             if _is_repeat(proposal, item, finding, findings, precedents, material.known):
                 findings.append(replace(finding, verdict=Verdict.REPEAT))
             else:
@@ -95,7 +99,9 @@ def make_item(proposal: Proposal, source: Message, known: Sequence[Item], zone: 
     # An end before the start is a model's guess at the year, and would hide the item at once.
     until = proposal.until if proposal.until and proposal.until >= day else None
     said_by = "" if source.speaker == OWNER_SPEAKER or source.role is Role.ASSISTANT else source.speaker
-    text = redact(compose(one_line(proposal.text), why=proposal.why, owner=proposal.owner, until=until, by=said_by))
+    text = redact(
+        compose(one_line(proposal.text), why=proposal.why, owner=proposal.owner, until=until, by=said_by)
+    )
     replaced = next((old for old in known if old.id == proposal.replaces and _may_replace(source, old)), None)
     return Item(
         id=item_id(source.key, text),
@@ -121,10 +127,12 @@ class _Evidence:
         self._quotable = [
             Quotable(message)
             for message in ranked + calls
-            if message.text and (message.chat == PRIVATE or message.role not in _FROM_OUTSIDE)
+            if message.text and (message.chat == PRIVATE or message.role not in FROM_OUTSIDE)
         ]
-        self._outside = [Quotable(message) for message in material.messages if message.role in _FROM_OUTSIDE]
-        self.shown = Vocabulary([*(q.message.text for q in self._quotable), *(i.text for i in material.known)])
+        self._outside = [Quotable(message) for message in material.messages if message.role in FROM_OUTSIDE]
+        self.shown = Vocabulary(
+            [*(q.message.text for q in self._quotable), *(i.text for i in material.known)]
+        )
 
     def support_for(self, proposal: Proposal) -> Support | None:
         # A model that paraphrases in the quote has often copied in the text.
@@ -134,10 +142,14 @@ class _Evidence:
     def objection_to(self, proposal: Proposal, support: Support) -> str | None:
         source = support.message
         at = next(at for at, message in enumerate(self._in_order) if message.key == source.key)
-        if proposal.kind in _NEEDS_A_PERSON and self._came_from_outside(support, self._in_order[at + 1 :]):
+        if proposal.kind in NEEDS_A_PERSON and self._came_from_outside(support, self._in_order[at + 1 :]):
             return f"a {proposal.kind} must come from a person, and this came from a tool or another agent"
-        before = [message for message in self._in_order[:at] if message.text and message.role is not Role.TOOL]
-        after = [message for message in self._in_order[at + 1 :] if message.text and message.role is not Role.TOOL]
+        before = [
+            message for message in self._in_order[:at] if message.text and message.role is not Role.TOOL
+        ]
+        after = [
+            message for message in self._in_order[at + 1 :] if message.text and message.role is not Role.TOOL
+        ]
         nearby = [*before[-_NEIGHBOURS:], source, *after[:_NEIGHBOURS]]
         if is_unrelated(proposal.text, support, Vocabulary(message.text for message in nearby)):
             return "the quote is real, but says nothing of this"
@@ -146,7 +158,7 @@ class _Evidence:
     def _came_from_outside(self, support: Support, following: Sequence[Message]) -> bool:
         """Directly, or repeated by the assistant with nobody there to accept it."""
         if support.message.role is not Role.ASSISTANT:
-            return support.message.role in _FROM_OUTSIDE
+            return support.message.role in FROM_OUTSIDE
         answered = any(message.role is Role.USER for message in following)
         return not answered and find_quote(support.passage, self._outside) is not None
 
@@ -161,7 +173,7 @@ def _may_replace(source: Message, old: Item) -> bool:
         return True
     if source.role is Role.ASSISTANT:
         return source.chat == PRIVATE
-    return old.kind not in _NEEDS_A_PERSON and old.speaker != OWNER_SPEAKER
+    return old.kind not in NEEDS_A_PERSON and old.speaker != OWNER_SPEAKER
 
 
 def _is_repeat(

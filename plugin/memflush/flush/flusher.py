@@ -46,7 +46,9 @@ class Run:
     error: MemflushError | None = None
     """What stopped the run. The demand then stays."""
     model_works: bool = False
-    dead_ends: int = 0
+    suspects: list[tuple[list[Message], ModelError]] = field(default_factory=list)
+    """Ranges that failed and cannot be split, since the model last worked."""
+    stubborn_failures: int = 0
 
 
 class Flusher:
@@ -75,21 +77,27 @@ class Flusher:
         try:
             with self._writer.exclusive():
                 pass  # finishes what a crash left half written, before its messages could be sent again
-            for part in self._ranges(demand):
+            for part in self._ranges(run):
                 if demand.failures >= SUSPECT_RANGE_AFTER and not run.model_works:
                     self._probe(run, part[0])
                 self._flush(run, part, settles=True)
                 after_range()
+            if run.suspects and not run.model_works:
+                raise run.suspects[-1][1]
+            self._set_suspects_aside(run)
         except MemflushError as error:
             run.error = error
             run.results.append(self._result(run, part, Outcome.FAILED, error=str(error)))
         return run
 
-    def _ranges(self, demand: Demand) -> Iterator[list[Message]]:
+    def _ranges(self, run: Run) -> Iterator[list[Message]]:
+        demand = run.demand
         session, through = demand.session, demand.through
         stubborn = self._ledger.pending(session, after=0, through=through, limit=_PAGE, stubborn=True)
         after = 0
-        while page := self._ledger.pending(session, after=after, through=through, limit=_PAGE, stubborn=False):
+        while page := self._ledger.pending(
+            session, after=after, through=through, limit=_PAGE, stubborn=False
+        ):
             after = page[-1].position
             # Several senders can share a session, and a model must never see two chats at once.
             for chat in dict.fromkeys(message.chat for message in page):
@@ -97,7 +105,9 @@ class Flusher:
                 yield from digest.pack(in_chat, self._settings.flush.max_input_tokens)
         # Taken in rotation, so that a few hopeless ones do not keep the others waiting.
         start = demand.id * _STUBBORN_PER_FLUSH % max(len(stubborn), 1)
-        yield from ([message] for message in (stubborn[start:] + stubborn[:start])[:_STUBBORN_PER_FLUSH])
+        for message in stubborn[start:] + stubborn[:start]:
+            if run.stubborn_failures < _STUBBORN_PER_FLUSH:
+                yield [message]
 
     def _flush(self, run: Run, part: list[Message], *, settles: bool, before: Sequence[Message] = ()) -> bool:
         """Whether the whole range got through. A piece of a message `settles` it only if it is the last."""
@@ -110,7 +120,7 @@ class Flusher:
                 if not self._is_the_ranges_fault(run, error, part):
                     raise
                 if not halves:
-                    self._set_aside(run, part, error)
+                    self._give_up_on(run, part, error)
                     return False
         first, second = halves
         in_pieces = len(part) == 1
@@ -127,16 +137,28 @@ class Flusher:
         if error.fault is Fault.MISCONFIGURED or error.retry_after:
             return False
         suspected = run.model_works and run.demand.failures >= SUSPECT_RANGE_AFTER
-        return suspected or error.fault is Fault.TOO_LARGE or (len(part) == 1 and self._ledger.is_stubborn(part[0]))
+        return (
+            suspected
+            or error.fault is Fault.TOO_LARGE
+            or (len(part) == 1 and self._ledger.is_stubborn(part[0]))
+        )
 
-    def _set_aside(self, run: Run, part: list[Message], error: ModelError) -> None:
-        if not self._ledger.is_stubborn(part[0]):
-            run.dead_ends += 1
-            if run.dead_ends > _DEAD_ENDS:
-                raise error
+    def _give_up_on(self, run: Run, part: list[Message], error: ModelError) -> None:
+        if self._ledger.is_stubborn(part[0]):
+            run.stubborn_failures += 1
+            run.results.append(self._result(run, part, Outcome.FAILED, error=str(error)))
+            return
+        run.suspects.append((part, error))
+        if len(run.suspects) > _DEAD_ENDS:
+            raise error
+
+    def _set_suspects_aside(self, run: Run) -> None:
+        """The model works on other messages, so these are at fault."""
+        for part, error in run.suspects:
             self._ledger.mark_stubborn(part)
-        log.warning("The message at %s:%d stays pending: %s", part[0].source, part[0].line, error)
-        run.results.append(self._result(run, part, Outcome.FAILED, error=str(error)))
+            log.warning("The message at %s:%d stays pending: %s", part[0].source, part[0].line, error)
+            run.results.append(self._result(run, part, Outcome.FAILED, error=str(error)))
+        run.suspects.clear()
 
     def _attempt(self, run: Run, part: list[Message], *, settles: bool, before: Sequence[Message]) -> None:
         self._writer.ensure_writable()
@@ -146,7 +168,9 @@ class Flusher:
         material = Material(part, digest.earlier_part(before or self._ledger.earlier(part[0])), known)
         extraction = self._extract(run, material) if text else Extraction()
         keys = [message.key for message in part] if settles else []
-        checked = self._writer.write(self._attempt_of(run, part, extraction), extraction.reply, material, keys)
+        checked = self._writer.write(
+            self._attempt_of(run, part, extraction), extraction.reply, material, keys
+        )
         outcome = Outcome.WRITTEN if checked.items else Outcome.NO_FLUSH
         run.results.append(self._result(run, part, outcome, checked, extraction.input_tokens))
 
@@ -167,7 +191,7 @@ class Flusher:
             self._ledger.record_failure(self._attempt_of(run, material.messages, paid), str(error))
             raise
         run.model_works = True
-        run.dead_ends = 0
+        self._set_suspects_aside(run)
         return extraction
 
     def _respect_cap(self, cost: int) -> None:

@@ -6,16 +6,17 @@ from collections.abc import Iterable
 from rapidfuzz import fuzz, process
 
 from memflush.flush.quotes import Support
-from memflush.flush.words import DATE, is_negation, unaccented, words
+from memflush.flush.words import DATE, is_negation, unaccented, word_set, words
 from memflush.text import language_of
 
 _SAME_WORD = 75
 _STEM = 4
 _TIME_OR_ROUND_NUMBER = re.compile(r"\b\d\d?:\d\d\b|\b(?:19|20)\d\d\b|\b\d[\d,. ]*00\b")
-_EMPTY_WORDS = frozenset(
-    "the and for with that this from are was were will has have had not but all any its their they you your "
-    "should must use uses used user users assistant want wants prefer prefers decided decision always never "
-    "это что для как при пользователь решено решили 的 了 是 用 户 在 nguoi dung cua khong".split()
+_EMPTY_WORDS = word_set(
+    "the and for with that this from are was were will has have had not but all any "
+    "its their they you your should must use uses used user users assistant want "
+    "wants prefer prefers decided decision always never это что для как при "
+    "пользователь решено решили 的 了 是 用 户 在 nguoi dung cua khong"
 )
 
 
@@ -42,6 +43,13 @@ def is_unrelated(text: str, support: Support, nearby: Vocabulary) -> bool:
         return False  # a translation shares no words, and cannot be judged here
     telling = _telling_words(text)
     return len(telling) > 1 and not any(map(nearby.has, telling))
+
+
+def leans_on(text: str, sources: Iterable[str], *, rather_than: Iterable[str]) -> bool:
+    """Whether most of the text's words are in the sources, and not in the other texts."""
+    theirs, others = Vocabulary(sources), Vocabulary(rather_than)
+    telling = _telling_words(text)
+    return 2 * sum(theirs.has(word) and not others.has(word) for word in telling) > len(telling)
 
 
 def strays(text: str, quote: str, support: Support, shown: Vocabulary) -> bool:

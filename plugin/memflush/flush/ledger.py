@@ -60,21 +60,40 @@ class Ledger:
         )
         return recent[::-1]
 
+    def latest(self, session: str, chat: str, limit: int) -> list[Message]:
+        """The end of a chat's part in a session, oldest first, without what is never shown to a model."""
+        return self._journal.select(
+            "position IN (SELECT position FROM messages WHERE session = ? ORDER BY position DESC LIMIT ?)"
+            " AND chat = ? AND state != 'skipped' ORDER BY position",
+            *(session, limit, chat),
+        )
+
     def sessions_with_pending(self) -> list[str]:
         rows = self._journal.db.rows("SELECT DISTINCT session FROM messages WHERE state = 'pending'")
         return [row["session"] for row in rows]
 
-    def count_pending(self, *, stubborn: bool = False) -> int:
-        condition = f" AND reason = '{STUBBORN}'" if stubborn else ""
-        return int(self._journal.db.value(f"SELECT count(*) FROM messages WHERE state = 'pending'{condition}"))
+    def count_pending(self, session: str | None = None, chat: str | None = None) -> int:
+        return int(
+            self._journal.db.value(
+                "SELECT count(*) FROM messages WHERE state = 'pending'"
+                " AND session = coalesce(?, session) AND chat = coalesce(?, chat)",
+                [session, chat],
+            )
+        )
+
+    def count_stubborn(self) -> int:
+        sql = "SELECT count(*) FROM messages WHERE state = 'pending' AND reason = ?"
+        return int(self._journal.db.value(sql, [STUBBORN]))
 
     def count_by_state(self) -> dict[str, int]:
         counts = dict.fromkeys(("pending", "flushed", "empty", "skipped"), 0)
         rows = self._journal.db.rows("SELECT state, count(*) FROM messages GROUP BY state")
-        return counts | {state: count for state, count in rows}
+        return counts | dict(map(tuple, rows))
 
     def is_stubborn(self, message: Message) -> bool:
-        return bool(self._journal.db.value("SELECT reason = ? FROM messages WHERE key = ?", [STUBBORN, message.key]))
+        return bool(
+            self._journal.db.value("SELECT reason = ? FROM messages WHERE key = ?", [STUBBORN, message.key])
+        )
 
     def mark_stubborn(self, messages: Sequence[Message]) -> None:
         for message in messages:
@@ -84,7 +103,11 @@ class Ledger:
 
     def history_since(self, moment: float, *, after: int, limit: int) -> list[Message]:
         return self._journal.select(
-            "position > ? AND reason = ? AND at >= ? ORDER BY position LIMIT ?", after, Skip.HISTORY, moment, limit
+            "position > ? AND reason = ? AND at >= ? ORDER BY position LIMIT ?",
+            after,
+            Skip.HISTORY,
+            moment,
+            limit,
         )
 
     def revive_history(self, moment: float) -> None:
@@ -132,8 +155,13 @@ class Ledger:
         return [Finding(Verdict(row[0]), *row[1:]) for row in rows]
 
     def metered_input_since(self, moment: float) -> int:
-        spent = self._journal.db.value("SELECT sum(input_tokens) FROM flushes WHERE at >= ? AND metered", [moment])
+        spent = self._journal.db.value(
+            "SELECT sum(input_tokens) FROM flushes WHERE at >= ? AND metered", [moment]
+        )
         return int(spent or 0)
+
+    def last_flush(self) -> int:
+        return int(self._journal.db.value("SELECT max(id) FROM flushes") or 0)
 
     def last_success(self) -> float | None:
         at: float | None = self._journal.db.value(
@@ -141,7 +169,11 @@ class Ledger:
         )
         return at
 
-    def _insert(self, attempt: Attempt, status: str, *, error: str | None = None, plan: str | None = None) -> int:
+    def _insert(
+        self, attempt: Attempt, status: str, *, error: str | None = None, plan: str | None = None
+    ) -> int:
         row = vars(attempt) | {"status": status, "error": error, "plan": plan}
-        added = self._journal.db.execute(f"INSERT INTO flushes ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+        added = self._journal.db.execute(
+            f"INSERT INTO flushes ({', '.join(row)}) VALUES (:{', :'.join(row)})", row
+        )
         return int(added.lastrowid or 0)

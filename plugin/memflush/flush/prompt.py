@@ -37,7 +37,9 @@ def build_request(material: Material, settings: FlushSettings, zone: tzinfo) -> 
             "and you write no file yourself.",
             _section("guidance", guidance),
         ]
-    known = "\n".join(f"{item.id} {item.kind}: {shorten(item.text, _KNOWN_LENGTH)}" for item in material.known)
+    known = "\n".join(
+        f"{item.id} {item.kind}: {shorten(item.text, _KNOWN_LENGTH)}" for item in material.known
+    )
     sections = [
         _section("known", known),
         _section("earlier", digest(material.earlier, zone)),

@@ -32,7 +32,9 @@ class Receipts:
 
     def settled_state(self, message_key: str) -> str | None:
         """What became of a message that an earlier journal held."""
-        state: str | None = self._journal.db.value("SELECT state FROM receipts WHERE message = ?", [message_key])
+        state: str | None = self._journal.db.value(
+            "SELECT state FROM receipts WHERE message = ?", [message_key]
+        )
         return state
 
     def set_watching(self, on: bool, at: float) -> None:

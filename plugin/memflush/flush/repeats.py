@@ -2,14 +2,14 @@
 
 import re
 
-from memflush.flush.words import WORD, canonical, is_negation
+from memflush.flush.words import WORD, canonical, is_negation, word_set
 from memflush.notes.wording import WORDING
 
 # Signs carry meaning where they touch a word or compare: C++ is not C#, and -5 is not 5.
 _TOKEN = re.compile(rf"(?<![\w-])-(?=\d)|\d+(?:[.,:]\d+)*|{WORD.pattern}|[<>≤≥%$€£¥₽₫]|(?<=[\w+])[+#]")
 _CLAUSE_END = re.compile(r"[.!?;:](?:\s+|$)|[。！？；：\n]| [—–-] ")
-_FILLER = frozenset("a an the is are be will we well our please that 的 了 мы будем sẽ nhé".split())
-_CONDITIONS = frozenset("if unless maybe rejected если nếu 如 若".split())
+_FILLER = word_set("a an the is are be will we well our please that 的 了 мы будем sẽ nhé")
+_CONDITIONS = word_set("if unless maybe rejected если nếu 如 若")
 _DETAILS = re.compile("|".join(f"{wording.why}|{wording.owner}" for wording in WORDING.values()))
 
 
@@ -50,4 +50,6 @@ def _signature(text: str) -> list[str]:
 
 
 def _singular(token: str) -> str:
-    return token[:-1] if token.isascii() and token.islower() and len(token) > 3 and token[-1] == "s" else token
+    return (
+        token[:-1] if token.isascii() and token.islower() and len(token) > 3 and token[-1] == "s" else token
+    )

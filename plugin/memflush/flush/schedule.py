@@ -1,6 +1,6 @@
 """What is due, and when it may be tried. It is kept in the journal, so a restart forgets none of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import orjson
 
@@ -11,6 +11,7 @@ from memflush.transcripts.source import Session
 FIRST_BACKOFF = 5.0
 LONGEST_BACKOFF = 15 * 60.0
 TURN_RETRY_GAP = 15.0
+LASTING_AFTER = 4
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,16 @@ class Demand:
     failures: int
     """How often in a row this session's flushes have failed."""
     retry_at: float
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """Why a flush that is due has not got through."""
+
+    error: str
+    retry_at: float
+    lasting: bool
+    """Whether it has gone on for so long, or is of such a kind, that the owner should be told."""
 
 
 def backoff(failures: int) -> float:
@@ -52,11 +63,22 @@ class Schedule:
         )
         return found
 
+    def sessions_with_key(self, key: str) -> list[str]:
+        """Those with pending messages. A daily reset gives the key to a new session, and leaves the old."""
+        rows = self._journal.db.rows(
+            "SELECT id FROM sessions WHERE key = ?"
+            " AND EXISTS (SELECT 1 FROM messages WHERE session = sessions.id AND state = 'pending')",
+            [key],
+        )
+        return [row["id"] for row in rows]
+
     def key_of(self, session: str) -> str:
         return str(self._journal.db.value("SELECT key FROM sessions WHERE id = ?", [session]) or "")
 
-    def window(self, session: str) -> int | None:
-        window: int | None = self._journal.db.value("SELECT context_window FROM sessions WHERE id = ?", [session])
+    def window(self, session: str | None) -> int | None:
+        window: int | None = self._journal.db.value(
+            "SELECT context_window FROM sessions WHERE id = ?", [session]
+        )
         return window
 
     def set_window(self, session: str, window: int) -> None:
@@ -74,7 +96,9 @@ class Schedule:
 
     def quiet_since(self, moment: float) -> list[str]:
         """The sessions in which more than small talk waits, and nothing was said after the moment."""
-        rows = self._journal.db.rows("SELECT id FROM sessions WHERE worth_flushing AND last_at <= ?", [moment])
+        rows = self._journal.db.rows(
+            "SELECT id FROM sessions WHERE worth_flushing AND last_at <= ?", [moment]
+        )
         return [row["id"] for row in rows]
 
     def add(self, session: str, reason: Reason, context_tokens: int, threshold: int) -> None:
@@ -88,42 +112,57 @@ class Schedule:
             {"session": session, "reason": reason, "tokens": context_tokens, "threshold": threshold},
         )
 
-    def demands(self) -> list[Demand]:
-        """The oldest demand of each session. A session's flushes must run in order."""
+    def demands(self, session: str | None = None) -> list[Demand]:
+        """The oldest demand of each session, or of one. A session's flushes must run in order."""
         rows = self._journal.db.rows(
             "SELECT d.*, failures, retry_at FROM demands d JOIN sessions s ON s.id = d.session"
-            " WHERE d.id IN (SELECT min(id) FROM demands GROUP BY session) ORDER BY d.id"
+            " WHERE d.id IN (SELECT min(id) FROM demands WHERE session = coalesce(?, session)"
+            " GROUP BY session) ORDER BY d.id",
+            [session],
         )
-        return [Demand(**dict(row) | {"reason": Reason(row["reason"])}) for row in rows]
+        return [replace(Demand(**row), reason=Reason(row["reason"])) for row in map(dict, rows)]
 
     def complete(self, demand: Demand) -> None:
         with self._journal.db.transaction():
             self._journal.db.execute("DELETE FROM demands WHERE id = ?", [demand.id])
-            self._journal.db.execute(
-                "UPDATE sessions SET failures = 0, retry_at = 0, hold_until = 0, error = NULL WHERE id = ?",
-                [demand.session],
-            )
+            self._set(demand, failures=0, retry_at=0, hold_until=0, error=None, error_lasts=False)
 
-    def postpone(self, demand: Demand, error: str, now: float, retry_after: float) -> None:
+    def postpone(self, demand: Demand, error: str, now: float, retry_after: float, *, lasting: bool) -> None:
+        failures = demand.failures + 1
         hold_until = now + min(retry_after, LONGEST_BACKOFF)
-        self._journal.db.execute(
-            "UPDATE sessions SET failures = failures + 1, failed_at = ?, retry_at = ?, hold_until = ?, error = ?"
-            " WHERE id = ?",
-            [now, max(now + backoff(demand.failures + 1), hold_until), hold_until, error, demand.session],
+        self._set(
+            demand,
+            failures=failures,
+            failed_at=now,
+            retry_at=max(now + backoff(failures), hold_until),
+            hold_until=hold_until,
+            error=error,
+            error_lasts=lasting or failures >= LASTING_AFTER,
         )
 
+    def hold(self, demand: Demand, why: str, now: float, seconds: float) -> None:
+        """Wait without counting a failure. The wait is short enough for a changed setting to be noticed."""
+        until = now + min(seconds, LONGEST_BACKOFF)
+        self._set(demand, failed_at=now, retry_at=until, hold_until=0, error=why, error_lasts=True)
+
     def hasten(self, now: float, gap: float = TURN_RETRY_GAP) -> None:
-        """Cut the back-off short, but leave `gap` seconds since the last try, and what the server asked for."""
+        """Cut the back-off to `gap` seconds from the last try, or to what the server asked for."""
         self._journal.db.execute(
             "UPDATE sessions SET retry_at = min(retry_at, max(:now, failed_at + :gap, hold_until))"
-            " WHERE id IN (SELECT session FROM demands) AND failures > 0",
+            " WHERE id IN (SELECT session FROM demands) AND error IS NOT NULL",
             {"now": now, "gap": gap},
         )
 
-    def failing(self) -> tuple[int, str] | None:
-        """The longest run of failures among the flushes that are due, and its last error."""
+    def trouble(self) -> Trouble | None:
         rows = self._journal.db.rows(
-            "SELECT failures, error FROM sessions WHERE id IN (SELECT session FROM demands) AND failures > 0"
-            " ORDER BY failures DESC LIMIT 1"
+            "SELECT error, retry_at, error_lasts FROM sessions"
+            " WHERE id IN (SELECT session FROM demands) AND error IS NOT NULL"
+            " ORDER BY error_lasts DESC, failures DESC LIMIT 1"
         )
-        return (rows[0]["failures"], rows[0]["error"]) if rows else None
+        return Trouble(rows[0]["error"], rows[0]["retry_at"], bool(rows[0]["error_lasts"])) if rows else None
+
+    def _set(self, demand: Demand, **columns: object) -> None:
+        assignments = ", ".join(f"{name} = :{name}" for name in columns)
+        self._journal.db.execute(
+            f"UPDATE sessions SET {assignments} WHERE id = :id", columns | {"id": demand.session}
+        )

@@ -42,9 +42,12 @@ def limits_for(settings: FlushSettings, window: int) -> Limits:
         warning = (
             f"softThresholdTokens ({settings.soft_threshold_tokens:,}) and reserveTokensFloor "
             f"({settings.reserve_tokens_floor:,}) would put the flush threshold at {threshold:,} tokens in a "
-            f"window of {window:,}, so {window // 4:,} is used. Both are headroom below the window, not counts."
+            f"window of {window:,}, so {window // 4:,} is used. "
+            "Both are headroom below the window, not counts."
         )
-    return Limits(max(threshold, window // 4), settings.force_flush_bytes, settings.idle_minutes * 60, warning)
+    return Limits(
+        max(threshold, window // 4), settings.force_flush_bytes, settings.idle_minutes * 60, warning
+    )
 
 
 @dataclass(frozen=True)

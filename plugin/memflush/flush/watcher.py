@@ -72,6 +72,9 @@ class Watcher:
         # Also with nothing new: the window may have changed, or a crash may have come just before this.
         self._review(session.id, window)
 
+    def has_read(self, source: Source) -> bool:
+        return source.ends_at(self._journal.cursor(source.id).get("at", {}))
+
     def demand(self, session: str, reason: Reason) -> None:
         """Ask for a flush of what is pending in a session."""
         with self._journal.db.transaction():
@@ -115,7 +118,11 @@ class Watcher:
             if is_excluded(session, self._settings.excluded_chats, message.chat):
                 continue
             # A backlog is judged at the end of each turn, as it would have been live.
-            if enabled and message.role is Role.USER and (reason := due(gauge, limits, message.at.timestamp())):
+            if (
+                enabled
+                and message.role is Role.USER
+                and (reason := due(gauge, limits, message.at.timestamp()))
+            ):
                 gauge = self._demand(session.id, gauge, reason)
             pending = self._add(session, event, gauge, flush_all=flush_all)
             if pending is not None:
@@ -131,7 +138,9 @@ class Watcher:
         state = self._receipts.settled_state(message.key)
         if not self._receipts.was_recording(session.key, message.chat, at):
             message, skip = replace(message, text="", calls=()), Skip.OFF_RECORD
-        elif not (skip or state or flush_all or (self._receipts.was_watching(at) and not session.named_by_user)):
+        elif not (
+            skip or state or flush_all or (self._receipts.was_watching(at) and not session.named_by_user)
+        ):
             skip = Skip.HISTORY
         state = "skipped" if skip else state or "pending"
         tokens = entry.usage or gauge.context_tokens + entry.tokens
@@ -139,7 +148,8 @@ class Watcher:
             return state == "pending"
         if flush_all and state == "pending":
             revived = self._journal.db.execute(
-                "UPDATE messages SET state = 'pending', reason = NULL, session = ? WHERE key = ? AND reason = ?",
+                "UPDATE messages SET state = 'pending', reason = NULL, session = ?"
+                " WHERE key = ? AND reason = ?",
                 [session.id, message.key, Skip.HISTORY],
             )
             return True if revived.rowcount else None

@@ -6,6 +6,11 @@ from functools import lru_cache
 
 from memflush.text import CJK
 
+
+def word_set(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
 WORD = re.compile(rf"[{CJK}]|\d+|[^\W\d_{CJK}]+(?:['’][a-zA-Z]+)?")
 
 _NUMBER_NAMES = [
@@ -21,9 +26,10 @@ _NUMBERS = {
     for name in forms.split("|")
 } | {"fifteen": "15", "twenty": "20", "thirty": "30", "forty": "40", "fifty": "50", "sixty": "60"}
 
-_NEGATIONS = frozenset(
-    "no not never none nothing without cannot dont doesnt didnt wont cant isnt arent wasnt shouldnt mustnt "
-    "avoid stop except 不 没 别 无 勿 未 禁 не нет ни никогда нельзя без không ko chẳng chưa đừng cấm".split()
+_NEGATIONS = word_set(
+    "no not never none nothing without cannot dont doesnt didnt wont cant isnt arent "
+    "wasnt shouldnt mustnt avoid stop except 不 没 别 无 勿 未 禁 не нет ни никогда нельзя "
+    "без không ko chẳng chưa đừng cấm"
 )
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -33,7 +39,8 @@ DATE = re.compile(
     r"(?<!\d)\d{4}-\d\d-\d\d|(?<!\d)\d\d?[./]\d\d?[./]\d{4}|(?:\d{4}年)?\d\d?月\d\d?[日号]"
     rf"|\b{_MONTH} \d\d?(?:st|nd|rd|th)?\b{_YEAR}|\b\d\d?(?:st|nd|rd|th)?(?: of)? {_MONTH}{_YEAR}"
     rf"|\b\d\d? {_RUSSIAN_MONTH}\b{_YEAR}|\bngày \d\d?(?:/| tháng )\d\d?(?:(?:/| năm )\d{{4}})?"
-    r"|\b(?:today|tonight|tomorrow|tmrw|yesterday|(?:(?:next|this|last) )?(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+    r"|\b(?:today|tonight|tomorrow|tmrw|yesterday"
+    r"|(?:(?:next|this|last) )?(?:mon|tues|wednes|thurs|fri|satur|sun)day"
     r"|(?:next|this|last) (?:week|month)|сегодня|(?:после)?завтра|вчера|hôm nay|hôm qua|ngày mai)\b"
     r"|[今明后昨]天|[下本这上]?周[一二三四五六日]",
     re.IGNORECASE,

@@ -55,7 +55,9 @@ def own_chat(chat: str, agent: str) -> Viewer:
 
 
 class Writer:
-    def __init__(self, settings: Settings, ledger: Ledger, receipts: Receipts, index: Index, lock: Path) -> None:
+    def __init__(
+        self, settings: Settings, ledger: Ledger, receipts: Receipts, index: Index, lock: Path
+    ) -> None:
         self._settings = settings
         self._ledger = ledger
         self._receipts = receipts
@@ -72,7 +74,9 @@ class Writer:
 
     def ensure_writable(self) -> None:
         """Fail before a model is paid for a reply that could not be written."""
-        existing = next(p for p in [self._settings.workspace, *self._settings.workspace.parents] if p.exists())
+        existing = next(
+            p for p in [self._settings.workspace, *self._settings.workspace.parents] if p.exists()
+        )
         if not os.access(existing, os.W_OK):
             raise MemflushError(f"Cannot write the notes: {existing} is read-only.")
 
@@ -106,7 +110,7 @@ class Writer:
 
 
 def _blocks(items: Sequence[Item], material: Material, title: str, zone: tzinfo) -> list[Block]:
-    """One block for each day. Its time is that of the conversation, so a repeated flush gives the same bytes."""
+    """One block a day. Its time is that of the conversation, so a repeated flush gives the same bytes."""
     moments = [message.at.astimezone(zone) for message in [*material.earlier, *material.messages]]
     replaced = {item.replaces for item in items}
     replaced_days = {old.id: old.day for old in material.known if old.id in replaced}

@@ -11,7 +11,7 @@ _ATTEMPTS = 5
 
 
 def append_block(path: Path, block: Block) -> None:
-    """Returns once the items are on disk. It may be repeated after a crash: those that are there stay single."""
+    """Returns once the items are on disk. Repeated after a crash, it adds only those that are missing."""
     path.parent.mkdir(parents=True, exist_ok=True)
     for _ in range(_ATTEMPTS):
         # Each round opens the path anew, so it notices an editor that has swapped the file meanwhile.
@@ -46,7 +46,9 @@ def addition_for(existing: bytes, block: Block) -> bytes:
         if rest := _rest_after_torn_write(existing, planned, spelled("\n")):
             return rest
     lead = title if not text else "" if text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
-    return spelled(lead + _closing_of_open_block(text) + "\n".join(render_block(replace(block, items=missing))) + "\n")
+    return spelled(
+        lead + _closing_of_open_block(text) + "\n".join(render_block(replace(block, items=missing))) + "\n"
+    )
 
 
 def _rest_after_torn_write(existing: bytes, planned: bytes, newline: bytes) -> bytes:

@@ -98,7 +98,9 @@ class Interpreter:
             report = replace(draft, role=Role.REPORT, speaker="host" if skip else "another agent", text=text)
             return report, skip, replace(turn, skip=skip)
         metadata = body.get("__openclaw")
-        chat, speaker = identify(metadata if isinstance(metadata, dict) else {}, words, self.session, self.owners)
+        chat, speaker = identify(
+            metadata if isinstance(metadata, dict) else {}, words, self.session, self.owners
+        )
         message = replace(draft, role=Role.USER, text=text, chat=chat, speaker=speaker)
         return message, None, replace(turn, chat=chat, skip=None)
 
@@ -112,7 +114,9 @@ class Interpreter:
         return Skip.AUTOMATED if {"cron", "heartbeat"} & set(self.session.key.split(":")[2:]) else None
 
 
-def _assistant(body: Json, blocks: list[Json], draft: Message, turn: Turn) -> tuple[Message, Skip | None, Turn]:
+def _assistant(
+    body: Json, blocks: list[Json], draft: Message, turn: Turn
+) -> tuple[Message, Skip | None, Turn]:
     calls = content.calls_of(blocks)
     memory_reads = tuple(call_id for call_id, call in calls.items() if content.reads_memory(call))
     text = redact(host_text.unwrap_assistant_text(draft.text))
@@ -139,9 +143,13 @@ def _tool(body: Json, draft: Message, turn: Turn) -> tuple[Message, Skip | None]
 
 def _boundary(record: Json, key: str, at: datetime) -> Boundary:
     summary = record.get("summary")
-    tokens = _count(record.get("tokensAfter")) or (content.weigh(clean(summary)) if isinstance(summary, str) else 0)
+    tokens = _count(record.get("tokensAfter")) or (
+        content.weigh(clean(summary)) if isinstance(summary, str) else 0
+    )
     first_kept = record.get("firstKeptEntryId")
-    return Boundary(key, BoundaryKind(record["type"]), at, clean(str(first_kept)) if first_kept else None, tokens)
+    return Boundary(
+        key, BoundaryKind(record["type"]), at, clean(str(first_kept)) if first_kept else None, tokens
+    )
 
 
 def _usage(body: Json) -> int:

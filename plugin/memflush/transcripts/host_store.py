@@ -39,7 +39,7 @@ class HostStore:
         with self.connect() as db:
             self._check_schema(db)
             rows = db.execute(
-                "SELECT *, (SELECT max(seq) FROM transcript_events e WHERE e.session_id = w.session_id) AS last"
+                "SELECT *, (SELECT max(seq) FROM transcript_events WHERE session_id = w.session_id) AS last"
                 f" FROM session_windows w {'WHERE session_id = :only' if only else ''} ORDER BY rowid",
                 {"only": only},
             )
@@ -64,7 +64,9 @@ class HostStore:
 
     def _check_schema(self, db: sqlite3.Connection) -> None:
         version = db.execute("PRAGMA user_version").fetchone()[0]
-        missing = [f"{table}.{name}" for table, names in _NEEDED.items() for name in names - _columns(db, table)]
+        missing = [
+            f"{table}.{name}" for table, names in _NEEDED.items() for name in names - _columns(db, table)
+        ]
         if missing:
             raise UnknownSchemaError(
                 f"{self.path} has a schema that memflush does not know (version {version}, without "
@@ -89,7 +91,7 @@ class StoredSession:
         self._store = store
         self._last_seq = last_seq
         self.session = session
-        self.name = f"session:{session.key}"
+        self.name = self.short_name = f"session:{session.key}"
         self.id = f"store:{session.id}"
 
     def lines(self, cursor: Json) -> Iterator[Line]:
@@ -104,6 +106,9 @@ class StoredSession:
         while rows:
             yield from map(_line, rows)
             rows = self._page(rows[-1]["seq"] + 1) if len(rows) >= _PAGE - 1 else []
+
+    def ends_at(self, cursor: Json) -> bool:
+        return cursor.get("seq") == self._last_seq
 
     def progress(self, cursor: Json) -> tuple[int, int]:
         return cursor.get("seq", 0), self._last_seq or 0
@@ -145,7 +150,7 @@ def _columns(db: sqlite3.Connection, table: str) -> set[str]:
 @cache
 def _warn_once_of_version(path: Path, version: int) -> None:
     log.warning(
-        "%s has schema version %d, and memflush knows %d. Its transcript tables look the same, so they are read.",
+        "%s has schema version %d, and memflush knows %d. Its tables look the same, so they are read.",
         path,
         version,
         KNOWN_VERSION,

@@ -31,7 +31,8 @@ _ENVELOPE = re.compile(
     rf"|\[(?P<channel>{_CHANNELS}) (?P<from>[^\]\n]{{0,200}}\d[^\]\n]{{0,40}})\]\s*"
 )
 _METADATA = re.compile(
-    r"[^\n]{0,80}(?:\(untrusted[^\n]{0,40}|⟦openclaw:ctx⟧|Conversation info:|Sender:)\s*```json\n(.*?)\n```\s*",
+    r"[^\n]{0,80}(?:\(untrusted[^\n]{0,40}|⟦openclaw:ctx⟧|Conversation info:|Sender:)"
+    r"\s*```json\n(.*?)\n```\s*",
     re.DOTALL,
 )
 _SYSTEM_EVENTS = re.compile(r"(?:System(?: \(untrusted\))?: \[\d{4}-[^\n]*\n*)+")
@@ -45,10 +46,13 @@ _AUTOMATED = re.compile(
 _HOST_PROMPT = re.compile(
     r"A new session was started via|Pre-compaction memory flush|\[Startup context|\[Subagent Context\]"
     r"|The conversation history before this point was compacted|\[Post-compaction context refresh\]"
-    r"|You are running a boot check|/(?:compact|flush|memflush|status|help|stop|context|usage)(?:@\w+)?(?:\s|$)"
+    r"|You are running a boot check"
+    r"|/(?:compact|flush|memflush|status|help|stop|context|usage)(?:@\w+)?(?:\s|$)"
     r"|/(?:new|reset)(?:@\w+)?$|/(?:model|think|verbose|reasoning|elevated)(?: \S+)?$"
 )
-_REPORT = re.compile(r"\[Inter-session message\]|\[Internal task completion|A (?:background|subagent) task \"")
+_REPORT = re.compile(
+    r"\[Inter-session message\]|\[Internal task completion|A (?:background|subagent) task \""
+)
 _SILENT_REPLY = re.compile(r"\W*(?:NO_REPLY|HEARTBEAT_OK|NO_FLUSH|ANNOUNCE_SKIP)\W*")
 
 

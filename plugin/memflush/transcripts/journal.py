@@ -14,7 +14,9 @@ from memflush.database import Database, files_of, is_corruption
 from memflush.transcripts.journal_schema import MIGRATIONS
 from memflush.transcripts.message import Boundary, BoundaryKind, Message, Role, Skip
 
-DIALOGUE = f"role IN ('user', 'assistant') AND text != '' AND (state != 'skipped' OR reason = '{Skip.HISTORY}')"
+DIALOGUE = (
+    f"role IN ('user', 'assistant') AND text != '' AND (state != 'skipped' OR reason = '{Skip.HISTORY}')"
+)
 """The messages that are worth finding again, as an SQL condition."""
 
 log = logging.getLogger(__name__)
@@ -43,6 +45,12 @@ class Journal:
 
     def close(self) -> None:
         self.db.close()
+
+    def is_damaged(self) -> bool:
+        try:
+            return bool(self.db.value("PRAGMA quick_check(1)") != "ok")
+        except sqlite3.DatabaseError as error:
+            return is_corruption(error)
 
     @property
     def identity(self) -> str:
@@ -85,7 +93,8 @@ class Journal:
         kept_from = None
         if boundary.kind is BoundaryKind.COMPACTION and boundary.first_kept:
             kept_from = self.db.value(
-                "SELECT position FROM messages WHERE session = ? AND host_id = ? ORDER BY position DESC LIMIT 1",
+                "SELECT position FROM messages WHERE session = ? AND host_id = ?"
+                " ORDER BY position DESC LIMIT 1",
                 [session, boundary.first_kept],
             )
         added = self.db.execute(
@@ -101,7 +110,9 @@ class Journal:
         return saved
 
     def save_cursor(self, source: str, cursor: dict[str, Any]) -> None:
-        self.db.execute("INSERT OR REPLACE INTO cursors VALUES (?, ?)", [source, orjson.dumps(cursor).decode()])
+        self.db.execute(
+            "INSERT OR REPLACE INTO cursors VALUES (?, ?)", [source, orjson.dumps(cursor).decode()]
+        )
 
     def last_position(self, session: str | None = None) -> int:
         if session is None:
@@ -115,7 +126,9 @@ class Journal:
         return next(iter(self.select("key = ?", key)), None)
 
     def select(self, condition: str, *parameters: object) -> list[Message]:
-        return [_message(row) for row in self.db.rows(f"SELECT * FROM messages WHERE {condition}", parameters)]
+        return [
+            _message(row) for row in self.db.rows(f"SELECT * FROM messages WHERE {condition}", parameters)
+        ]
 
     def _set_aside(self) -> None:
         kept = self._path.with_name(f"{self._path.name}.damaged-{time.time_ns()}")

@@ -54,7 +54,8 @@ MIGRATIONS = [
         failed_at REAL NOT NULL DEFAULT 0,
         retry_at REAL NOT NULL DEFAULT 0,
         hold_until REAL NOT NULL DEFAULT 0,
-        error TEXT
+        error TEXT,
+        error_lasts INTEGER NOT NULL DEFAULT 0
     );
     CREATE INDEX sessions_by_key ON sessions (key, last_at);
     CREATE INDEX sessions_waiting ON sessions (last_at) WHERE worth_flushing;

@@ -32,6 +32,7 @@ class JsonlFile:
         self._path = path
         self._known = known
         self.name = self.id = clean(str(path))
+        self.short_name = clean(path.name)[:30]
 
     @cached_property
     def session(self) -> Session:
@@ -48,8 +49,11 @@ class JsonlFile:
         raise InputError(f"{self.name} is not a transcript: it has no session header and no message.")
 
     def lines(self, cursor: Json) -> Iterator[Line]:
-        if cursor.get("complete") != self._version():
+        if not self.ends_at(cursor):
             yield from self._read(cursor)
+
+    def ends_at(self, cursor: Json) -> bool:
+        return self._path.exists() and cursor.get("complete") == self._version()
 
     def progress(self, cursor: Json) -> tuple[int, int]:
         return cursor.get("offset", 0), self._unpacked_size or self._path.stat().st_size
@@ -66,7 +70,11 @@ class JsonlFile:
             offset, number = _resume(stream, cursor) if resumable else (0, 1)
             try:
                 for data, size, ended in _split(stream, encoding):
-                    after = {"offset": offset + size, "line": number + ended, "seal": _seal(data[-_SEAL_BYTES:])}
+                    after = {
+                        "offset": offset + size,
+                        "line": number + ended,
+                        "seal": _seal(data[-_SEAL_BYTES:]),
+                    }
                     too_long = size > MAX_RECORD_BYTES
                     line = oversized(number, size, after) if too_long else parse_line(data, number, after)
                     if line.problem and not ended and not line.over_limit:
@@ -132,7 +140,7 @@ def _resume(stream: IO[bytes], cursor: Json) -> tuple[int, int]:
 
 
 def _split(stream: IO[bytes], encoding: str) -> Iterator[tuple[bytes, int, bool]]:
-    """Each line as UTF-8, its size, and whether it has a line end. Of an overlong line, only the end is kept."""
+    """Each line as UTF-8, its size, and whether it has a line end. An overlong one keeps only its end."""
     if encoding == "utf-8":
         pieces = iter(lambda: stream.readline(MAX_RECORD_BYTES + 1), b"")
     else:

@@ -30,7 +30,7 @@ class Session:
     external_source: str | None = None
     """`gmail` or `webhook`, if the session holds text from outside."""
     named_by_user: bool = False
-    """Whether the transcript was given on the command line, and so is the owner's unless it says otherwise."""
+    """Whether it was given on the command line, and so is the owner's unless it says otherwise."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,7 @@ class Problem:
 class Source(Protocol):
     name: str
     """For people, and as the path of a search hit."""
+    short_name: str
     id: str
     """Under which its cursor is kept."""
 
@@ -68,6 +69,9 @@ class Source(Protocol):
 
     def lines(self, cursor: Json) -> Iterator[Line]:
         """The lines after the cursor; all of them if the transcript was rewritten since."""
+
+    def ends_at(self, cursor: Json) -> bool:
+        """Whether there seems to be nothing after the cursor. It reads no line."""
 
     def progress(self, cursor: Json) -> tuple[int, int]:
         """How much lies before the cursor, and how much there is."""

@@ -20,7 +20,9 @@ def identify(metadata: Json, envelope: Unwrapped, session: Session, owners: Set[
     channel = transport.get("channel") if isinstance(transport, dict) else None
     if "senderIsOwner" in metadata or metadata.get("senderId"):
         identifier = metadata.get("senderId")
-        sender = Sender(channel and str(channel), identifier and str(identifier), metadata.get("senderIsOwner"))
+        sender = Sender(
+            channel and str(channel), identifier and str(identifier), metadata.get("senderIsOwner")
+        )
         name, key = metadata.get("senderName"), session.key
     else:
         sender = _sender_on_older_host(envelope, session, owners)
@@ -69,4 +71,6 @@ def _sender_on_older_host(envelope: Unwrapped, session: Session, owners: Set[str
         return Sender(envelope.channel, envelope.sender_id, True if presumed else None)
     has_peer = {"direct", "dm"} & set(session.key.split(":"))
     is_local = bool(session.key) and not has_peer and envelope.channel in _LOCAL_CHANNELS
-    return Sender(envelope.channel, None, True if is_local or (session.named_by_user and not has_peer) else None)
+    return Sender(
+        envelope.channel, None, True if is_local or (session.named_by_user and not has_peer) else None
+    )

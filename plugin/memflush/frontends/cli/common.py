@@ -17,6 +17,7 @@ from memflush.errors import InputError, MemflushError
 from memflush.text import clean
 
 if TYPE_CHECKING:
+    from memflush.config.settings import Settings
     from memflush.memory import Memory
 
 FAILED = 1
@@ -31,10 +32,15 @@ class Call:
     agent: str | None
     as_json: bool
 
+    def settings(self) -> "Settings":
+        from memflush.config.load import load_settings
+
+        return load_settings(self.workspace, self.config, self.agent)
+
     def memory(self) -> "Memory":
         from memflush.memory import Memory
 
-        return Memory(self.workspace, config=self.config, agent=self.agent)
+        return Memory.of(self.settings())
 
     def show(self, value: object, text: str) -> None:
         """Print the result: `value` for programs, or `text` for people."""
@@ -49,14 +55,18 @@ class Call:
         try:
             return click.confirm(question, err=True)
         except click.Abort:
-            raise InputError(f"{question} Nobody answered, so nothing was done. Pass --yes to agree.") from None
+            raise InputError(
+                f"{question} Nobody answered, so nothing was done. Pass --yes to agree."
+            ) from None
 
 
 def command(function: Callable[..., int | None]) -> click.Command:
     """Make a command of a function that takes a `Call` first and may return an exit code."""
 
     @functools.wraps(function)
-    def run(workspace: Path | None, config: Path | None, agent: str | None, as_json: bool, **own: Any) -> None:
+    def run(
+        workspace: Path | None, config: Path | None, agent: str | None, as_json: bool, **own: Any
+    ) -> None:
         logging.basicConfig(format="memflush: %(message)s", force=True)
         call = Call(workspace, config, agent, as_json)
         try:

@@ -144,3 +144,6 @@ def _backup_line(result: dict[str, Any]) -> str:
 def _warn(warning: str, result: dict[str, Any]) -> None:
     result["warnings"].append(warning)
     click.echo(f"Warning: {warning}", err=True)
+
+
+COMMANDS = [install, uninstall]

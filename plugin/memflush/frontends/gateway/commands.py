@@ -42,7 +42,7 @@ def _log_failure(flushing: Future[Any]) -> None:
 
 
 def _status(service: Service, caller: Caller) -> str:
-    return display.status(service.status(caller))
+    return display.chat_status(service.status(caller))
 
 
 def _off(service: Service, caller: Caller) -> str:

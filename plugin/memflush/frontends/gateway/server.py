@@ -86,12 +86,12 @@ class Server:
         return service.take_notice(caller)
 
     def tool(self, request: Json) -> Json:
-        return self._reply(request, lambda *asker: TOOLS[request["name"]](*asker, request.get("args") or {}))
+        tool, arguments = TOOLS[request["name"]], request.get("args") or {}
+        return self._reply(request, lambda service, caller: tool(service, caller, arguments))
 
     def command(self, request: Json) -> Json:
-        return self._reply(
-            request, lambda *asker: commands.run(*asker, request["name"], request.get("args") or "")
-        )
+        name, arguments = request["name"], request.get("args") or ""
+        return self._reply(request, lambda service, caller: commands.run(service, caller, name, arguments))
 
     def _reply(self, request: Json, work: Callable[[Service, Caller], str]) -> Json:
         """A refusal is a reply like any other, and not a fault of the child."""

@@ -1,0 +1,3 @@
+from memflush.frontends.cli import main
+
+main(prog_name="memflush")

@@ -1,0 +1,21 @@
+"""The `memflush` command. Each module imports what it needs only when its command runs."""
+
+import click
+
+from memflush.frontends.cli import fetch, flush, search, setup
+from memflush.version import __version__
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="memflush")
+def main() -> None:
+    """Save what was decided before the context is lost, and find it again.
+
+    \b
+    Exit codes: 0 done; 1 work failed and stays pending; 2 bad input or settings.
+    """
+
+
+for module in (fetch, flush, search, setup):
+    for command in module.COMMANDS:
+        main.add_command(command)

@@ -1,0 +1,93 @@
+"""`memflush replay`, `memflush flush` and `memflush status`."""
+
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from memflush.frontends.cli.common import FAILED, FILE, Call, command, progress_bar
+
+if TYPE_CHECKING:
+    from memflush.operations.flushing import Report
+
+_model = click.option("--model", metavar="MODEL", help="anthropic/<model>, openai/<model> or local.")
+
+
+@command
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=FILE)
+@_model
+@click.option("--context-window", type=click.IntRange(min=1), help="The agent's window, in tokens.")
+@click.option("--dry-run", is_flag=True, help="Show the exact prompts. Call no model, and write nothing.")
+def replay(
+    call: Call, files: tuple[Path, ...], model: str | None, context_window: int | None, dry_run: bool
+) -> int:
+    """Feed transcripts through memflush as if they were live, and show each flush.
+
+    With no model given or configured, the built-in `local` extractor picks the items.
+    """
+    from memflush.frontends.cli import timeline
+
+    if dry_run:
+        from memflush.operations.replaying import rehearse
+
+        with progress_bar() as progress:
+            rehearsal = rehearse(call.settings(), files, context_window, progress)
+        prompts = [{"system": request.system, "prompt": request.prompt} for request in rehearsal.requests]
+        call.show(asdict(rehearsal.report) | {"prompts": prompts}, timeline.rehearsal(rehearsal))
+        return 0
+    with call.memory() as memory, progress_bar() as progress:
+        report = memory.replay(*files, model=model, context_window=context_window, progress=progress)
+    return _conclude(call, report, timeline.report(report, memory.settings.workspace))
+
+
+@command
+@_model
+@click.option(
+    "--since",
+    type=click.DateTime(["%Y-%m-%d"]),
+    metavar="YYYY-MM-DD",
+    help="Also flush the history from before the install, from this day on.",
+)
+@click.option("--yes", "-y", is_flag=True, help="Do not ask after the estimate for --since.")
+def flush(call: Call, model: str | None, since: datetime | None, yes: bool) -> int:
+    """Flush every pending message now.
+
+    With the host's model, a running gateway does the work and this command waits for it.
+    """
+    from memflush.frontends.cli import timeline
+
+    day = since.date() if since else None
+    with call.memory() as memory:
+        if day:
+            with progress_bar() as progress:
+                estimate = memory.estimate(day, progress)
+            click.echo(timeline.estimate(estimate, day), err=True)
+            if estimate.messages and not call.confirm("Flush them?", yes=yes):
+                call.show({"estimate": estimate, "flushes": []}, "Nothing was flushed.")
+                return 0
+        with progress_bar() as progress:
+            report = memory.flush(model=model, since=day, progress=progress)
+    return _conclude(call, report, timeline.report(report, memory.settings.workspace))
+
+
+@command
+def status(call: Call) -> None:
+    """Show what is pending, what was flushed, and what can be searched."""
+    from memflush.frontends import display
+
+    with call.memory() as memory:
+        state = memory.status()
+    call.show(state, display.status(state))
+
+
+def _conclude(call: Call, report: "Report", text: str) -> int:
+    call.show(report, text)
+    if not report.error:
+        return 0
+    click.echo(f"memflush: {report.error}", err=True)
+    return FAILED
+
+
+COMMANDS = [replay, flush, status]

@@ -1,0 +1,98 @@
+"""`Memory`: the memory of one workspace, as its owner sees it. All that a front end calls."""
+
+from collections.abc import Iterable
+from datetime import date
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+from memflush.audience import OWNER
+from memflush.config.load import load_settings
+from memflush.config.settings import Settings
+from memflush.models.host import HostCall
+from memflush.operations import flushing, intake, replaying, status
+from memflush.operations.progress import Progress, unreported
+from memflush.search.hit import Hit
+from memflush.store import Store
+
+AnyPath = str | PathLike[str]
+
+
+class Memory:
+    def __init__(
+        self, workspace: AnyPath | None = None, *, config: AnyPath | None = None, agent: str | None = None
+    ) -> None:
+        """With no workspace, that of the agent in openclaw.json."""
+        self.store = Store(load_settings(_path(workspace), _path(config), agent))
+
+    @classmethod
+    def of(cls, settings: Settings, *, host: HostCall | None = None) -> Self:
+        """For settings that are already read. `host` reaches the gateway's model."""
+        memory = cls.__new__(cls)
+        memory.store = Store(settings, host=host)
+        return memory
+
+    @property
+    def settings(self) -> Settings:
+        return self.store.settings
+
+    def index(self, *transcripts: AnyPath, progress: Progress = unreported) -> intake.Indexed:
+        """Make the notes, the host's sessions and the given transcripts searchable. Calls no chat model."""
+        return self.store.recovering(lambda: intake.index(self.store, _paths(transcripts), progress))
+
+    def search(self, query: str, limit: int | None = None, max_tokens: int | None = None) -> list[Hit]:
+        """The best passages of notes and conversations, within `limit` hits and `max_tokens` tokens."""
+
+        def search() -> list[Hit]:
+            intake.catch_up(self.store)
+            most = self.settings.search.max_results if limit is None else limit
+            return self.store.index.search(query, OWNER, limit=most, max_tokens=max_tokens)
+
+        return self.store.recovering(search)
+
+    def replay(
+        self,
+        *transcripts: AnyPath,
+        model: str | None = None,
+        context_window: int | None = None,
+        progress: Progress = unreported,
+    ) -> flushing.Report:
+        """Feed transcripts through the watcher as if they were live, then flush the rest."""
+        paths = _paths(transcripts)
+        return self.store.recovering(
+            lambda: replaying.replay(self.store, paths, model, context_window, progress)
+        )
+
+    def flush(
+        self, *, model: str | None = None, since: date | None = None, progress: Progress = unreported
+    ) -> flushing.Report:
+        """Flush all that is pending; with `since`, also the history from that day on."""
+        return self.store.recovering(lambda: flushing.flush(self.store, model, since, progress))
+
+    def estimate(self, since: date, progress: Progress = unreported) -> flushing.Estimate:
+        """What `flush(since=…)` would send."""
+        return self.store.recovering(lambda: flushing.estimate(self.store, since, progress))
+
+    def status(self) -> status.Status:
+        return self.store.recovering(lambda: status.current(self.store))
+
+    def stop_watching(self) -> None:
+        """From now until a gateway next runs memflush, what is said is history and is not flushed."""
+        self.store.recovering(lambda: self.store.receipts.set_watching(False, self.store.clock()))
+
+    def close(self) -> None:
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _path(path: AnyPath | None) -> Path | None:
+    return None if path is None else Path(path)
+
+
+def _paths(paths: Iterable[AnyPath]) -> list[Path]:
+    return [Path(path) for path in paths]

@@ -1,0 +1,1 @@
+"""What can be asked of a `Store`. `Memory` and the gateway's `Service` are made of these."""

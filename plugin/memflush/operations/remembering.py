@@ -1,0 +1,52 @@
+"""Writing one note because the agent asks to. It passes the same checks as a flush's items."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from memflush.errors import InputError
+from memflush.flush.checks import FROM_OUTSIDE, NEEDS_A_PERSON, Finding, Verdict
+from memflush.flush.grounding import leans_on
+from memflush.flush.ledger import Attempt
+from memflush.flush.prompt import Material
+from memflush.flush.reply import Reply
+from memflush.flush.trigger import Reason
+from memflush.models.proposal import Proposal
+from memflush.notes.item import Kind
+from memflush.store import Store
+from memflush.text import clean, fingerprint, one_line
+from memflush.transcripts.message import Message, Role
+from memflush.transcripts.redaction import redact
+
+LONGEST_NOTE = 2_000
+_RECENT_MESSAGES = 30
+
+
+def remember(store: Store, text: str, kind: Kind, *, agent: str, session: str, chat: str) -> Finding:
+    text = one_line(redact(clean(text)))
+    if len(text) > LONGEST_NOTE:
+        raise InputError(f"A note has at most {LONGEST_NOTE:,} characters. Save one statement at a time.")
+    recent = store.ledger.latest(session, chat, _RECENT_MESSAGES)
+    outside = [message.text for message in recent if message.role in FROM_OUTSIDE]
+    people = [message.text for message in recent if message.role is Role.USER]
+    if kind in NEEDS_A_PERSON and leans_on(text, outside, rather_than=people):
+        raise InputError(
+            f"Not saved: a {kind} must come from a person, and this came from a tool or an agent."
+        )
+
+    # Where nobody said these very words, the note rests on the agent's request itself.
+    now = store.clock()
+    request = Message(
+        fingerprint(session, chat, text, now), Role.ASSISTANT, text, datetime.fromtimestamp(now, UTC)
+    )
+    request = replace(
+        request, session=session, agent=agent, chat=chat, speaker="assistant", source="remember tool"
+    )
+    position = store.journal.last_position(session)
+    attempt = Attempt(session, chat, Reason.REMEMBER, now, position, position, model="agent")
+    reply = Reply((Proposal(kind, text, quote=text),))
+    (finding,) = store.writer.write(attempt, reply, Material([*recent, request]), settles=[]).findings
+    if finding.verdict is Verdict.REJECTED:
+        raise InputError(f"Not saved: {finding.reason}.")
+    if finding.verdict is Verdict.WRITTEN and finding.message == request.key:
+        store.journal.add(request, state="flushed")
+    return finding

@@ -1,0 +1,76 @@
+"""The state of memory at a glance."""
+
+from dataclasses import dataclass
+from datetime import datetime, time
+from pathlib import Path
+
+from memflush.flush.trigger import limits_for
+from memflush.models.choice import HOST
+from memflush.operations.flushing import gateway_is_running
+from memflush.operations.intake import Tally, read_host
+from memflush.search.index import Counts
+from memflush.store import Store
+from memflush.tokens import vocabulary_path
+
+
+@dataclass(frozen=True)
+class Status:
+    workspace: Path
+    journal: Path
+    agent: str
+    model: str
+    enabled: bool
+    gateway_running: bool
+    context_window: int
+    threshold: int
+    pending_messages: int
+    messages: dict[str, int]
+    """How many are in each state of the ledger."""
+    last_flush: datetime | None
+    error: str | None
+    """Why a flush that is due has not got through."""
+    input_tokens_today: int
+    daily_input_tokens: int
+    searchable: Counts
+    exact_token_counts: bool
+    warnings: list[str]
+
+
+def current(store: Store) -> Status:
+    read_host(store, Tally(), changed_only=True)
+    store.index.refresh()
+    return as_journalled(store)
+
+
+def as_journalled(store: Store, session: str | None = None) -> Status:
+    settings, zone = store.settings, store.settings.zone
+    window = store.schedule.window(session) or settings.flush.context_window
+    limits = limits_for(settings.flush, window)
+    midnight = datetime.combine(datetime.fromtimestamp(store.clock(), zone), time.min, zone)
+    messages = store.ledger.count_by_state()
+    last_flush = store.ledger.last_success()
+    trouble = store.schedule.trouble()
+    warnings = [*settings.warnings, *filter(None, [limits.warning])]
+    if stubborn := store.ledger.count_stubborn():
+        warnings.append(
+            f"The model fails on {stubborn} of the pending messages. Later flushes try them again."
+        )
+    return Status(
+        workspace=settings.workspace,
+        journal=store.folder,
+        agent=settings.agent,
+        model=settings.flush.model or HOST,
+        enabled=settings.flush.enabled,
+        gateway_running=gateway_is_running(store),
+        context_window=window,
+        threshold=limits.threshold,
+        pending_messages=messages["pending"],
+        messages=messages,
+        last_flush=datetime.fromtimestamp(last_flush, zone) if last_flush else None,
+        error=trouble.error if trouble else None,
+        input_tokens_today=store.ledger.metered_input_since(midnight.timestamp()),
+        daily_input_tokens=settings.flush.daily_input_tokens,
+        searchable=store.index.counts(),
+        exact_token_counts=vocabulary_path().exists(),
+        warnings=warnings,
+    )

@@ -1,0 +1,129 @@
+"""The three things that go on between turns: listening, flushing and sweeping. None waits for another."""
+
+import logging
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from filelock import Timeout
+
+from memflush.flush.extractors import extractor_named
+from memflush.flush.flusher import Run
+from memflush.flush.trigger import Reason
+from memflush.models.choice import HOST
+from memflush.operations import intake
+from memflush.operations.flushing import gateway_lock, runner_for
+from memflush.service.worker import Worker
+from memflush.store import Store
+
+_POLL_SECONDS = 2.0
+"""How soon a demand is seen that another process has made."""
+_SWEEP_SECONDS = 60.0
+_STOP_SECONDS = 0.8
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Activity:
+    """Something happened in a session of the host."""
+
+    agent: str
+    session_id: str | None = None
+    session_key: str | None = None
+    context_window: int | None = None
+    loses_context: Reason | None = None
+
+
+class Background:
+    def __init__(self, store: Store, started: float) -> None:
+        self._store = store
+        self._started = started
+        self._activity: deque[Activity] = deque()
+        self._presence = gateway_lock(store)
+        self._swept_journal = ""
+        self._swept_at = 0.0
+        extractor = extractor_named(store.settings.flush.model or HOST, store.settings, store.host)
+        self.runner = runner_for(store, extractor, metered=True)
+        self._listener = self._worker("listen", self._listen)
+        self._flusher = self._worker("flush", self._flush)
+        self._sweeper = self._worker("sweep", self._sweep)
+        self._workers = (self._listener, self._flusher, self._sweeper)
+
+    def start(self) -> None:
+        for worker in self._workers:
+            worker.start()
+
+    def stop(self) -> None:
+        """Whatever is cut short stays pending, and the next start takes it up."""
+        for worker in self._workers:
+            worker.stop(_STOP_SECONDS)
+        self._presence.release(force=True)
+
+    def notice(self, activity: Activity) -> None:
+        self._activity.append(activity)
+        self._listener.wake()
+
+    def fault(self) -> str | None:
+        return next((worker.fault for worker in self._workers if worker.fault), None)
+
+    def read(self, activity: Activity) -> None:
+        """Journal what is new in the session, and note the flushes that it makes due."""
+        store = self._store
+        self._start_watching()
+        session_id = activity.session_id or store.schedule.session_with_key(activity.session_key or "")
+        if session_id:
+            intake.read_session(store, activity.agent, session_id, activity.context_window)
+        if not activity.session_id:
+            # The key may by now stand for a session that is new to us.
+            intake.read_host(store, intake.Tally(), changed_only=True)
+        if activity.loses_context and activity.session_key and store.settings.flush.enabled:
+            for session in store.schedule.sessions_with_key(activity.session_key):
+                store.watcher.demand(session, activity.loses_context)
+
+    def _worker(self, name: str, job: Callable[[], float]) -> Worker:
+        return Worker(name, lambda: self._store.recovering(job))
+
+    def _start_watching(self) -> None:
+        # Before every read, because messages that are journalled without it count as history.
+        self._store.receipts.set_watching(True, self._started)
+
+    def _listen(self) -> float:
+        while self._activity:
+            self.read(self._activity.popleft())
+            self._store.schedule.hasten(self._store.clock())
+            self._flusher.wake()
+            self._sweeper.wake()
+        return _SWEEP_SECONDS
+
+    def _flush(self) -> float:
+        store = self._store
+        if not self._presence.is_locked:
+            with suppress(Timeout):
+                self._presence.acquire()
+        store.watcher.demand_idle()
+        due = [demand for demand in store.schedule.demands() if demand.retry_at <= store.clock()]
+        for demand in due:
+            _log(self.runner.attempt(demand))
+        return 0 if due else _POLL_SECONDS
+
+    def _sweep(self) -> float:
+        """Finds what no hook has announced. At start-up, and for a new journal, that is everything."""
+        store = self._store
+        journal = store.journal.identity
+        if journal != self._swept_journal or store.clock() - self._swept_at >= _SWEEP_SECONDS:
+            self._start_watching()
+            intake.read_host(store, intake.Tally(), changed_only=journal == self._swept_journal)
+            self._swept_journal, self._swept_at = journal, store.clock()
+            self._flusher.wake()
+        store.index.refresh()
+        return _SWEEP_SECONDS
+
+
+def _log(run: Run) -> None:
+    for result in run.results:
+        if result.error:
+            log.warning("a flush (%s) failed, and stays pending: %s", result.reason, result.error)
+        else:
+            log.info("flushed %d messages (%s): %d items", result.messages, result.reason, len(result.items))

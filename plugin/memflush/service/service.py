@@ -1,0 +1,139 @@
+"""What the gateway's hooks, tools and commands can ask of one workspace."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from typing import Concatenate, ParamSpec, TypeVar
+
+from memflush.audience import UNKNOWN
+from memflush.errors import InputError
+from memflush.flush.checks import Verdict
+from memflush.flush.result import FlushResult
+from memflush.flush.trigger import Reason
+from memflush.memory import Memory
+from memflush.notes.item import Kind
+from memflush.operations import remembering, status
+from memflush.search.hit import Hit
+from memflush.service.background import Activity, Background
+from memflush.service.conversation import Caller, ChatStatus, Conversation, conversation_of
+from memflush.transcripts.message import BoundaryKind
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_TOLD = "owner_was_told"
+
+
+def _answering(
+    method: Callable[Concatenate["Service", Conversation, P], T],
+) -> Callable[Concatenate["Service", Caller, P], T]:
+    """Works out the caller's conversation, and survives the loss of the journal."""
+
+    @functools.wraps(method)
+    def answer(service: "Service", caller: Caller, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        conversation = conversation_of(caller, service.store.settings)
+        return service.store.recovering(lambda: method(service, conversation, *args, **kwargs))
+
+    return answer
+
+
+class Service:
+    def __init__(self, memory: Memory, started: datetime) -> None:
+        """What was said before the first start ever is history: searchable, but not flushed."""
+        self.store = memory.store
+        self._background = Background(self.store, started.timestamp())
+
+    def start(self) -> None:
+        self._background.start()
+
+    def stop(self) -> None:
+        self._background.stop()
+
+    def touch(self, agent: str, session_id: str | None, session_key: str | None, window: int | None) -> None:
+        """The session may have new messages. Returns at once."""
+        self._background.notice(Activity(agent, session_id, session_key, window))
+
+    def signal(self, agent: str, session_key: str, boundary: BoundaryKind) -> None:
+        """The session is losing its context. Returns at once."""
+        self._background.notice(Activity(agent, session_key=session_key, loses_context=Reason(boundary)))
+
+    @_answering
+    def search(self, conversation: Conversation, query: str, limit: int | None) -> list[Hit]:
+        self.store.index.refresh_notes()
+        most = limit or self.store.settings.search.max_results
+        return self.store.index.search(query, conversation.viewer, limit=most)
+
+    @_answering
+    def remember(self, conversation: Conversation, text: str, kind: Kind) -> str:
+        if not self._is_on_record(conversation):
+            raise InputError("Not saved: this conversation is off the record.")
+        session = self._read(conversation) or conversation.session_key
+        finding = remembering.remember(
+            self.store, text, kind, agent=conversation.agent, session=session, chat=conversation.chat
+        )
+        return "Saved." if finding.verdict is Verdict.WRITTEN else "That is in memory already."
+
+    @_answering
+    def flush(self, conversation: Conversation) -> list[FlushResult]:
+        """One try, at once. Returns the results that the caller may see."""
+        if not conversation.is_stored:
+            raise InputError("Nothing of this conversation is stored, so there is nothing to flush.")
+        session = self._read(conversation)
+        if session is None:
+            return []
+        self.store.watcher.demand(session, Reason.MANUAL)
+        results: list[FlushResult] = []
+        while demands := self.store.schedule.demands(session):
+            run = self._background.runner.attempt(demands[0])
+            results += run.results
+            if run.error:
+                break
+        if conversation.is_private:
+            return results
+        return [
+            replace(result, notes=(), error=result.error and "the owner can see why")
+            for result in results
+            if conversation.viewer.sees(result.chat, conversation.agent)
+        ]
+
+    @_answering
+    def status(self, conversation: Conversation) -> ChatStatus:
+        session = self.store.schedule.session_with_key(conversation.session_key) or ""
+        overall = status.as_journalled(self.store, session) if conversation.is_private else None
+        return ChatStatus(
+            on_record=self._is_on_record(conversation),
+            pending_messages=self.store.ledger.count_pending(session, conversation.chat),
+            context_tokens=self.store.schedule.gauge(session).context_tokens,
+            overall=overall and replace(overall, error=self._background.fault() or overall.error),
+        )
+
+    @_answering
+    def set_recording(self, conversation: Conversation, on: bool) -> None:
+        if not conversation.is_stored:
+            raise InputError("Nothing of this conversation is stored, and no command changes that.")
+        if conversation.chat == UNKNOWN:
+            raise InputError("OpenClaw did not say who you are, so nothing was changed.")
+        self.store.receipts.set_recording(conversation.session_key, conversation.chat, on, self.store.clock())
+
+    @_answering
+    def take_notice(self, conversation: Conversation) -> str | None:
+        """A lasting failure, the first time that the owner is there in private to hear of it."""
+        journal, trouble = self.store.journal, self.store.schedule.trouble()
+        fault = self._background.fault() or (trouble.error if trouble and trouble.lasting else None)
+        was_told = journal.recall(_TOLD)
+        if was_told and not (fault or trouble):
+            journal.note(_TOLD, None)
+        if was_told or not (fault and conversation.is_private):
+            return None
+        journal.note(_TOLD, self.store.clock())
+        return f"memflush cannot save notes: {fault.rstrip('.')}. The messages stay pending; see /memflush."
+
+    def _read(self, conversation: Conversation) -> str | None:
+        """Journal the conversation up to now. Returns the id of its session."""
+        self._background.read(Activity(conversation.agent, session_key=conversation.session_key))
+        return self.store.schedule.session_with_key(conversation.session_key)
+
+    def _is_on_record(self, conversation: Conversation) -> bool:
+        key, chat = conversation.session_key, conversation.chat
+        return conversation.is_stored and self.store.receipts.was_recording(key, chat, self.store.clock())

@@ -1,0 +1,87 @@
+"""The parts that hold one workspace's memory, opened and wired together."""
+
+import sqlite3
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from memflush.config.settings import Settings
+from memflush.database import is_corruption
+from memflush.errors import InputError, MemflushError
+from memflush.flush import receipts
+from memflush.flush.ledger import Ledger
+from memflush.flush.schedule import Schedule
+from memflush.flush.watcher import Watcher
+from memflush.flush.writer import Writer
+from memflush.models.host import HostCall
+from memflush.search.index import Index
+from memflush.text import fingerprint
+from memflush.transcripts.journal import Journal
+
+T = TypeVar("T")
+
+
+def folder_of(settings: Settings) -> Path:
+    """Outside the workspace, which people push to git and sandboxes mount."""
+    return (
+        settings.state_dir / "memflush" / f"{settings.workspace.name[:40]}-{fingerprint(settings.workspace)}"
+    )
+
+
+class Store:
+    def __init__(
+        self,
+        settings: Settings,
+        *,
+        host: HostCall | None = None,
+        clock: Callable[[], float] = time.time,
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> None:
+        if settings.workspace.exists() and not settings.workspace.is_dir():
+            raise InputError(f"The workspace {settings.workspace} is not a folder.")
+        self.settings = settings
+        self.host = host
+        self.clock = clock
+        self.sleep = sleep
+        self.folder = folder_of(settings)
+        try:
+            self._make_folder()
+            self.journal = Journal(self.folder / "journal.sqlite")
+        except (sqlite3.Error, OSError) as error:
+            raise MemflushError(f"Cannot open the journal in {self.folder}: {error}") from error
+        self.receipts = receipts.Receipts(settings.workspace / receipts.FILE_NAME, self.journal)
+        self.ledger = Ledger(self.journal)
+        self.schedule = Schedule(self.journal)
+        self.watcher = Watcher(settings, self.journal, self.receipts, clock)
+        self.index = Index(self.folder / "index.sqlite", settings, self.journal)
+        self.writer = Writer(settings, self.ledger, self.receipts, self.index, self.folder / "write.lock")
+
+    def recovering(self, work: Callable[[], T]) -> T:
+        """Do the work; if the journal turns out to be gone or damaged, start a new one and do it again."""
+        try:
+            if self.journal.db.was_removed():
+                self._reopen(damaged=False)
+            try:
+                return work()
+            except (sqlite3.Error, MemflushError) as error:
+                damaged = is_corruption(error.__cause__ or error) and self.journal.is_damaged()
+                if not (damaged or self.journal.db.was_removed()):
+                    raise
+                self._reopen(damaged=damaged)
+            return work()
+        except sqlite3.Error as error:
+            raise MemflushError(f"The journal in {self.folder} failed: {error}") from error
+
+    def close(self) -> None:
+        self.index.close()
+        self.journal.close()
+
+    def _reopen(self, *, damaged: bool) -> None:
+        self._make_folder()
+        self.journal.reopen(damaged=damaged)
+
+    def _make_folder(self) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        for folder in (self.folder.parent, self.folder):
+            folder.chmod(0o700)
