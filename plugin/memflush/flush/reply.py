@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from memflush.models.json_reply import json_values, without_thinking
+from memflush.models.json_reply import Garbled, json_values, without_thinking
 from memflush.models.proposal import Proposal
 from memflush.notes.format import parse_day
 from memflush.notes.item import Kind
@@ -16,7 +16,14 @@ if TYPE_CHECKING:
     from jsonschema.protocols import Validator
 
 _NO_FLUSH = re.compile(r"[\W_]*(?:(?:json|text|plaintext)\W+)?no[\W_]*(?:flush|reply)[\W_]*", re.IGNORECASE)
-_SAYS_NO_FLUSH = re.compile(r"\A\W*NO\\?_FLUSH\b|(?:^|[.:!] )\W*NO\\?_FLUSH\W*\Z", re.MULTILINE)
+_SAYS_NO_FLUSH = re.compile(
+    r"\A[*`\"']*NO\\?_FLUSH[*`\"']* *(?:$|[-.:(—–])|(?:^|[.:!] |。)[*`\"']*NO\\?_FLUSH\W*\Z", re.MULTILINE
+)
+_BELIES_NO_FLUSH = re.compile(
+    r"\{|^ *(?:[-*•]|\d+[.)]) \S|\b(?:can['’]?t|cannot|unable to|won['’]t) (?:help|assist|comply|process)",
+    re.MULTILINE,
+)
+"""Findings in another form, or a refusal."""
 _NOTHING = {"", "-", "none", "null", "n/a", "unknown", "not specified"}
 
 
@@ -41,7 +48,7 @@ def parse_reply(text: str) -> Reply:
         return Reply()
     lists = [items for value in json_values(text) if (items := _items_in(value, text)) is not None]
     if not lists:
-        if _SAYS_NO_FLUSH.search(text) and "{" not in text and not re.search(r"^\s*[-*] \w", text, re.MULTILINE):
+        if _SAYS_NO_FLUSH.search(text) and not _BELIES_NO_FLUSH.search(text):
             return Reply()
         raise ValueError("the reply is neither a list of items nor NO_FLUSH")
 
@@ -60,15 +67,29 @@ def parse_reply(text: str) -> Reply:
 
 
 def _items_in(value: Any, reply: str) -> list[Any] | None:
+    if isinstance(value, Garbled):
+        # Taking only the readable part would mark the range as done, and lose the rest.
+        if "quote" in value.text.lower():
+            raise ValueError("the reply's JSON is broken")
+        return None
     if isinstance(value, list):
         # An empty list within prose, or within an error message, is no verdict.
         return value if value or re.fullmatch(r"(?:```\w*)?\s*\[\s*\]\s*(?:```)?", reply) else None
+    if isinstance(value.get("flush"), dict):  # the schema's name, taken for a key
+        return _items_in(value["flush"], reply)
     items = value.get("items")
+    if isinstance(items, dict):
+        return [items]
     if isinstance(items, list):
-        return [item for item in items if not (isinstance(item, str) and _NO_FLUSH.fullmatch(item))]
-    if isinstance(items, str) and _NO_FLUSH.fullmatch(items):
+        return [item for item in items if not _is_no_flush(item)]
+    verdict = value.get("items") or value.get("result") or value.get("status")
+    if _is_no_flush(verdict) or value == {"no_flush": True}:
         return []
     return [value] if "kind" in value else None
+
+
+def _is_no_flush(value: Any) -> bool:
+    return isinstance(value, str) and _NO_FLUSH.fullmatch(value) is not None
 
 
 def _normalised(item: Any) -> Any:

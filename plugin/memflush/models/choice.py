@@ -32,5 +32,6 @@ def chat_model(name: str, environment: Mapping[str, str], host: HostCall | None)
 
         return AnthropicChat(model, environment)
     raise InputError(
-        f"Unknown model `{name}`. Allowed: host, host/<provider>/<model>, anthropic/<model>, openai/<model>, local."
+        f"Unknown model `{name}`. "
+        "Allowed: host, host/<provider>/<model>, anthropic/<model>, openai/<model>, local."
     )

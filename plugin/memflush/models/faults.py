@@ -6,24 +6,31 @@ from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 
 from memflush.models.chat import Fault, ModelError
+from memflush.models.json_reply import json_or_none
 from memflush.text import clean, one_line, shorten
 from memflush.transcripts.redaction import redact
 
 _TOO_LARGE = re.compile(
-    r"context[ _](?:length|window|size)|(?:prompt|input|request) (?:is )?too (?:long|large)|too many tokens", re.I
+    r"context[ _](?:length|window|size|limit)|(?:prompt|input|request) (?:is )?too (?:long|large)"
+    r"|too many tokens|maximum number of tokens",
+    re.IGNORECASE,
 )
-_FORMAT_REFUSED = re.compile(r"response_format|output_config|json_schema|structured output|grammar", re.I)
 
 
-def failure(model: str, status: int | None, detail: str, headers: Mapping[str, str] | None = None) -> ModelError:
-    if status == 413 or (status != 429 and _TOO_LARGE.search(detail)):
+def failure(
+    model: str, status: int | None, detail: str, headers: Mapping[str, str] | None = None
+) -> ModelError:
+    # A rate limit passes with time, unless one request alone is over it.
+    is_throttled = status == 429 and "too large" not in detail
+    if status == 413 or (_TOO_LARGE.search(detail) and not is_throttled):
         fault = Fault.TOO_LARGE
     elif status in (401, 402, 403, 404):
         fault = Fault.MISCONFIGURED
     else:
         fault = Fault.UNAVAILABLE
-    said = f"HTTP {status}: " if status else ""
-    return ModelError(fault, f"{model}: {said}{excerpt(detail)}", retry_after=_retry_after(headers or {}))
+    said = (f"HTTP {status}: " if status else "") + (excerpt(_message_in(detail)) or "an empty answer")
+    wait = _retry_after(headers or {}) if fault is Fault.UNAVAILABLE else 0
+    return ModelError(fault, f"{model}: {said}", retry_after=wait)
 
 
 def cut_off(model: str) -> ModelError:
@@ -34,8 +41,16 @@ def unusable(model: str, what: str) -> ModelError:
     return ModelError(Fault.UNUSABLE, f"{model}: {what}")
 
 
-def refuses_format(detail: str) -> bool:
-    return _FORMAT_REFUSED.search(detail) is not None
+def check_access(model: str, url: str | None, key: str) -> None:
+    """The SDKs meet these mistakes with errors that name neither the setting nor the cause."""
+    if url and not re.fullmatch(r"https?://(?:\S+@)?(?:[\w.-]+|\[[\w:.%]+\])(?::\d{1,5})?(?:/\S*)?", url):
+        raise ModelError(
+            Fault.MISCONFIGURED, f"{model}: the base URL `{excerpt(url)}` is no http(s) address."
+        )
+    if not (key.isascii() and key.isprintable()) or "${" in key:
+        raise ModelError(
+            Fault.MISCONFIGURED, f"{model}: the API key holds a stray character or an unset ${{VARIABLE}}."
+        )
 
 
 def excerpt(text: str) -> str:
@@ -43,11 +58,18 @@ def excerpt(text: str) -> str:
     return shorten(one_line(redact(clean(text[:2000]))), 200)
 
 
+def _message_in(body: str) -> str:
+    match json_or_none(body):
+        case {"error": {"message": str(message)}} | {"error": str(message)} | {"message": str(message)}:
+            return message
+    return body
+
+
 def _retry_after(headers: Mapping[str, str]) -> float:
     value = headers.get("retry-after", "")
-    if re.fullmatch(r"\d+(\.\d+)?", value):
+    if re.fullmatch(r"\d{1,9}(\.\d+)?", value):
         return float(value)
     try:
         return max(parsedate_to_datetime(value).timestamp() - time.time(), 0)
-    except ValueError:
+    except (ValueError, OverflowError):
         return 0

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from memflush.models import faults
 from memflush.models.chat import Completion, Fault, ModelError, Request
+from memflush.models.json_reply import token_count
+from memflush.models.negotiation import Negotiator, RejectedError, Terms
 from memflush.models.strict_schema import response_format
 
 HostCall = Callable[[dict[str, Any], float], dict[str, Any]]
@@ -26,38 +29,43 @@ class HostChat:
         self.name = f"host/{model}" if model else "host"
         self._model = model
         self._call = call
+        self._negotiator = Negotiator(self.name)
 
     def complete(self, request: Request) -> Completion:
+        return self._negotiator.call(partial(self._send, request), request.max_tokens)
+
+    def _send(self, request: Request, terms: Terms) -> Completion:
         parameters: dict[str, Any] = {
             "systemPrompt": request.system,
             "messages": [{"role": "user", "content": request.prompt}],
-            "maxTokens": request.max_tokens,
+            "maxTokens": terms.max_tokens,
             "agentId": request.agent,
             "purpose": f"memflush.{request.schema_name}",
         }
         if self._model:
             parameters["model"] = self._model
+        if terms.with_schema:
+            parameters["responseFormat"] = response_format(request)
         try:
-            return self._ask(parameters | {"responseFormat": response_format(request)}, request.timeout)
-        except ModelError as error:
-            if not faults.refuses_format(str(error)):
-                raise
-        return self._ask(parameters, request.timeout)
-
-    def _ask(self, parameters: dict[str, Any], timeout: float) -> Completion:
-        try:
-            result = self._call(parameters, timeout)
+            return self._read(self._call(parameters, request.timeout))
         except HostError as error:
             if error.code in _NEEDS_SETUP:
                 advice = "run `memflush install` again to grant it"
                 raise ModelError(Fault.MISCONFIGURED, f"{self.name}: {error}; {advice}") from None
-            status = re.match(r"(?:HTTP )?([45]\d\d)\b", str(error))
-            raise faults.failure(self.name, int(status[1]) if status else None, str(error)) from None
+            raise _rejection(str(error)) from None
+
+    def _read(self, result: dict[str, Any]) -> Completion:
         stop = result.get("stopReason", "stop")
         if stop == "length":
             raise faults.cut_off(self.name)
         if stop != "stop":
-            raise faults.failure(self.name, None, result.get("errorMessage") or f"the call ended with: {stop}")
-        usage = result.get("usage") or {}
-        sent = sum(usage.get(part) or 0 for part in ("inputTokens", "cacheReadTokens", "cacheWriteTokens"))
-        return Completion(result.get("text") or "", sent, usage.get("outputTokens") or 0)
+            raise _rejection(result.get("errorMessage") or f"the call ended with: {stop}")
+        usage = result.get("usage")
+        sent = token_count(usage, "inputTokens", "cacheReadTokens", "cacheWriteTokens")
+        return Completion(result.get("text") or "", sent, token_count(usage, "outputTokens"))
+
+
+def _rejection(message: str) -> RejectedError:
+    """The host passes on a provider's error as text, with the status in front."""
+    status = re.match(r"(?:HTTP )?([45]\d\d)\b[: ]*", message)
+    return RejectedError(int(status[1]), message[status.end() :]) if status else RejectedError(None, message)

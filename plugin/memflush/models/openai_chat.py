@@ -1,80 +1,95 @@
 """Chat Completions: OpenAI, and servers that speak its protocol, such as Ollama and llama.cpp."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import openai
-from openai.types.chat import ChatCompletion
 
 from memflush.models import faults
 from memflush.models.chat import Completion, Fault, ModelError, Request
 from memflush.models.deadline import within
+from memflush.models.json_reply import json_or_none, token_count
+from memflush.models.negotiation import Negotiator, RejectedError, Terms
 from memflush.models.strict_schema import response_format
+from memflush.tokens import estimate_tokens
+
+_FINISHED = ("stop", "eos", "eos_token")
+_COMMON_WINDOWS = (2_048, 4_096, 8_192, 16_384, 32_768)
 
 
 class OpenAIChat:
     def __init__(self, model: str, environment: Mapping[str, str]) -> None:
         self.name = f"openai/{model}"
         self._model = model
-        self._base_url = environment.get("OPENAI_BASE_URL") or None
-        self._key = environment.get("OPENAI_API_KEY")
-        # What this server has turned out not to take.
-        self._takes_schema = True
-        self._cap_name = "max_completion_tokens"
+        self._base_url = environment.get("OPENAI_BASE_URL", "").strip() or None
+        self._key = environment.get("OPENAI_API_KEY", "").strip()
+        self._negotiator = Negotiator(self.name)
 
     def complete(self, request: Request) -> Completion:
         if not (self._key or self._base_url):
             raise ModelError(Fault.MISCONFIGURED, f"{self.name} needs OPENAI_API_KEY, or OPENAI_BASE_URL.")
+        faults.check_access(self.name, self._base_url, self._key)
         # The SDK insists on a key, and a local server needs none. Retries are the flusher's job.
-        client = openai.OpenAI(
+        with openai.OpenAI(
             api_key=self._key or "none", base_url=self._base_url, max_retries=0, timeout=request.timeout
-        )
-        with client:
-            return self._read(within(request.timeout, self.name, lambda: self._send(client, request)))
+        ) as client:
+            send = partial(self._send, client, request)
+            body = within(request.timeout, self.name, lambda: self._negotiator.call(send, request.max_tokens))
+        completion = self._read(body)
+        if _was_trimmed(request, completion.input_tokens):
+            problem = f"the server read only {completion.input_tokens:,} tokens of the request"
+            raise ModelError(Fault.TOO_LARGE, f"{self.name}: {problem}")
+        return completion
 
-    def _send(self, client: openai.OpenAI, request: Request) -> object:
-        options: dict[str, Any] = {self._cap_name: request.max_tokens}
-        if self._takes_schema:
+    def _send(self, client: openai.OpenAI, request: Request, terms: Terms) -> str:
+        options: dict[str, Any] = {terms.cap_name: terms.max_tokens}
+        if terms.with_schema:
             options["response_format"] = response_format(request)
         try:
-            return client.chat.completions.create(
+            # Raw, because the SDK does not validate: its objects would hold whatever a proxy sent.
+            return client.chat.completions.with_raw_response.create(
                 model=self._model,
                 messages=[
                     {"role": "system", "content": request.system},
                     {"role": "user", "content": request.prompt},
                 ],
                 **options,
-            )
+            ).http_response.text
         except openai.APIStatusError as error:
-            if self._adapt_to(error.message):
-                return self._send(client, request)
-            raise faults.failure(self.name, error.status_code, error.message, error.response.headers) from None
+            raise RejectedError(error.status_code, error.response.text, error.response.headers) from None
         except openai.APIError as error:
             raise faults.failure(self.name, None, f"{error} ({client.base_url.host})") from None
-        except ValueError:
-            raise faults.unusable(self.name, "the server's answer is not JSON") from None
 
-    def _adapt_to(self, complaint: str) -> bool:
-        """Drop an option that the server rejects. The prompt states the format too."""
-        if self._takes_schema and faults.refuses_format(complaint):
-            self._takes_schema = False
-        elif self._cap_name == "max_completion_tokens" and self._cap_name in complaint:
-            self._cap_name = "max_tokens"
-        else:
-            return False
-        return True
-
-    def _read(self, response: object) -> Completion:
-        # The SDK does not validate: a proxy's page with status 200 arrives as a string, or with fields missing.
-        if not isinstance(response, ChatCompletion) or not response.choices or not response.choices[0].message:
-            raise faults.unusable(self.name, f"the answer is no completion: {faults.excerpt(str(response))}")
-        choice = response.choices[0]
-        if choice.finish_reason == "length":
+    def _read(self, body: str) -> Completion:
+        match answer := json_or_none(body):
+            case {"choices": [{"message": dict(message)} as choice, *_]}:
+                finish = choice.get("finish_reason")
+            case _:
+                raise faults.failure(self.name, 200, body)
+        if finish == "length":
             raise faults.cut_off(self.name)
-        if choice.message.refusal or choice.finish_reason == "content_filter":
-            raise faults.unusable(self.name, f"refused: {faults.excerpt(choice.message.refusal or 'filtered')}")
-        if choice.finish_reason != "stop" or not isinstance(choice.message.content, str):
-            raise faults.unusable(self.name, f"stopped with no text (finish reason: {choice.finish_reason})")
-        usage = response.usage
-        tokens = (usage.prompt_tokens or 0, usage.completion_tokens or 0) if usage else (0, 0)
-        return Completion(choice.message.content, *tokens)
+        if message.get("refusal") or finish == "content_filter":
+            raise faults.unusable(
+                self.name, f"refused: {faults.excerpt(str(message.get('refusal') or finish))}"
+            )
+        text = _text_of(message.get("content"))
+        if finish not in _FINISHED or not text:
+            raise faults.unusable(self.name, f"no answer (finish reason: {faults.excerpt(str(finish))})")
+        usage = answer.get("usage")
+        return Completion(text, token_count(usage, "prompt_tokens"), token_count(usage, "completion_tokens"))
+
+
+def _text_of(content: object) -> str:
+    match content:
+        case str(text) | {"type": "text", "text": str(text)}:
+            return text
+        case list(parts):
+            return "".join(map(_text_of, parts))
+    return ""
+
+
+def _was_trimmed(request: Request, tokens_read: int) -> bool:
+    """A local server may cut a prompt to its window without a word. Only the usage gives that away."""
+    fills_a_window = any(abs(tokens_read - window) <= 4 for window in _COMMON_WINDOWS)
+    return fills_a_window and estimate_tokens(request.system + request.prompt) > tokens_read

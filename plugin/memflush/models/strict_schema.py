@@ -7,7 +7,7 @@ from memflush.models.chat import Request
 
 def strict(schema: dict[str, Any]) -> dict[str, Any]:
     """Limits are dropped and every property is required. The full schema is checked on our side."""
-    reduced = {key: schema[key] for key in ("type", "enum", "description") if key in schema}
+    reduced: dict[str, Any] = {key: schema[key] for key in ("type", "enum", "description") if key in schema}
     if "items" in schema:
         reduced["items"] = strict(schema["items"])
     if "properties" in schema:
