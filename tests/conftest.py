@@ -6,6 +6,8 @@ import time
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.desk import Desk
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -25,6 +27,13 @@ def isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_BASE_URL", NOBODY_LISTENS)
     monkeypatch.setenv("TZ", "UTC")
     time.tzset()
+
+
+@pytest.fixture
+def desk(isolated, tmp_path):
+    desk = Desk(tmp_path)
+    yield desk
+    desk.close()
 
 
 @pytest.hookimpl(wrapper=True)

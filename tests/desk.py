@@ -1,0 +1,141 @@
+"""A workspace with a scripted model and a clock that the test moves."""
+
+import json
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from memflush.audience import OWNER
+from memflush.config.load import load_settings
+from memflush.flush.extractors import extractor_named
+from memflush.memory import Memory
+from memflush.models.host import HostError
+from memflush.operations import intake
+from memflush.operations.flushing import runner_for
+from memflush.store import Store
+from tests.builders import START, HostStore
+
+DECISION = re.compile(r"We decided [^.\n]+\.")
+
+
+def item(text, quote=None, kind="decision", **details):
+    return {"kind": kind, "text": text, "quote": quote or text, **details}
+
+
+def every_decision(prompt):
+    """A perfect model for conversations in which each decision starts with "We decided"."""
+    conversation = prompt.rpartition("<conversation>")[2]
+    return [item(sentence) for sentence in DECISION.findall(conversation)]
+
+
+def outage(prompt):
+    raise HostError("500 The model is out of order.")
+
+
+class Model:
+    """Stands for the host's `llm.complete`. Its script turns a prompt into items, a text or a whole result."""
+
+    def __init__(self, script=every_decision):
+        self.script = script
+        self.prompts = []
+        self.systems = []
+
+    def says(self, *items):
+        self.script = lambda prompt: list(items)
+
+    def __call__(self, parameters, timeout):
+        self.prompts.append(parameters["messages"][0]["content"])
+        self.systems.append(parameters["systemPrompt"])
+        answer = self.script(self.prompts[-1])
+        if isinstance(answer, dict):
+            return answer
+        return {"text": answer if isinstance(answer, str) else json.dumps({"items": answer})}
+
+
+class Clock:
+    def __init__(self):
+        self.now = START.timestamp()
+        self.pauses = []
+
+    def __call__(self):
+        return self.now
+
+    def sleep(self, seconds):
+        self.pauses.append(seconds)
+        self.now += seconds
+
+
+class Desk:
+    def __init__(self, folder, state_dir=None):
+        self.folder = folder
+        self.workspace = folder / "workspace"
+        self.workspace.mkdir(parents=True, exist_ok=True)
+        self.state_dir = Path(state_dir or os.environ["OPENCLAW_STATE_DIR"])
+        self.config = folder / "openclaw.json"
+        self.model, self.clock = Model(), Clock()
+        self.memory = None
+        self.configure()
+
+    def configure(self, *, zone="UTC", plugin=None, **flush):
+        """Open memory anew with these `memoryFlush` settings, and `plugin` for the rest of our entry."""
+        ours = {"compaction": {"memoryFlush": {"model": "host", **flush}}} | (plugin or {})
+        agents = {"defaults": {"workspace": str(self.workspace), "userTimezone": zone}}
+        self.config.write_text(
+            json.dumps({"agents": agents, "plugins": {"entries": {"memflush": {"config": ours}}}})
+        )
+        self.restart()
+
+    def restart(self):
+        self.close()
+        settings = replace(load_settings(config=self.config), state_dir=self.state_dir)
+        self.memory = Memory.__new__(Memory)
+        self.memory.store = Store(settings, host=self.model, clock=self.clock, sleep=self.clock.sleep)
+
+    def close(self):
+        if self.memory:
+            self.memory.close()
+
+    @property
+    def store(self):
+        return self.memory.store
+
+    @property
+    def host(self):
+        return HostStore(self.state_dir)
+
+    def replay(self, transcript, **options):
+        return self.memory.replay(transcript.write(self.folder / f"{transcript.id}.jsonl"), **options)
+
+    def watch(self, *transcripts):
+        """What the gateway does after a turn: journal the host's sessions, and try each flush that is due."""
+        for transcript in transcripts:
+            self.host.save(transcript)
+            self.clock.now = max(self.clock.now, transcript.at.timestamp())
+        return self.store.recovering(self._watch)
+
+    def _watch(self):
+        store = self.store
+        store.receipts.set_watching(True, START.timestamp())
+        intake.read_host(store, intake.Tally())
+        store.watcher.demand_idle()
+        runner = runner_for(store, extractor_named("host", store.settings, self.model), metered=True)
+        results = []
+        while due := [demand for demand in store.schedule.demands() if demand.retry_at <= self.clock()]:
+            results += runner.attempt(due[0]).results
+        return results
+
+    def notes(self, folder="memory"):
+        return "".join(path.read_text("utf-8") for path in sorted((self.workspace / folder).glob("*.md")))
+
+    def entries(self):
+        self.store.index.refresh_notes()
+        return self.store.index.items(OWNER)
+
+    def texts(self):
+        return [entry.item.text for entry in self.entries()]
+
+    def holds(self, text):
+        """Whether any file of ours has these bytes."""
+        files = [*self.workspace.rglob("*"), *self.store.folder.rglob("*")]
+        return any(text.encode() in path.read_bytes() for path in files if path.is_file())
