@@ -16,6 +16,7 @@ _FINDERS = (
     secret_shapes.cookies,
     secret_assignments.assigned_secrets,
     secret_prose.told_secrets,
+    secret_prose.login_pairs,
 )
 _MAX_PASSES = 4
 

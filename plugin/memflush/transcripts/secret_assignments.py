@@ -51,8 +51,8 @@ _NAME_AND_OPERATOR = re.compile(
       | ",\\?"value\\?":
       | (?::[ ]?(?:str|string|&str)[ ]?)? [\\"'`*\]]{0,4} [ \t]{0,24}
         (?: :?=>?(?!=) | :(?![:/]) | ： ) (?:\*\*[ ])? [ \t]{0,24}
-      | ["'],[ ]?(?=["'][^\n"']{1,200}["']\))                      # the last two arguments of a call
-      | >(?=[^\n<]{1,200}</)
+      | ["'],[ ]?(?=["'][^\n"']{1,200}+["']\))                      # the last two arguments of a call
+      | >(?=[^\n<]{1,200}+</)
       | [ \t]{1,8}
     )""",
     re.VERBOSE | re.ASCII,
@@ -87,11 +87,11 @@ def assigned_secrets(text: str, lowered: str) -> Iterator[Span]:
             end = start + len(value["bare"].rstrip(",;.)]}") or value["bare"])
             is_literal = name.startswith("--") or (operator == "=" and name.isupper())
         position = end
-        if operator.isspace() and not name.startswith("--") and not looks_chosen(text[start:end]):
+        said = text[start:end]
+        may_be_prose = operator.isspace() and not name.startswith("--")
+        if may_be_prose and not (looks_chosen(said) or looks_generated(said)):
             continue
-        if _is_secret(
-            text[start:end], holds, is_literal=is_literal, ends_line=bool(_LINE_END.match(text, end))
-        ):
+        if _is_secret(said, holds, is_literal=is_literal, ends_line=bool(_LINE_END.match(text, end))):
             yield start, end
 
 

@@ -14,7 +14,7 @@ from memflush.transcripts.secret_values import (
 )
 
 _CUES = (
-    *("pass", "pw", "pin", "code", "key", "token", "secret", "phrase"),
+    *("pass", "pw", "pin", "code", "key", "token", "secret", "phrase", "combination"),
     *("码", "碼", "口令", "钥", "令牌"),
     *("парол", "пин", "код", "ключ", "токен"),
     *("khẩu", "khau", "mk", "mã", "khóa", "khoá"),
@@ -22,21 +22,26 @@ _CUES = (
 _NOUN = re.compile(
     r"""密[码碼] | 口令 | (?P<chinese_key>[密秘私]钥|令牌) | (?<![a-zа-я_./-]) (?:
         (?P<passphrase> pass[ ]?phrase | (?:seed|recovery)[ ]phrase )
-      | password | passwd | passcode | pwd? | парол[ьяюе]м? | m[ậa]t[ ]kh[ẩa]u | mật[ ]mã | mk
-      | (?P<pin> pin(?:[ ]?(?:code|码))? | (?:door|gate|alarm|lock|safe|garage|access|security)[ ]code | пин(?:-?код)?
-            | код[ ](?:от|домофона|доступа) | mã[ ](?:pin|cửa|khóa|khoá) )
-      | (?P<named_key> (?:api|access|secret|license)[ -]?key | токен | api[ -]ключ | ключ[ ]api | token | secret )
+      | password | passwd | passcode | pwd? | pass(?=[ ](?:wifi|is|là|la)\b)
+      | парол[ьяюе]м? | m[ậa]t[ ]kh[ẩa]u | mật[ ]mã | mk
+      | (?P<pin> pin(?:[ ]?(?:code|码))?
+            | (?:door|gate|alarm|lock|safe|garage|access|security)[ ](?:code|combination)
+            | пин(?:-?код)? | код[ ](?:от|домофона|доступа) | mã[ ](?:pin|cửa|khóa|khoá) )
+      | (?P<named_key> (?:api|access|secret|license)[ -]?key | token | secret
+            | токен | api[ -]ключ | ключ[ ]api )
       | (?P<key> key | ключ | khóa | khoá | pass )
-    ) (?![a-zа-я0-9_(/-] | \.\w)""",
+    ) (?![a-zа-я0-9_(/@>-] | \.\w)""",
     re.VERBOSE,
 )
 _TOKEN = re.compile(
     rf"""[ \t]*+ (?:
         (?P<link> (?:is|was|to|are|be|это|на|теперь|будет|такой|là|la|thành|thanh)(?![^\s:]) | ['’]s\b
+            | [:：] (?:[ \t]*+\r?\n){{1,2}} (?:```\w*+\r?\n)?    # before a word that has a line to itself
+              (?= [^\s:]{{1,300}}+ [ \t]*+ (?:$|[\r\n]) )
             | [:：=—–] | ->? (?=\s) | →
             | [{CJK}]{{0,8}}?[是为為成] )
       | ["'`“‘«「] (?P<quoted>[^\r\n"'`”’»」]{{1,200}}) ["'`”’»」]
-      | (?P<word> [{CJK}]{{1,8}} | [^\s"`\\，。；：！？、（）{CJK}]{{1,300}}+ )
+      | (?P<word> [{CJK}]{{1,8}} | (?:(?!:\s)[^\s"`\\，。；：！？、（）{CJK}]){{1,300}}+ )
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -57,10 +62,22 @@ _ORDINARY = re.compile(
     | given|shown|hidden|taken|written|stolen|broken|forgotten|reset|still|again|later|today|tomorrow|above
     | below|yours|theirs|better|enough|other|login|continue|proceed|change|update|rotate|unlock|connect|access
     | present|absent|plaintext|important|current|string|boolean|number|bytes|object|input|value|varchar|prompt
-    | bitwarden|keepass(?:xc)?|lastpass|keychain|vault|vaultwarden|dashlane|(?:[a-z]+-)?sensitive|[a-z]+-[a-z]+ed
+    | bitwarden|keepass(?:xc)?|lastpass|keychain|vault|vaultwarden|dashlane
+    | (?:[a-z]+-)?sensitive|[a-z]+-[a-z]+ed
     | khong|nhieu|duoc|nhung|truoc|[a-z_]*(?:password|passwd|secret|token|key)""",
     re.VERBOSE | re.IGNORECASE,
 )
+_SAID_FIRST = re.compile(
+    r"""(?<!\S) ["'`]? (?P<value>[^\s"'`]{5,64}) ["'`]? [ ] (?:is|as|[-—]|это|là) [ ]
+    (?:(?:the|my|our|your|a|это)[ ])? (?:[\w-]{1,20}[ ]){0,2} \Z""",
+    re.VERBOSE,
+)
+_LOGIN_PAIR = re.compile(
+    r"(?:log ?in|sign in|creds|credentials)(?: (?:with|as|is|are)|:) [\w.@-]{2,60} ?/ ?([^\s/]{5,64})(?!\S)"
+)
+_LONG_WORD = 200
+"""Only the start of such a word is read, and it is no part of a sentence."""
+_REST_OF_LONG_KEY = re.compile(r"[\w.+/=-]*[\w+/=-]", re.ASCII)
 _REACH = 9
 """How many words may stand between the noun and the secret."""
 
@@ -73,13 +90,36 @@ def is_ordinary_word(word: str) -> bool:
 def told_secrets(text: str, lowered: str) -> Iterator[Span]:
     if not any(cue in lowered for cue in _CUES):
         return
-    for noun in _NOUN.finditer(lowered):
-        if span := _secret_after(text, noun.end(), noun.lastgroup or "password"):
+    position = 0
+    while noun := _NOUN.search(lowered, position):
+        position = noun.end()
+        if span := _secret_after(text, position, noun.lastgroup or "password"):
+            rest = _REST_OF_LONG_KEY.match(text, span[1]) if span[1] - span[0] >= _LONG_WORD else None
+            position = rest.end() if rest else span[1]
+            yield span[0], position
+        elif not noun.lastgroup and (span := _password_before(text, noun)):
             yield span
 
 
+def login_pairs(text: str, lowered: str) -> Iterator[Span]:
+    """The second half of "log in with admin / …"."""
+    for pair in _LOGIN_PAIR.finditer(lowered):
+        value = text[slice(*pair.span(1))].rstrip(".,;")
+        if _fits(value, "password", is_linked=True):
+            yield pair.start(1), pair.start(1) + len(value)
+
+
+def _password_before(text: str, noun: re.Match[str]) -> Span | None:
+    """As in "use … as the password", but not in "… is the password hash"."""
+    following = _TOKEN.match(text, noun.end())
+    if following and _NOT_THE_SECRET.fullmatch((following["word"] or "").rstrip(".,;")):
+        return None
+    said = _SAID_FIRST.search(text, max(0, noun.start() - 120), noun.start())
+    return said.span("value") if said and _fits(said["value"], "password", is_linked=True) else None
+
+
 def _secret_after(text: str, position: int, kind: str) -> Span | None:
-    """Walks the clause after the noun. A word right after "is" or a colon needs to look less like a secret."""
+    """Walks the clause after the noun. Right after "is" or a colon, a plainer word passes for a secret."""
     start_of_clause = position
     previous = ""
     is_linked = False
@@ -108,7 +148,7 @@ def _secret_after(text: str, position: int, kind: str) -> Span | None:
         is_sure = is_linked or distance == 0 or (distance <= 3 and is_last and not _is_announced(text, end))
         if is_placed and is_sure and _fits(value, kind, is_linked=is_linked or distance == 0):
             return start, end
-        if group == "word" and token["word"][-1] in ".;?!,":
+        if group == "word" and (token["word"][-1] in ".;?!," or len(value) >= _LONG_WORD):
             return None
         previous = value.lower()
         is_linked = is_linked and previous in ("now", "just", "still", "actually", "probably", "теперь")
@@ -147,6 +187,8 @@ def _fits(value: str, kind: str, *, is_linked: bool) -> bool:
     is_number = is_linked and bool(re.fullmatch(r"[#*]?\d{4,20}[#*]?", value))
     if kind == "pin":
         return is_number
+    if kind == "password" and re.fullmatch(r"[A-Za-z]+\d+", value):  # `is_code` takes "Comet64" for a type
+        return looks_chosen(value)
     if is_code(value) or not (value.isascii() or kind == "password"):
         return False
     if kind == "key":

@@ -78,8 +78,8 @@ _FIELDS = [
     _Field("basic ", r"basic +([a-z0-9+/]{12,}=*)", looks_generated),
     _Field(
         "authorization",
-        r"""authorization[\\"'\]]{0,3} ?[:=,] ?[\\"'`]{0,3}(?:bearer|basic|token|bot|apikey|oauth|ntlm|negotiate) +"""
-        r"([a-z0-9][\w.~+/:-]{5,}=*)",
+        r"""authorization[\\"'\]]{0,3} ?[:=,] ?[\\"'`]{0,3}"""
+        r"(?:bearer|basic|token|bot|apikey|oauth|ntlm|negotiate) +([a-z0-9][\w.~+/:-]{5,}=*)",
     ),
     _Field("hooks.slack.com", r"hooks\.slack\.com/[a-z]+/\w+/\w+/([\w/]{16,})"),
     _Field("/api/webhooks/", r"/api/webhooks/\d+/([\w-]{30,})"),
