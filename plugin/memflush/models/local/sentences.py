@@ -13,11 +13,14 @@ _MOST_LINES = 60
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _BULLET = re.compile(r"\s*(?:(?:[-*•]|\d{1,2}[.)])\s+|\d{1,2}、)?")
 _PASTED = re.compile(
-    r"""^(?:\s{4}|\t)(?!\s*[-*•]\s) | ^\s*(?:[>$#|{}<+@│├└─✓✗]|//|/\*|-{3}|at\s\S+\s\(|File\s"|Traceback|npm\s[A-Z])
-    | ^\W{0,2}(?:\d{4}[-/]\d\d[-/]\d\d[T\s]\d\d:|\d\d:\d\d:\d\d|[A-Z][a-z]{2}\s+\d+\s\d\d:\d\d:)
-    | \b(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|TRACE)\b | ^\s*\w*(?:[Ee]rror|Exception|warning|fatal): | \S:\d+:\d+\b
-    | [{;]\s*$ | ^\s*(?:const|var|def|import|return|function|class|SELECT)\s.*[=(:"'] | ^\s*"?[\w.-]+"?\s?(?:=|:\s["\d\[{])\S*$
-    | \S\s{4,}\S""",
+    r"""^(?:\s{4}|\t)(?!\s*[-*•]\s) | \S\s{4,}\S                                    # indents and columns
+    | ^\s*(?:[>$#|{}<+@│├└─✓✗]|//|/\*|-{3}|npm\s[A-Z])                              # a terminal, a diff
+    | ^\W{0,2}(?:\d{4}[-/]\d\d[-/]\d\d[T\s]\d\d:|\d\d:\d\d:\d\d)                    # a log
+    | ^\W{0,2}[A-Z][a-z]{2}\s+\d+\s\d\d:\d\d: | \b(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|TRACE)\b
+    | ^\s*(?:at\s\S+\s\(|File\s"|Traceback) | \S:\d+:\d+\b                          # a stack trace
+    | ^\s*\w*(?:[Ee]rror|Exception|warning|fatal):
+    | [{;]\s*$ | ^\s*(?:const|var|def|import|return|function|class|SELECT)\s.*[=(:"']   # code
+    | ^\s*"?[\w.-]+"?\s?(?:=|:\s["\d\[{])\S*$""",
     re.VERBOSE,
 )
 _DATUM = re.compile(r"^[/\d][!-~]*$")

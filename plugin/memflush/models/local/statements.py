@@ -58,7 +58,7 @@ def is_question(text: str, lexicon: Lexicon) -> bool:
 
 def _pointed_at(said: list[Passage]) -> set[int]:
     """A bare "remember this" means the next sentence or list, or else the sentence before it."""
-    wanted = set()
+    wanted: set[int] = set()
     for index, sentence in enumerate(said):
         if not is_bare_request(sentence.text):
             continue
@@ -90,11 +90,18 @@ def _judge(sentence: Passage, lexicon: Lexicon, setting: Setting) -> Finding | N
     if told is None or len(told.text) > _LONGEST_ITEM or is_small_talk(told.text):
         return None
     cues = lexicon.cues(told.text)
-    if Cue.HYPOTHETICAL in cues and not cues & {Cue.OPEN_QUESTION, Cue.DECISION}:
+    if Cue.HYPOTHETICAL in cues and _only_muses(told.text, cues, lexicon):
         return None
     if Cue.ACCEPTANCE in cues and word_count(lexicon.without(Cue.ACCEPTANCE, told.text)) <= 3:
         return None
     return Finding(kind_of(cues, setting), told) if is_worth_keeping(told.text, cues, setting) else None
+
+
+def _only_muses(text: str, cues: frozenset[Cue], lexicon: Lexicon) -> bool:
+    """As "maybe we could switch" does. In "we switch, as it might rain" only the reason is in doubt."""
+    if Cue.OPEN_QUESTION in cues:
+        return False
+    return Cue.DECISION not in cues or lexicon.precedes(Cue.HYPOTHETICAL, Cue.DECISION, text)
 
 
 def _told_part(sentence: Passage, lexicon: Lexicon) -> Passage | None:

@@ -37,6 +37,7 @@ _ENOUGH = {Activity.PLANNING: 1.5, Activity.UNCLEAR: 3, Activity.CHATTING: 3.5, 
 _WEIGHTS = {
     Cue.STANDING: 2,
     Cue.PROFILE: 1.5,
+    Cue.DUTY: 1.5,
     Cue.PLAN: 1,
     Cue.STATE: 1,
     Cue.MODAL: 0.5,

@@ -34,6 +34,11 @@ class Lexicon:
     def has(self, cue: Cue, text: str) -> bool:
         return bool(self._patterns[cue].search(self._fold(text)))
 
+    def precedes(self, first: Cue, second: Cue, text: str) -> bool:
+        folded = self._fold(text)
+        later = self._patterns[second].search(folded)
+        return bool(later and self._patterns[first].search(folded, 0, later.start()))
+
     def without(self, cue: Cue, text: str) -> str:
         return self._patterns[cue].sub(" ", self._fold(text))
 

@@ -25,6 +25,8 @@ class Cue(Enum):
     # What points that way
     MODAL = auto()
     PLAN = auto()
+    DUTY = auto()
+    """Says who sees to something."""
     STATE = auto()
     PERSONAL = auto()
     PROFILE = auto()

@@ -24,7 +24,8 @@ CUES = {
         (don't|do not) … (until|without|unless), not available, unavailable,
         (won't|will never|can't) (ever |)(work|fit), no way to, at least #*, or (less|more)$,
         (can't|cannot) be *ed, not an option, no … (over|above|under|bigger|taller|longer),
-        (won't|not) go (below|above|over|under)
+        (won't|not) go (below|above|over|under),
+        ^never (deploy|push|merge|commit|share|restart|run|schedule|store)
     """,
     Cue.OPEN_QUESTION: """
         (not|n't) (yet |)decided, (haven't|hasn't|have not) (yet |)(decided|figured|picked|chosen),
@@ -33,7 +34,8 @@ CUES = {
         (not sure|unsure|unclear|don't know|dunno|no idea|idk) (yet |)(if|whether|who|which|when|about),
         don't know yet, not sure yet, no idea yet,
         still (not sure|unsure|don't know|unclear|deciding|torn|no idea|no word|unknown),
-        (need|needs|have|got|still) to (find out|figure out|decide|work out|ask|confirm|check (if|whether|with)),
+        (need|needs|have|got|still) to (find out|figure out|decide|work out|ask|confirm),
+        (need|needs|have|got|still) to check (if|whether|with),
         gotta (ask|check|find out|decide), waiting to hear, (i'm|we're) waiting (on|for) … to, still waiting,
         waiting (on|for) … (answer|reply|quote|results|approval), no word (yet|from|on),
         (nobody|no one) knows, depends (on|if|whether), unknown, torn between, can't decide, on the fence,
@@ -81,8 +83,11 @@ CUES = {
         no, until, at least, under, avoid
     """,
     Cue.PLAN: """
-        (i'll|we'll|he'll|she'll|they'll), will, gonna, going to, let's, (i|we) want, (i'm|we're) *ing,
-        handles, in charge, responsible, owns
+        (i'll|we'll|he'll|she'll|they'll), will, gonna, going to, let's, (i|we) want, (i'm|we're) *ing
+    """,
+    Cue.DUTY: """
+        handles, in charge, responsible, owns, covers, pays, approves, signs off, looks after, takes care of,
+        deals with, manages, point of contact
     """,
     Cue.STATE: """
         is, are, i'm, we're, he's, she's, has, (i|we) (have|live|work|use|run|own|take|keep),
@@ -110,18 +115,20 @@ CUES = {
     Cue.QUESTION: """
         ^(what|whats|what's|how|how's|why|who|who's|where|where's|which|wdyt),
         ^when (is|was|does|do|did|will),
-        ^(is|are|was|does|did|can|could|should|would|will) (it|there|that|this|you|u|i|we|they|he|she|the|my|a),
+        ^(was|did|can|could|should|would|will) (it|there|that|this|you|u|i|we|they|he|she|the|my|a),
         ^(do|have) (you|u|i|we|they), ^any (idea*|tips|suggestions|thoughts|chance), ^(is|are|does) *,
         ^(was|did|would|will|should|can) … or, ^(hows|wheres|whos|whens), ^#* (times|plus|minus|divided by),
         ^#* * (in|to) *$
     """,
     Cue.REQUEST: """
         (can|could|would|will) (you|u), i (need|want|'d like) (you to|help|a hand), help me,
-        let me (know|see),
-        ^(tell|give|show|find|send|get|remind|write|draft|make|check|look|search|list|explain|translate|convert|summari*),
-        ^(suggest|recommend|compare|calculate|rewrite|shorten|read|open|run|try|fix|add|remove|delete|update|change|set),
-        ^(create|commit|push|build|test|print|put|move|rename|implement|revert|continue|go|do|see|take|play|pull|start),
-        ^let's (see|try|look|check|test|start|continue|think), ^(need|want) (a|an|some|help|ideas)
+        let me (know|see), ^(tell|give|show|find|send|get|remind|write|draft|make|check|look),
+        ^(search|list|explain|translate|convert|summari*),
+        ^(suggest|recommend|compare|calculate|rewrite|shorten|read|open|run),
+        ^(try|fix|add|remove|delete|update|change|set),
+        ^(create|commit|push|build|test|print|put|move|rename|implement|revert),
+        ^(continue|go|do|see|take|play|pull|start), ^let's (see|try|look|check|test|start|continue|think),
+        ^(need|want) (a|an|some|help|ideas)
     """,
     Cue.HYPOTHETICAL: """
         what if, ^if (i|we) (ever|won|had|were|was|could|did|got|moved), if only, imagine, suppose,
@@ -139,7 +146,7 @@ CUES = {
         (looks|sounds|seems|feels), i (see|get|guess), still (not|broken),
         (doesn't|didn't|does not|not) work*, never mind, here's, here is, terrible, awful, lame, silly, dumb,
         weird, joke, pun, meme, riddle, bet, snack, nap, for lunch, (that|it) was (so|good|great|bad|fun),
-        (love|hate|like) (it|that|this|you), killing time, procrastinating, fair enough
+        (love|hate|like) (it|that|this|you), killing time, procrastinating, fair enough, back in #
     """,
     Cue.LATELY: """
         ugh, omg, right now, at the moment, just now, today, tonight, this morning, last night, yesterday
@@ -158,7 +165,7 @@ CUES = {
         ^(set it up|book it|lock it in), ^please do$, ^(that|this) one,
         ^(let's |we'll |i'll |)(go with |do |take |)(the |option )(first|second|third|#|a|b|c)( one|)$,
         ^(let's |)do (that|it) (for|but|and), ^(yes|yeah|yep|ok|sure) (do|book|set|add|go|let's|that),
-        (like|love) (that|the) (idea|plan), ^(sold|go on then|let's go|that'll do|that'll work)$,
+        (like|love) (that|the) (idea|plan), ^(sold|go on then|let's go|that'll do|that'll work)$, ^the … one$,
         ^(good|great|nice) (shout|thinking), (let's|we'll|i'll) (do|take|try|use) (that|it)
     """,
     Cue.ASSENT: "^(yes|yeah|yep|yup|sure|ok|okay|fine|alright|perfect)( please| pls|)$",
@@ -169,8 +176,10 @@ CUES = {
     """,
     Cue.RETRACTION: "^(never mind|nevermind|nvm|forget (it|that)|ignore that|scratch that|just kidding|jk)$",
     Cue.DONE: """
+
         ^(done|booked|scheduled|fixed|deployed|ordered|cancel(l|)ed|confirmed|submitted|paid|released|published),
-        (i've|i have|i) (booked|scheduled|deployed|ordered|cancel(l|)ed|submitted|paid|released|published|set up|moved),
+        (i've|i have|i) (booked|scheduled|deployed|ordered|cancel(l|)ed|submitted|paid|set up),
+        (i've|i have|i) (released|published|moved),
         (is|are) (now |)(booked|scheduled|live|deployed|confirmed|set up), now (runs|listens|points),
         the (root |)cause (was|is), confirmation (number|code), booking (reference|ref)
     """,

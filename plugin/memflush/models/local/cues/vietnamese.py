@@ -2,15 +2,17 @@
 
 from memflush.models.local.cues.cue import Cue
 
-COMMON_WORDS = """minh toi tui khong ko duoc dc nhe nha cua cho voi nay roi chua nhung cung thi la va nhieu nguoi
-    ngay gio thang tuan lam giup phai nho chot dung biet muon sau truoc trieu vay thoi luon dang se cai mot di oi
-    gi nao chi anh em nua moi hoi xong qua khi neu bao tien viec"""
+COMMON_WORDS = """
+    minh toi tui khong ko duoc dc nhe nha cua cho voi nay roi chua nhung cung thi la va nhieu nguoi ngay gio
+    thang tuan lam giup phai nho chot dung biet muon sau truoc trieu vay thoi luon dang se cai mot di oi gi
+    nao chi anh em nua moi hoi xong qua khi neu bao tien viec
+"""
 """Without accents, and no words of English."""
 
 CUES = {
     Cue.DECISION: """
         chốt, quyết định, quyết rồi, đã chọn, (mình|tôi|tui|anh|em|chị) chọn, ^chọn, thống nhất,
-        sẽ (dùng|xài|đi|lấy|làm|thuê), (chuyển|đổi) (sang|qua), giữ nguyên,
+        sẽ (dùng|xài|đi|lấy|làm|thuê), (chuyển|đổi) (hết |hẳn |)(sang|qua), giữ nguyên,
         (dùng|lấy|chọn|đi|làm) … (luôn|vậy)$, cứ (dùng|để|lấy), phương án là
     """,
     Cue.RULE: """
@@ -24,7 +26,7 @@ CUES = {
         chưa (biết|rõ|chắc|chốt|quyết|chọn|tính|trả lời|xác nhận|báo|hỏi), (không|ko) (chắc|rõ),
         (không|ko) biết … (không|ko|hay|chưa), phân vân, đang (cân nhắc|chờ|đợi),
         (cần|phải|để) … hỏi (lại|thêm), (cần|phải|để) hỏi, (tính|quyết|chốt|bàn) sau, (để|bỏ) ngỏ,
-        chờ … (trả lời|xác nhận|báo)
+        chờ … (trả lời|xác nhận|báo), còn (chờ|đợi|tùy|tuỳ), chưa (duyệt|đồng ý|có kết quả)
     """,
     Cue.PREFERENCE: """
         thích, ghét, ưa, ưu tiên, (không|ko) (ăn|uống|muốn), ăn chay, gọi (mình|tôi|tui|anh|em|chị) là, xưng,
@@ -49,7 +51,8 @@ CUES = {
         (hóa|hoá) ra, nguyên nhân là, chạy (được|lại|ổn) rồi
     """,
     Cue.MODAL: "phải, cần, nên, chỉ, không, ko, đừng, trước, dưới",
-    Cue.PLAN: "sẽ, định, dự định, kế hoạch, muốn, phụ trách, lo, đảm nhận",
+    Cue.PLAN: "sẽ, định, dự định, kế hoạch, muốn",
+    Cue.DUTY: "phụ trách, lo, đảm nhận, chịu trách nhiệm, giao cho, quản lý",
     Cue.STATE: "là, ở, có, tên, bị, nằm, đang dùng, địa chỉ, số, cổng, sinh nhật, tuổi",
     Cue.PERSONAL: "mình, tôi, tui, tớ, em, anh, chị, vợ, chồng, mẹ, bố, ba, con, bé, sếp, nhà, công ty",
     Cue.PROFILE: """
@@ -73,7 +76,8 @@ CUES = {
     Cue.REQUEST: """
         (giúp|giùm|dùm|hộ) (mình|tôi|tui|anh|em|chị|tớ|với|cái),
         cho (mình|tôi|tui|anh|em) (xin|hỏi|biết|xem|vài),
-        ^(tìm|viết|dịch|tính|kiểm tra|xem|gợi ý|soạn|kể|giải thích|tóm tắt|liệt kê|so sánh|nhắc|tra|thử|check|lên (kế hoạch|lịch|danh sách)|tạo)
+        ^(tìm|viết|dịch|tính|kiểm tra|xem|gợi ý|soạn|kể|giải thích|tóm tắt|liệt kê),
+        ^(so sánh|nhắc|tra|thử|check|lên (kế hoạch|lịch|danh sách)|tạo)
     """,
     Cue.HYPOTHETICAL: """
         giá (mà|như), ước gì, giả sử, nếu (mà|như|trúng|sau này|có tiền), lỡ, biết đâu, có (lẽ|khi), hay là,
