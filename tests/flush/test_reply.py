@@ -4,7 +4,7 @@ import json
 from datetime import date
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from memflush.flush.reply import Reply, parse_reply
@@ -14,8 +14,6 @@ from memflush.notes.item import Kind
 
 ITEM = {"kind": "decision", "text": "Use Postgres.", "quote": "we chose Postgres"}
 PROPOSAL = Proposal(Kind.DECISION, ITEM["text"], ITEM["quote"])
-
-quick = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 
 
 def reply_of(*items):
@@ -137,7 +135,6 @@ def test_a_draft_in_an_unfinished_thought_is_no_answer():
 _PIECES = [*"{}[]\"',:\\\n", '"items"', '"kind"', '"flush"', "null", "1e999", "//", "```", "NO_FLUSH", GOOD]
 
 
-@quick
 @given(st.lists(st.sampled_from(_PIECES) | st.text(max_size=3), max_size=12).map("".join))
 def test_noise_never_crashes_the_reader_or_makes_up_an_item(text):
     try:

@@ -57,7 +57,8 @@ def parse_reply(text: str) -> Reply:
     for error in _validator().iter_errors({"items": items}):
         if len(error.path) < 2:
             raise ValueError(f"the reply has {len(items)} items, which is more than the schema allows")
-        problems.setdefault(int(error.path[1]), shorten(error.message, 200))
+        problem = f"`{error.path[-1]}` is empty" if error.validator == "pattern" else error.message
+        problems.setdefault(int(error.path[1]), shorten(problem, 200))
     if problems and len(problems) == len(items):
         raise ValueError(f"no item follows the schema: {problems[0]}")
     return Reply(
