@@ -34,7 +34,7 @@ def outage(prompt):
 
 
 class Model:
-    """Stands for the host's `llm.complete`. Its script turns a prompt into items, a text or a whole result."""
+    """Stands for the host's `llm.complete`. Its script turns a prompt into items, text or a result."""
 
     def __init__(self, script=every_decision):
         self.script = script
@@ -67,7 +67,7 @@ class Clock:
 
 
 class Desk:
-    def __init__(self, folder, state_dir=None):
+    def __init__(self, folder, state_dir=None, *, configured=False):
         self.folder = folder
         self.workspace = folder / "workspace"
         self.workspace.mkdir(parents=True, exist_ok=True)
@@ -75,7 +75,7 @@ class Desk:
         self.config = folder / "openclaw.json"
         self.model, self.clock = Model(), Clock()
         self.memory = None
-        self.configure()
+        self.restart() if configured else self.configure()
 
     def configure(self, *, zone="UTC", plugin=None, **flush):
         """Open memory anew with these `memoryFlush` settings, and `plugin` for the rest of our entry."""

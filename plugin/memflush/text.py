@@ -67,7 +67,8 @@ def unicode_encoding(head: bytes) -> str:
 def encoding_of(data: bytes) -> str:
     """The encoding of a whole text file, as an editor would open it."""
     encoding = unicode_encoding(data)
-    decoded = data.decode(encoding, "replace")
+    # Incremental, so that a last character that was cut in half does not count as damage.
+    decoded = codecs.getincrementaldecoder(encoding)("replace").decode(data)
     damaged = decoded.count("\ufffd")
     # A stray byte in UTF-8 must not turn the rest of the file into another alphabet.
     if encoding != "utf-8" or not damaged or sum(not c.isascii() for c in decoded) > 2 * damaged:

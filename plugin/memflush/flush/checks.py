@@ -6,7 +6,7 @@ from datetime import tzinfo
 from enum import StrEnum
 
 from memflush.audience import PRIVATE
-from memflush.flush.grounding import Vocabulary, is_unrelated, strays
+from memflush.flush.grounding import Vocabulary, is_unrelated, restates, strays
 from memflush.flush.prompt import Material
 from memflush.flush.quotes import Quotable, Support, find_quote
 from memflush.flush.repeats import repeats, rewords
@@ -51,8 +51,8 @@ class Precedents:
 
     similar_notes: Callable[[str], Sequence[str]]
     """The texts of the notes that are closest to a text."""
-    written_from: Callable[[str], Sequence[Finding]]
-    """What was written from the message with this key, even if a person has since changed it."""
+    written_from: Callable[[Message], Sequence[Finding]]
+    """What was written from a message, even if a person has since changed it."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,10 @@ def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo
             finding = Finding(
                 Verdict.WRITTEN, item.kind, item.text, support.passage, item.message, item.id, note
             )
-            if _is_repeat(proposal, item, finding, findings, precedents, material.known):
+            written_before = precedents.written_from(support.message)
+            if any(_was_written(proposal, item, finding, old) for old in written_before) or _is_repeat(
+                proposal, item, finding, findings, precedents, material.known
+            ):
                 findings.append(replace(finding, verdict=Verdict.REPEAT))
             else:
                 findings.append(finding)
@@ -176,6 +179,20 @@ def _may_replace(source: Message, old: Item) -> bool:
     return old.kind not in NEEDS_A_PERSON and old.speaker != OWNER_SPEAKER
 
 
+def _was_written(proposal: Proposal, item: Item, new: Finding, old: Finding) -> bool:
+    """Whether an earlier flush took the same thing from the same message, maybe in other words."""
+    if old.id == item.id or rewords(proposal.text, old.text):
+        return True
+    if item.replaces or (old.kind == Kind.OPEN_QUESTION) != (item.kind is Kind.OPEN_QUESTION):
+        return False
+    if not old.quote:  # known from its marker alone
+        return restates(new.quote, old.text)
+    if old.quote == new.quote and old.kind == item.kind:
+        return True
+    overlap = old.quote in new.quote or new.quote in old.quote
+    return overlap and restates(proposal.text, f"{old.text} {old.quote}")
+
+
 def _is_repeat(
     proposal: Proposal,
     item: Item,
@@ -184,10 +201,6 @@ def _is_repeat(
     precedents: Precedents,
     known: Sequence[Item],
 ) -> bool:
-    for old in precedents.written_from(item.message):
-        same_passage = old.kind == item.kind and old.quote and old.quote == finding.quote
-        if old.id == item.id or (same_passage and not item.replaces) or rewords(proposal.text, old.text):
-            return True
     accepted = [other for other in so_far if other.verdict is Verdict.WRITTEN]
     if finding.reason and any(o.message == item.message and o.quote in item.text for o in accepted):
         return True

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from rapidfuzz import fuzz, process
 
 from memflush.flush.quotes import Support
-from memflush.flush.words import DATE, is_negation, unaccented, word_set, words
+from memflush.flush.words import DATE, WORD, canonical, is_negation, unaccented, word_set, words
 from memflush.text import language_of
 
 _SAME_WORD = 75
@@ -50,6 +50,13 @@ def leans_on(text: str, sources: Iterable[str], *, rather_than: Iterable[str]) -
     theirs, others = Vocabulary(sources), Vocabulary(rather_than)
     telling = _telling_words(text)
     return 2 * sum(theirs.has(word) and not others.has(word) for word in telling) > len(telling)
+
+
+def restates(text: str, known: str) -> bool:
+    """Whether `known` has most of the text's words, and every one of its numbers and names."""
+    vocabulary = Vocabulary([known])
+    particulars = [word for word in WORD.findall(text)[1:] if word.isdecimal() or word[0].isupper()]
+    return leans_on(text, [known], rather_than=[]) and all(vocabulary.has(canonical(w)) for w in particulars)
 
 
 def strays(text: str, quote: str, support: Support, shown: Vocabulary) -> bool:

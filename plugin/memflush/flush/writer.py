@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, time, tzinfo
+from functools import cache
 from pathlib import Path
 
 import orjson
@@ -16,7 +17,7 @@ from filelock import FileLock
 from memflush.audience import Viewer
 from memflush.config.settings import Settings
 from memflush.errors import MemflushError
-from memflush.flush.checks import Checked, Precedents, check
+from memflush.flush.checks import Checked, Finding, Precedents, Verdict, check
 from memflush.flush.ledger import Attempt, Ledger, Outcome
 from memflush.flush.prompt import Material
 from memflush.flush.receipts import Receipts
@@ -24,10 +25,12 @@ from memflush.flush.reply import Reply
 from memflush.flush.trigger import Reason
 from memflush.models.choice import LOCAL
 from memflush.notes.append import append_block
-from memflush.notes.format import Block
+from memflush.notes.format import Block, parse_note
 from memflush.notes.item import Item, Kind
 from memflush.notes.layout import daily_note
 from memflush.search.index import Index
+from memflush.text import decode
+from memflush.transcripts.message import Message
 
 _SIMILAR_NOTES = 12
 _TITLES = {
@@ -84,7 +87,7 @@ class Writer:
         viewer = own_chat(attempt.chat, material.messages[0].agent)
         precedents = Precedents(
             similar_notes=lambda text: self._index.similar_notes(text, viewer, _SIMILAR_NOTES),
-            written_from=self._ledger.written_from,
+            written_from=cache(self._written_from),
         )
         with self.exclusive():
             # Under the lock, so that two processes cannot both find the same item new.
@@ -96,6 +99,18 @@ class Writer:
             plan = Plan(_blocks(checked.items, material, title, self._settings.zone), settles)
             self._carry_out(self._ledger.begin(attempt, checked.findings, orjson.dumps(plan).decode()), plan)
         return checked
+
+    def _written_from(self, message: Message) -> list[Finding]:
+        """From the ledger, and from the markers in the day's note, which outlive it."""
+        day = message.at.astimezone(self._settings.zone).date()
+        path = daily_note(self._settings.workspace, message.chat, day)
+        note = parse_note(decode(path.read_bytes()) if path.is_file() else "", day, message.chat)
+        marked = {
+            item.id: Finding(Verdict.WRITTEN, item.kind, item.text, "", item.message, item.id)
+            for item in note.items.values()
+            if item.message == message.key
+        }
+        return list((marked | {old.id: old for old in self._ledger.written_from(message.key)}).values())
 
     def _carry_out(self, flush: int, plan: Plan) -> None:
         try:

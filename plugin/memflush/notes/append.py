@@ -42,9 +42,13 @@ def addition_for(existing: bytes, block: Block) -> bytes:
 
     title = f"# {first.day}\n\n"
     whole = "\n".join(render_block(block)) + "\n"
-    for planned in (spelled(title + whole), spelled(whole)):
-        if rest := _rest_after_torn_write(existing, planned, spelled("\n")):
-            return rest
+    if spelled(title + whole).startswith(existing):
+        return spelled(title + whole)[len(existing) :]
+    if rest := _rest_after_torn_write(existing, spelled(whole), "\n".encode(encoding)):
+        return rest
+    if encoding.startswith("utf-16") and len(existing) % 2:
+        other_half = "\n".encode(encoding)[1:]
+        return other_half + addition_for(existing + other_half, block)
     lead = title if not text else "" if text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
     return spelled(
         lead + _closing_of_open_block(text) + "\n".join(render_block(replace(block, items=missing))) + "\n"

@@ -14,6 +14,7 @@ from memflush.text import fingerprint, language_of
 
 VERSION = 1
 
+_ID_LENGTH = 8
 _BLOCK = re.compile(r"#{1,6} .*<!-- memflush:\d+(?P<fields>[^<>]*)-->\s*")
 _MARKER = re.compile(rf" <!-- (?P<kind>{'|'.join(Kind)})(?P<fields> [^<>]*)-->\s+\^(?P<id>[a-z0-9]+)\s*$")
 _BULLET = re.compile(r"\s*[-*+] ")
@@ -80,7 +81,7 @@ def parse_note(text: str, day: date, chat: str) -> Note:
         if heading := _BLOCK.fullmatch(line):
             block = _parse_fields(heading["fields"])
             missing = int(block["items"]) if block.get("items", "").isdecimal() else 0
-        elif item := _parse_item(line, day, chat, block):
+        elif (item := _parse_item(line, day, chat, block)) and not _is_torn(lines, index, item):
             items[index + 1] = item
             missing -= 1
         elif not (missing > 0 and (line.startswith("### ") or _is_torn(lines, index))):
@@ -89,9 +90,9 @@ def parse_note(text: str, day: date, chat: str) -> Note:
     return Note(items, lines)
 
 
-def _is_torn(lines: list[str], index: int) -> bool:
+def _is_torn(lines: list[str], index: int, item: Item | None = None) -> bool:
     """In a block that lacks items, a last line with no line end is a write that was cut short."""
-    return index == len(lines) - 1
+    return index == len(lines) - 1 and (item is None or len(item.id) < _ID_LENGTH)
 
 
 def _parse_item(line: str, day: date, chat: str, block: Mapping[str, str]) -> Item | None:

@@ -1,12 +1,13 @@
 """Plain text to inline Markdown and back, so that what was said can never act as markup."""
 
+import html
 import re
 
 from memflush.text import clean, one_line
 
 _PUNCTUATION = r"[!-/:-@\[-`{-~]"
 # A code span reads better than its escaped form, and is kept unless it could fool a line-based reader.
-_HARMLESS_CODE = r"(?<!`)`[^`<\[\\%]+`(?!`)"
+_HARMLESS_CODE = r"(?<!`)`(?:(?!&#)[^`<\[\\%])+`(?!`)"
 _MARKUP = "|".join(
     [
         r"[`*\[]",
@@ -22,7 +23,7 @@ _MARKUP = "|".join(
 )
 _TO_ESCAPE = re.compile(f"({_HARMLESS_CODE})|{_MARKUP}")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
-_ESCAPED = re.compile(rf"\\({_PUNCTUATION})")
+_ESCAPED = re.compile(rf"\\({_PUNCTUATION})|&#\d{{1,7}};")
 
 
 def escape(text: str) -> str:
@@ -32,4 +33,4 @@ def escape(text: str) -> str:
 
 
 def unescape(markdown: str) -> str:
-    return _ESCAPED.sub(r"\1", markdown)
+    return _ESCAPED.sub(lambda match: match[1] or clean(html.unescape(match[0])), markdown)

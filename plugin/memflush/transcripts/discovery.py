@@ -1,6 +1,7 @@
 """Finding transcripts: those that the host keeps for an agent, and those that the user names."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import orjson
@@ -16,9 +17,10 @@ _TRANSCRIPT_NAME = re.compile(r"(?P<id>[^.]+?)(-topic-[^.]+)?\.jsonl(\.(deleted|
 def host_sources(state_dir: Path, agent: str, session_id: str | None = None) -> list[Source]:
     """An agent's sessions in the host's store, its archives and older hosts' files; or just one session."""
     home = state_dir / "agents" / agent
-    store = HostStore(home / "agent" / "openclaw-agent.sqlite", agent)
+    store = HostStore.of(state_dir, agent)
     stored: list[Source] = []
     keys: dict[str, str] = {}
+    groups: dict[str, str] = {}
     if store.path.exists():
         try:
             stored += store.sessions(session_id)
@@ -29,10 +31,11 @@ def host_sources(state_dir: Path, agent: str, session_id: str | None = None) -> 
         if stored and session_id:
             return stored
         keys = store.archived_keys() | {source.session.id: source.session.key for source in stored}
+        groups = store.groups()
 
     keys |= _listed_keys(home / "sessions")
     files: list[Source] = [
-        JsonlFile(path, _session(name["id"], keys.get(name["id"], ""), agent))
+        JsonlFile(path, replace(_session(name["id"], keys.get(name["id"], ""), agent), groups=groups))
         for path in sorted((home / "sessions").glob("*.jsonl*"))
         if (name := _TRANSCRIPT_NAME.fullmatch(path.name)) and session_id in (None, name["id"])
     ]

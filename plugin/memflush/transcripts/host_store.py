@@ -4,6 +4,7 @@ import logging
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -29,21 +30,42 @@ class UnknownSchemaError(InputError):
     pass
 
 
+@dataclass(frozen=True)
+class ChannelChat:
+    """A direct chat or a group that the host has seen on a channel."""
+
+    id: str
+    channel: str
+    kind: str
+    peer: str
+    address: str
+
+    @property
+    def group_key(self) -> str | None:
+        """How the key of the group's own session would end."""
+        return None if self.kind == "direct" else f"{self.channel}:{self.kind}:{self.peer}"
+
+
 class HostStore:
     def __init__(self, path: Path, agent: str) -> None:
         self.path = path
         self._agent = agent
 
+    @classmethod
+    def of(cls, state_dir: Path, agent: str) -> "HostStore":
+        return cls(state_dir / "agents" / agent / "agent" / "openclaw-agent.sqlite", agent)
+
     def sessions(self, only: str | None = None) -> list["StoredSession"]:
         """Oldest first; with `only`, just the session that has this id."""
         with self.connect() as db:
             self._check_schema(db)
+            groups = _groups(db)
             rows = db.execute(
                 "SELECT *, (SELECT max(seq) FROM transcript_events WHERE session_id = w.session_id) AS last"
                 f" FROM session_windows w {'WHERE session_id = :only' if only else ''} ORDER BY rowid",
                 {"only": only},
             )
-            return [StoredSession(self, self._session(dict(row)), row["last"]) for row in rows]
+            return [StoredSession(self, self._session(dict(row), groups), row["last"]) for row in rows]
 
     def archived_keys(self) -> dict[str, str]:
         """The session key of each deleted session, by id. The archive files do not hold it."""
@@ -51,6 +73,14 @@ class HostStore:
             if {"session_id", "session_key"} <= _columns(db, "session_transcript_archives"):
                 return dict(db.execute("SELECT session_id, session_key FROM session_transcript_archives"))
         return {}
+
+    def chats(self) -> list[ChannelChat]:
+        with self.connect() as db:
+            return _chats(db)
+
+    def groups(self) -> dict[str, str]:
+        with self.connect() as db:
+            return _groups(db)
 
     @contextmanager
     def connect(self) -> Iterator[sqlite3.Connection]:
@@ -75,12 +105,15 @@ class HostStore:
         if version > KNOWN_VERSION:
             _warn_once_of_version(self.path, version)
 
-    def _session(self, row: Json) -> Session:
+    def _session(self, row: Json, groups: dict[str, str]) -> Session:
         return Session(
             id=row["session_id"],
             key=row["session_key"],
             agent=self._agent,
-            is_group=row.get("chat_type") in ("group", "channel"),
+            # The main session has the type of whichever chat spoke in it last.
+            is_group=row.get("chat_type") in ("group", "channel")
+            and not row["session_key"].endswith(":main"),
+            groups=groups,
             is_subagent=":subagent:" in row["session_key"],
             external_source=row.get("hook_external_content_source"),
         )
@@ -141,6 +174,17 @@ def _line(row: Json) -> Line:
     if len(data) > MAX_RECORD_BYTES:
         return oversized(number, len(data), cursor)
     return parse_line(data, number, cursor)
+
+
+def _chats(db: sqlite3.Connection) -> list[ChannelChat]:
+    columns = ["conversation_id", "channel", "kind", "peer_id", "delivery_target"]
+    if not _columns(db, "conversations").issuperset(columns):
+        return []
+    return [ChannelChat(*row) for row in db.execute(f"SELECT {', '.join(columns)} FROM conversations")]
+
+
+def _groups(db: sqlite3.Connection) -> dict[str, str]:
+    return {chat.id: chat.group_key for chat in _chats(db) if chat.group_key}
 
 
 def _columns(db: sqlite3.Connection, table: str) -> set[str]:

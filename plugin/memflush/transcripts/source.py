@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import orjson
@@ -31,6 +31,8 @@ class Session:
     """`gmail` or `webhook`, if the session holds text from outside."""
     named_by_user: bool = False
     """Whether it was given on the command line, and so is the owner's unless it says otherwise."""
+    groups: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """The key of each group, by the host's id for it. The host can merge groups into the main session."""
 
 
 @dataclass(frozen=True)

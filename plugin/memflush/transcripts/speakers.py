@@ -17,13 +17,16 @@ _RESERVED_NAMES = (OWNER_SPEAKER, "user", "assistant")
 def identify(metadata: Json, envelope: Unwrapped, session: Session, owners: Set[str]) -> tuple[str, str]:
     """The chat and the speaker. The host's metadata wins, because anyone can type an envelope."""
     transport = metadata.get("transport")
-    channel = transport.get("channel") if isinstance(transport, dict) else None
+    transport = transport if isinstance(transport, dict) else {}
+    channel = transport.get("channel")
     if "senderIsOwner" in metadata or metadata.get("senderId"):
         identifier = metadata.get("senderId")
         sender = Sender(
             channel and str(channel), identifier and str(identifier), metadata.get("senderIsOwner")
         )
         name, key = metadata.get("senderName"), session.key
+        if not names_a_chat(key):
+            key = session.groups.get(str(transport.get("conversationRef")), key)
     else:
         sender = _sender_on_older_host(envelope, session, owners)
         name = envelope.sender_name
@@ -51,6 +54,11 @@ def resolve(sender: Sender, session_key: str, owners: Set[str]) -> Sender:
     if is_owner is None:
         is_owner = identifier is not None and (identifier in owners or f"{channel}:{identifier}" in owners)
     return Sender(channel, identifier, is_owner is True)
+
+
+def names_a_chat(session_key: str) -> bool:
+    """False for the main session, which direct chats and even groups can share."""
+    return not {"direct", "dm", "group", "channel"}.isdisjoint(session_key.split(":")[2:-1])
 
 
 def is_excluded(session: Session, patterns: tuple[str, ...], chat: str = "") -> bool:

@@ -1,0 +1,5 @@
+"""`memflush import` and `memflush export`."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""`memflush mcp` and `memflush watch`."""
+
+import click
+
+COMMANDS: list[click.Command] = []
