@@ -1,7 +1,7 @@
 // The host's objects, cut down to what Python needs. No text of a conversation is among it.
 
 /** The parts of openclaw.json that settings are read from, besides the plugin's own entry. */
-export const CONFIG_SECTIONS = ["agents", "commands", "memory", "memorySearch", "models"];
+export const CONFIG_SECTIONS = ["agents", "bindings", "commands", "memory", "memorySearch", "models", "session"];
 
 const CREDENTIALS = new Set(["apiKey", "auth", "env", "headers", "password", "request", "token"]);
 
@@ -9,7 +9,9 @@ const CREDENTIALS = new Set(["apiKey", "auth", "env", "headers", "password", "re
  * @typedef {object} Caller
  * @property {string} [agent]
  * @property {string} [sessionKey]
+ * @property {string} [sessionId]
  * @property {string} [channel]
+ * @property {string} [address] That of the chat on its channel.
  * @property {string} [senderId]
  * @property {boolean} [isOwner] Absent where the host does not say.
  * @property {string[]} [scopes] Those of a gateway client, such as the web chat.
@@ -38,7 +40,9 @@ export function callerOf(context) {
   return {
     agent: context.agentId,
     sessionKey: context.sessionKey,
+    sessionId: context.sessionId,
     channel: context.messageChannel ?? context.channel,
+    address: context.deliveryContext?.to ?? context.from ?? context.chatId,
     senderId: context.requesterSenderId ?? context.senderId,
     isOwner: context.senderIsOwner,
     scopes: context.gatewayClientScopes,

@@ -14,8 +14,7 @@ const BACKLOG = 1_000;
 export class Supervisor {
   /** @type {string | undefined} Why Python does not start, for as long as it does not. */
   failure;
-  /** Runs a function in the async context of the start. That of a hook is closed once it returns. */
-  outsideHooks = AsyncLocalStorage.snapshot();
+  outsideHooks = lastingContext();
 
   /** @type {Child | undefined} */
   #child;
@@ -90,4 +89,15 @@ export class Supervisor {
     this.#child = undefined;
     await child?.stop();
   }
+}
+
+/**
+ * The host refuses calls from the async context of a hook that has returned, or of a reload that is over.
+ * Node cannot make an empty context, so this borrows the one that the host keeps for its own background
+ * work. On a host without it, that of the service's start is the best there is.
+ * @returns {(work: Function, ...args: unknown[]) => any} Runs a function there.
+ */
+function lastingContext() {
+  const root = globalThis[Symbol.for("openclaw.detachedAsyncContext")];
+  return root ? root.runInAsyncScope(AsyncLocalStorage.snapshot) : AsyncLocalStorage.snapshot();
 }

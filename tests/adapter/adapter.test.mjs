@@ -1,7 +1,7 @@
 // Run by test_adapter.py, which names the stand-in for Python in $STAND_IN.
 
 import assert from "node:assert/strict";
-import { AsyncLocalStorage } from "node:async_hooks";
+import { AsyncLocalStorage, AsyncResource } from "node:async_hooks";
 import { once } from "node:events";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -44,13 +44,22 @@ test("the child gets no credentials and no settings of others", async (t) => {
 
 test("a tool call says who is asking", async (t) => {
   const host = await running(t);
-  const context = { ...SESSION, messageChannel: "telegram", requesterSenderId: "2", senderIsOwner: false };
+  const sender = { requesterSenderId: "2", senderIsOwner: false };
+  const context = { ...SESSION, ...sender, messageChannel: "telegram", deliveryContext: { to: "telegram:-5" } };
   const { content } = await host.tool("memflush_search", { query: "port" }, context);
 
   assert.deepEqual(JSON.parse(content[0].text).request, {
     name: "memflush_search",
     args: { query: "port" },
-    caller: { agent: "main", sessionKey: "agent:main:main", channel: "telegram", senderId: "2", isOwner: false },
+    caller: {
+      agent: "main",
+      sessionKey: "agent:main:main",
+      sessionId: "s1",
+      channel: "telegram",
+      address: "telegram:-5",
+      senderId: "2",
+      isOwner: false,
+    },
   });
 });
 
@@ -87,6 +96,18 @@ test("completions run in the async context of the service, also after a restart"
   await scope.run("hook", eventually, host.child);
 
   assert.deepEqual(JSON.parse(await scope.run("hook", host.command, "complete")).result, { scope: "service" });
+});
+
+test("completions leave the context of a reload, where the host has one that lasts", async (t) => {
+  const root = Symbol.for("openclaw.detachedAsyncContext");
+  globalThis[root] = new AsyncResource("root");
+  t.after(() => delete globalThis[root]);
+  const scope = new AsyncLocalStorage();
+  const host = await load({ complete: async () => ({ scope: scope.getStore() ?? "none" }) });
+  await scope.run("reload", host.start);
+  t.after(host.stop);
+
+  assert.deepEqual(JSON.parse(await host.command("complete")).result, { scope: "none" });
 });
 
 test("a completion is aborted at its timeout, and the host's error keeps its code", async (t) => {

@@ -7,9 +7,9 @@ import time
 
 import pytest
 
+from memflush.flush.trigger import Reason
 from memflush.frontends.gateway.callers import agent_of, sender_of
 from memflush.frontends.gateway.server import boundary_of
-from memflush.transcripts.message import BoundaryKind
 from memflush.version import __version__
 from tests.gateway.host import environment
 
@@ -27,11 +27,15 @@ class Child:
 
     def start(self, version=__version__, **settings):
         config = {
-            "agents": {"entries": {name: {"workspace": str(self.home / "desk")} for name in ("main", "twin")}},
+            "agents": {
+                "entries": {name: {"workspace": str(self.home / "desk")} for name in ("main", "twin")}
+            },
             "plugins": {"entries": {"memflush": {"config": settings}}},
         }
         state_dir = str(self.home / ".openclaw")
-        return self.ask("start", version=version, started=time.time() * 1000, stateDir=state_dir, config=config)
+        return self.ask(
+            "start", version=version, started=time.time() * 1000, stateDir=state_dir, config=config
+        )
 
     def tool(self, name, caller=OWNER, **args):
         return self.ask("tool", name=f"memflush_{name}", caller=caller, args=args)["result"]
@@ -121,9 +125,9 @@ def test_whose_event_it_is(origin, agent):
 @pytest.mark.parametrize(
     ("event", "boundary"),
     [
-        ({"hook": "before_compaction"}, BoundaryKind.COMPACTION),
-        ({"hook": "before_reset"}, BoundaryKind.RESET),
-        ({"hook": "session_end", "reason": "daily"}, BoundaryKind.RESET),
+        ({"hook": "before_compaction"}, Reason.COMPACTION),
+        ({"hook": "before_reset"}, Reason.RESET),
+        ({"hook": "session_end", "reason": "daily"}, Reason.RESET),
         ({"hook": "session_end", "reason": "shutdown"}, None),
         ({"hook": "agent_end"}, None),
     ],

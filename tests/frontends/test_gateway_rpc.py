@@ -41,7 +41,11 @@ class Link:
 @pytest.fixture
 def link():
     read_end, write_end = os.pipe()
-    with os.fdopen(read_end, "rb") as sent, os.fdopen(write_end, "wb") as output, ThreadPoolExecutor(4) as pool:
+    with (
+        os.fdopen(read_end, "rb") as sent,
+        os.fdopen(write_end, "wb") as output,
+        ThreadPoolExecutor(4) as pool,
+    ):
         link = Link(pool, output, sent)
         yield link
         link.close()
@@ -53,7 +57,9 @@ def test_half_an_emoji_is_mended_and_a_whole_one_is_kept(link):
     assert link.read()["result"] == {"text": "? and 😀"}
 
 
-@pytest.mark.parametrize("line", [b"", b"{", b"[1]", b"{}", b"\xff\xfe\x00", b'{"method": []}', b"[" * 100_000])
+@pytest.mark.parametrize(
+    "line", [b"", b"{", b"[1]", b"{}", b"\xff\xfe\x00", b'{"method": []}', b"[" * 100_000]
+)
 def test_a_line_that_is_no_message_is_logged_and_passed_over(link, caplog, line):
     link.write(line)
     link.write({"id": 1, "method": "echo"})

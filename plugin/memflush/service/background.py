@@ -2,9 +2,10 @@
 
 import logging
 from collections import deque
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 from filelock import Timeout
 
@@ -37,18 +38,18 @@ class Activity:
 
 
 class Background:
-    def __init__(self, store: Store, started: float) -> None:
+    def __init__(self, store: Store, started: float, worker: type[Worker]) -> None:
         self._store = store
         self._started = started
         self._activity: deque[Activity] = deque()
         self._presence = gateway_lock(store)
-        self._swept_journal = ""
+        self._watched_journal = self._swept_journal = ""
         self._swept_at = 0.0
         extractor = extractor_named(store.settings.flush.model or HOST, store.settings, store.host)
         self.runner = runner_for(store, extractor, metered=True)
-        self._listener = self._worker("listen", self._listen)
-        self._flusher = self._worker("flush", self._flush)
-        self._sweeper = self._worker("sweep", self._sweep)
+        self._listener = worker("listen", self._listen)
+        self._flusher = worker("flush", partial(store.recovering, self._flush))
+        self._sweeper = worker("sweep", partial(store.recovering, self._sweep))
         self._workers = (self._listener, self._flusher, self._sweeper)
 
     def start(self) -> None:
@@ -61,7 +62,7 @@ class Background:
             worker.stop(_STOP_SECONDS)
         self._presence.release(force=True)
 
-    def notice(self, activity: Activity) -> None:
+    def hear(self, activity: Activity) -> None:
         self._activity.append(activity)
         self._listener.wake()
 
@@ -72,52 +73,72 @@ class Background:
         """Journal what is new in the session, and note the flushes that it makes due."""
         store = self._store
         self._start_watching()
-        session_id = activity.session_id or store.schedule.session_with_key(activity.session_key or "")
-        if session_id:
-            intake.read_session(store, activity.agent, session_id, activity.context_window)
-        if not activity.session_id:
+        if activity.session_id:
+            intake.read_session(store, activity.agent, activity.session_id, activity.context_window)
+        else:
             # The key may by now stand for a session that is new to us.
             intake.read_host(store, intake.Tally(), changed_only=True)
         if activity.loses_context and activity.session_key and store.settings.flush.enabled:
             for session in store.schedule.sessions_with_key(activity.session_key):
                 store.watcher.demand(session, activity.loses_context)
 
-    def _worker(self, name: str, job: Callable[[], float]) -> Worker:
-        return Worker(name, lambda: self._store.recovering(job))
-
     def _start_watching(self) -> None:
-        # Before every read, because messages that are journalled without it count as history.
-        self._store.receipts.set_watching(True, self._started)
+        """Before a journal's first read, because what is journalled unwatched counts as history."""
+        store = self._store
+        journal = store.journal.identity
+        if journal == self._watched_journal:
+            return
+        store.receipts.set_watching(True, self._started)
+        # An uninstall since the gateway's start outdates that moment.
+        store.receipts.set_watching(True, store.clock())
+        self._watched_journal = journal
 
     def _listen(self) -> float:
+        failure: Exception | None = None
         while self._activity:
-            self.read(self._activity.popleft())
-            self._store.schedule.hasten(self._store.clock())
+            try:
+                self._store.recovering(partial(self._follow_up, self._activity.popleft()))
+            except Exception as error:
+                failure = error  # one session that cannot be read must not hold up the others
             self._flusher.wake()
             self._sweeper.wake()
+        if failure:
+            raise failure
         return _SWEEP_SECONDS
+
+    def _follow_up(self, activity: Activity) -> None:
+        self.read(activity)
+        self._store.schedule.hasten(self._store.clock())
 
     def _flush(self) -> float:
         store = self._store
-        if not self._presence.is_locked:
-            with suppress(Timeout):
-                self._presence.acquire()
+        self._show_presence()
         store.watcher.demand_idle()
         due = [demand for demand in store.schedule.demands() if demand.retry_at <= store.clock()]
         for demand in due:
             _log(self.runner.attempt(demand))
         return 0 if due else _POLL_SECONDS
 
+    def _show_presence(self) -> None:
+        """Tells the command line that the host's model is within reach."""
+        if not Path(self._presence.lock_file).exists():
+            self._presence.release(force=True)  # it was deleted with the journal's folder
+        if not self._presence.is_locked:
+            with suppress(Timeout):
+                self._presence.acquire()
+
     def _sweep(self) -> float:
         """Finds what no hook has announced. At start-up, and for a new journal, that is everything."""
         store = self._store
         journal = store.journal.identity
-        if journal != self._swept_journal or store.clock() - self._swept_at >= _SWEEP_SECONDS:
-            self._start_watching()
-            intake.read_host(store, intake.Tally(), changed_only=journal == self._swept_journal)
-            self._swept_journal, self._swept_at = journal, store.clock()
-            self._flusher.wake()
-        store.index.refresh()
+        try:
+            if journal != self._swept_journal or store.clock() - self._swept_at >= _SWEEP_SECONDS:
+                self._start_watching()
+                intake.read_host(store, intake.Tally(), changed_only=journal == self._swept_journal)
+                self._swept_journal, self._swept_at = journal, store.clock()
+                self._flusher.wake()
+        finally:
+            store.index.refresh()
         return _SWEEP_SECONDS
 
 

@@ -1,12 +1,14 @@
 """Who is asking, and so which chat they are in and what they may see."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memflush.audience import PRIVATE, Sender, Viewer, chat_of, viewer_in
+from memflush.audience import PRIVATE, UNKNOWN, Sender, Viewer, chat_of, viewer_in
 from memflush.config.settings import Settings
 from memflush.operations.status import Status
+from memflush.transcripts.host_store import ChannelChat, HostStore
 from memflush.transcripts.source import Session
-from memflush.transcripts.speakers import is_excluded, resolve
+from memflush.transcripts.speakers import is_excluded, names_a_chat, resolve
 
 
 @dataclass(frozen=True)
@@ -14,12 +16,16 @@ class Caller:
     agent: str
     session_key: str
     sender: Sender
+    session_id: str | None = None
+    address: str | None = None
+    """Of the chat on its channel, or "" if the host did not say. None unless it may be a merged group."""
 
 
 @dataclass(frozen=True)
 class Conversation:
     agent: str
     session_key: str
+    session_id: str | None
     chat: str
     is_stored: bool
     """False for incognito sessions and excluded chats."""
@@ -44,6 +50,28 @@ class ChatStatus:
 
 
 def conversation_of(caller: Caller, settings: Settings) -> Conversation:
-    chat = chat_of(caller.session_key, resolve(caller.sender, caller.session_key, settings.owners))
+    sender = resolve(caller.sender, caller.session_key, settings.owners)
+    if caller.address is None or names_a_chat(caller.session_key):
+        chat = chat_of(caller.session_key, sender)
+    else:
+        host = HostStore.of(settings.state_dir, caller.agent)
+        chat = _chat_at(caller.address, sender, host.chats() if host.path.exists() else [])
     excluded = is_excluded(Session("", caller.session_key), settings.excluded_chats, chat)
-    return Conversation(caller.agent, caller.session_key, chat, is_stored=not excluded)
+    return Conversation(caller.agent, caller.session_key, caller.session_id, chat, is_stored=not excluded)
+
+
+def _chat_at(address: str, sender: Sender, known: Sequence[ChannelChat]) -> str:
+    """In a session that groups share with direct chats, a chat is direct only if something shows it."""
+    matches = [
+        chat
+        for chat in known
+        if chat.channel == sender.channel and (address == chat.address or _is_of(address, chat.peer))
+    ]
+    if group_key := next((chat.group_key for chat in matches if chat.group_key), None):
+        return chat_of(group_key, sender)
+    return chat_of("", sender) if matches or _is_of(address, sender.id) else UNKNOWN
+
+
+def _is_of(address: str, peer: str | None) -> bool:
+    """Channels put their own prefixes before an id, as in `telegram:group:-100`."""
+    return bool(peer) and f":{address}".endswith(f":{peer}")

@@ -11,13 +11,13 @@ from memflush.errors import InputError
 from memflush.flush.checks import Verdict
 from memflush.flush.result import FlushResult
 from memflush.flush.trigger import Reason
-from memflush.memory import Memory
 from memflush.notes.item import Kind
 from memflush.operations import remembering, status
 from memflush.search.hit import Hit
 from memflush.service.background import Activity, Background
 from memflush.service.conversation import Caller, ChatStatus, Conversation, conversation_of
-from memflush.transcripts.message import BoundaryKind
+from memflush.service.worker import Worker
+from memflush.store import Store
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -39,10 +39,10 @@ def _answering(
 
 
 class Service:
-    def __init__(self, memory: Memory, started: datetime) -> None:
+    def __init__(self, store: Store, started: datetime, worker: type[Worker] = Worker) -> None:
         """What was said before the first start ever is history: searchable, but not flushed."""
-        self.store = memory.store
-        self._background = Background(self.store, started.timestamp())
+        self.store = store
+        self._background = Background(store, started.timestamp(), worker)
 
     def start(self) -> None:
         self._background.start()
@@ -50,13 +50,9 @@ class Service:
     def stop(self) -> None:
         self._background.stop()
 
-    def touch(self, agent: str, session_id: str | None, session_key: str | None, window: int | None) -> None:
-        """The session may have new messages. Returns at once."""
-        self._background.notice(Activity(agent, session_id, session_key, window))
-
-    def signal(self, agent: str, session_key: str, boundary: BoundaryKind) -> None:
-        """The session is losing its context. Returns at once."""
-        self._background.notice(Activity(agent, session_key=session_key, loses_context=Reason(boundary)))
+    def hear(self, activity: Activity) -> None:
+        """Returns at once."""
+        self._background.hear(activity)
 
     @_answering
     def search(self, conversation: Conversation, query: str, limit: int | None) -> list[Hit]:
@@ -99,7 +95,7 @@ class Service:
 
     @_answering
     def status(self, conversation: Conversation) -> ChatStatus:
-        session = self.store.schedule.session_with_key(conversation.session_key) or ""
+        session = self._session_of(conversation) or ""
         overall = status.as_journalled(self.store, session) if conversation.is_private else None
         return ChatStatus(
             on_record=self._is_on_record(conversation),
@@ -113,7 +109,7 @@ class Service:
         if not conversation.is_stored:
             raise InputError("Nothing of this conversation is stored, and no command changes that.")
         if conversation.chat == UNKNOWN:
-            raise InputError("OpenClaw did not say who you are, so nothing was changed.")
+            raise InputError("OpenClaw did not say whose chat this is, so nothing was changed.")
         self.store.receipts.set_recording(conversation.session_key, conversation.chat, on, self.store.clock())
 
     @_answering
@@ -131,8 +127,11 @@ class Service:
 
     def _read(self, conversation: Conversation) -> str | None:
         """Journal the conversation up to now. Returns the id of its session."""
-        self._background.read(Activity(conversation.agent, session_key=conversation.session_key))
-        return self.store.schedule.session_with_key(conversation.session_key)
+        self._background.read(Activity(conversation.agent, conversation.session_id))
+        return self._session_of(conversation)
+
+    def _session_of(self, conversation: Conversation) -> str | None:
+        return conversation.session_id or self.store.schedule.session_with_key(conversation.session_key)
 
     def _is_on_record(self, conversation: Conversation) -> bool:
         key, chat = conversation.session_key, conversation.chat

@@ -33,12 +33,8 @@ class Worker:
         self._woken.set()
         self._thread.join(patience)
 
-    def _work(self) -> None:
-        while not self._stopping:
-            self._woken.wait(self._round())
-            self._woken.clear()
-
-    def _round(self) -> float:
+    def work_once(self) -> float:
+        """One round. Returns the seconds until the next."""
         try:
             pause = self._job()
         except Exception as error:
@@ -50,3 +46,8 @@ class Worker:
             return _PAUSE_AFTER_FAULT
         self.fault = None
         return pause
+
+    def _work(self) -> None:
+        while not self._stopping:
+            self._woken.wait(self.work_once())
+            self._woken.clear()

@@ -7,6 +7,7 @@ from memflush.config.agents import agent_id
 from memflush.frontends.gateway.rpc import Json
 
 _OWNER_SCOPE = "operator.admin"
+_LOCAL_CHANNELS = (None, "webchat")
 
 
 def agent_of(origin: Json, default: str) -> str:
@@ -28,3 +29,14 @@ def sender_of(caller: Json, owners: Set[str]) -> Sender:
     else:
         is_owner = None
     return Sender(channel, id_, is_owner)
+
+
+def merges_groups(config: Json) -> bool:
+    """Whether the host routes any group into the main session, where the key does not give it away."""
+    routes = [config, *config.get("bindings", [])]
+    return any(route.get("session", {}).get("groupScope") == "main" for route in routes)
+
+
+def address_of(caller: Json) -> str | None:
+    """None for the web chat and the terminal, which have no groups."""
+    return None if caller.get("channel") in _LOCAL_CHANNELS else str(caller.get("address", ""))

@@ -8,14 +8,14 @@ from pathlib import Path
 from memflush.config.agents import default_agent
 from memflush.config.load import agents_of, settings_from_host
 from memflush.errors import InputError, MemflushError
+from memflush.flush.trigger import Reason
 from memflush.frontends.gateway import commands
-from memflush.frontends.gateway.callers import agent_of, sender_of
+from memflush.frontends.gateway.callers import address_of, agent_of, merges_groups, sender_of
 from memflush.frontends.gateway.rpc import Json, Peer, RemoteError
 from memflush.frontends.gateway.tools import TOOLS
-from memflush.memory import Memory
 from memflush.models.host import HostError
-from memflush.service import Caller, Service
-from memflush.transcripts.message import BoundaryKind
+from memflush.service import Activity, Caller, Service
+from memflush.store import Store
 from memflush.version import __version__
 
 _RESET_REASONS = {"new", "reset", "deleted", "idle", "daily"}
@@ -25,15 +25,15 @@ _ABORT_SECONDS = 2
 log = logging.getLogger(__name__)
 
 
-def boundary_of(event: Json) -> BoundaryKind | None:
+def boundary_of(event: Json) -> Reason | None:
     """The way in which the agent loses its context with this event. A shutdown loses none."""
     match event["hook"]:
         case "before_compaction":
-            return BoundaryKind.COMPACTION
+            return Reason.COMPACTION
         case "before_reset":
-            return BoundaryKind.RESET
+            return Reason.RESET
         case "session_end" if event.get("reason") in _RESET_REASONS:
-            return BoundaryKind.RESET
+            return Reason.RESET
     return None
 
 
@@ -44,6 +44,7 @@ class Server:
         """By agent. Agents that share a workspace share a service."""
         self._default_agent = ""
         self._owners: frozenset[str] = frozenset()
+        self._merges_groups = False
 
     def start(self, greeting: Json) -> None:
         if greeting["version"] != __version__:
@@ -60,11 +61,12 @@ class Server:
         by_workspace: dict[Path, Service] = {}
         for settings in everyone:
             if settings.workspace not in by_workspace:
-                by_workspace[settings.workspace] = Service(Memory.of(settings, host=self._complete), started)
+                by_workspace[settings.workspace] = Service(Store(settings, host=self._complete), started)
         for service in by_workspace.values():
             service.start()
         self._services = {settings.agent: by_workspace[settings.workspace] for settings in everyone}
         self._default_agent, self._owners = default_agent(config), everyone[0].owners
+        self._merges_groups = merges_groups(config)
         log.info("version %s is running for %s", __version__, ", ".join(self._services))
 
     def stop(self) -> None:
@@ -74,11 +76,14 @@ class Server:
     def event(self, event: Json) -> None:
         if not self._services:
             return  # the start failed, and has said why
-        agent, session_key = agent_of(event, self._default_agent), event.get("sessionKey")
-        service = self._service_of(agent)
-        service.touch(agent, event.get("sessionId"), session_key, event.get("contextWindow"))
-        if session_key and (boundary := boundary_of(event)):
-            service.signal(agent, session_key, boundary)
+        activity = Activity(
+            agent=agent_of(event, self._default_agent),
+            session_id=event.get("sessionId"),
+            session_key=event.get("sessionKey"),
+            context_window=event.get("contextWindow"),
+            loses_context=boundary_of(event),
+        )
+        self._service_of(activity.agent).hear(activity)
 
     def turn(self, request: Json) -> str | None:
         """A person has begun a turn. Returns what they must be told, if anything."""
@@ -104,7 +109,13 @@ class Server:
         if not caller.get("sessionKey"):
             raise InputError("OpenClaw did not say which conversation this is, so memory stays closed.")
         agent = agent_of(caller, self._default_agent)
-        return self._service_of(agent), Caller(agent, caller["sessionKey"], sender_of(caller, self._owners))
+        return self._service_of(agent), Caller(
+            agent=agent,
+            session_key=caller["sessionKey"],
+            sender=sender_of(caller, self._owners),
+            session_id=caller.get("sessionId"),
+            address=address_of(caller) if self._merges_groups else None,
+        )
 
     def _service_of(self, agent: str) -> Service:
         if agent not in self._services:
