@@ -10,8 +10,11 @@ from memflush.audience import OWNER
 from memflush.config.load import load_settings
 from memflush.config.settings import Settings
 from memflush.models.host import HostCall
-from memflush.operations import flushing, intake, replaying, status
+from memflush.operations import finding, flushing, intake, replaying, status
 from memflush.operations.progress import Progress, unreported
+from memflush.recall.evaluation import Case, Result
+from memflush.recall.expansion import REACH, Expansion
+from memflush.recall.trace import Brief
 from memflush.search.hit import Hit
 from memflush.store import Store
 
@@ -38,17 +41,27 @@ class Memory:
 
     def index(self, *transcripts: AnyPath, progress: Progress = unreported) -> intake.Indexed:
         """Make the notes, the host's sessions and the given transcripts searchable. Calls no chat model."""
-        return self.store.recovering(lambda: intake.index(self.store, _paths(transcripts), progress))
+        return self.store.recovering(lambda: finding.index(self.store, _paths(transcripts), progress))
 
     def search(self, query: str, limit: int | None = None, max_tokens: int | None = None) -> list[Hit]:
         """The best passages of notes and conversations, within `limit` hits and `max_tokens` tokens."""
+        return self.store.recovering(lambda: finding.search(self.store, query, limit, max_tokens))
 
-        def search() -> list[Hit]:
-            intake.catch_up(self.store)
-            most = self.settings.search.max_results if limit is None else limit
-            return self.store.index.search(query, OWNER, limit=most, max_tokens=max_tokens)
+    def recall(self, prompt: str, previous_turn: str = "") -> Brief:
+        """What the agent would be given with this prompt. Its text is empty when nothing would help."""
+        return self.store.recovering(lambda: finding.recall(self.store, prompt, previous_turn))
 
-        return self.store.recovering(search)
+    def expand(self, reference: str, reach: int = REACH) -> Expansion:
+        """The messages around an item or a hit, `reach` on each side."""
+        return self.store.recovering(lambda: self.store.recaller.expand(reference, OWNER, reach))
+
+    def evaluate(self, questions: AnyPath, progress: Progress = unreported) -> dict[str, Result]:
+        """How keywords, hybrid search and recall do on a file of questions."""
+        return self.store.recovering(lambda: finding.evaluate(self.store, Path(questions), progress))
+
+    def draft_questions(self, questions: AnyPath) -> list[Case]:
+        """Write a new file for `evaluate`, from the notes."""
+        return self.store.recovering(lambda: finding.draft_questions(self.store, Path(questions)))
 
     def replay(
         self,

@@ -15,7 +15,9 @@ from memflush.flush.schedule import Schedule
 from memflush.flush.watcher import Watcher
 from memflush.flush.writer import Writer
 from memflush.models.host import HostCall
+from memflush.recall.recaller import Recaller
 from memflush.search.index import Index
+from memflush.search.searcher import Searcher
 from memflush.text import fingerprint
 from memflush.transcripts.journal import Journal
 
@@ -55,6 +57,8 @@ class Store:
         self.schedule = Schedule(self.journal)
         self.watcher = Watcher(settings, self.journal, self.receipts, clock)
         self.index = Index(self.folder / "index.sqlite", settings, self.journal)
+        self.searcher = Searcher(self.index, settings, clock)
+        self.recaller = Recaller(settings, self.journal, self.index, self.searcher, host, clock)
         self.writer = Writer(settings, self.ledger, self.receipts, self.index, self.folder / "write.lock")
 
     def recovering(self, work: Callable[[], T]) -> T:
@@ -74,6 +78,8 @@ class Store:
             raise MemflushError(f"The journal in {self.folder} failed: {error}") from error
 
     def close(self) -> None:
+        self.recaller.close()
+        self.searcher.close()
         self.index.close()
         self.journal.close()
 

@@ -212,10 +212,12 @@ def test_an_edit_made_while_we_asked_is_not_overwritten(host):
 
 
 def test_a_failed_download_is_only_a_warning(host, monkeypatch):
-    def fail():
+    def fail(*_):
         raise MemflushError("No network.")
 
     monkeypatch.setattr("memflush.tokens.fetch_vocabulary", fail)
+    monkeypatch.setattr("memflush.models.encoders.download.fetch_model", fail)
     result = json.loads(host.run("install", "--yes", "--json").stdout)
     assert result["applied"]
     assert result["warnings"][0].startswith("No network.")
+    assert result["warnings"][1].endswith("`memflush fetch english`.")

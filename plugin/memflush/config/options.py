@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from memflush.config.agents import DEFAULTS, agent_id, entry_keys
@@ -41,6 +42,10 @@ def byte_size(size: float | str) -> int:
     return math.floor(float(number) * int(parse_size(f"1{unit}", binary=True)) + 0.5)
 
 
+def folder(path: str) -> Path:
+    return Path(path).expanduser()
+
+
 ENABLED = Option("compaction.memoryFlush.enabled", "flush.enabled", bool, inherited=True)
 MODEL = Option("compaction.memoryFlush.model", "flush.model", str, inherited=True)
 
@@ -63,6 +68,27 @@ OPTIONS = (
     Option("memorySearch.maxResults", "search.max_results", int, inherited=True,
            host_name="memorySearch.query.maxResults"),
     Option("memorySearch.paths", "search.paths", tuple, inherited=True),
+    Option("memorySearch.query.hybrid.vectorWeight", "search.vector_weight", float, inherited=True),
+    Option("memorySearch.query.hybrid.textWeight", "search.text_weight", float, inherited=True),
+    Option("memorySearch.query.deadlineMs", "search.deadline_ms", float),
+    # Never inherited: whoever let the host send notes to a vendor has not agreed to sending transcripts.
+    Option("memorySearch.provider", "embedding.provider", str),
+    Option("memorySearch.model", "embedding.model", str),
+    Option("memorySearch.remote.baseUrl", "embedding.base_url", str),
+    Option("memorySearch.remote.apiKey", "embedding.api_key", str),
+    Option("memorySearch.remote.encodingFormat", "embedding.encoding_format", str),
+    Option("memorySearch.local.models", "embedding.model_set", str),
+    Option("memorySearch.local.modelPath", "embedding.model_path", folder),
+    Option("memorySearch.local.rerankerPath", "embedding.reranker_path", folder),
+    Option("memorySearch.local.idleMinutes", "embedding.idle_minutes", float),
+    Option("recall.enabled", "recall.enabled", bool),
+    Option("recall.selector", "recall.selector", str),
+    Option("recall.reteller", "recall.reteller", str),
+    Option("recall.deadlineMs", "recall.deadline_ms", float),
+    Option("recall.maxHits", "recall.max_hits", int),
+    Option("recall.maxTokens", "recall.max_tokens", int),
+    Option("recall.handoffTokens", "recall.handoff_tokens", int),
+    Option("recall.openingTokens", "recall.opening_tokens", int),
     Option("excludeChats", "excluded_chats", tuple),
 )
 # fmt: on

@@ -32,6 +32,34 @@ class SearchSettings:
     max_results: int = 6
     paths: tuple[str, ...] = ()
     """Searched besides MEMORY.md, USER.md and the folders of notes; relative to the workspace."""
+    vector_weight: float = 0.5
+    text_weight: float = 0.5
+    deadline_ms: float = 10_000
+
+
+@dataclass(frozen=True)
+class EmbeddingSettings:
+    provider: str = "local"
+    model: str | None = None
+    base_url: str | None = None
+    api_key: str | None = field(default=None, repr=False)
+    encoding_format: str | None = None
+    model_set: str = "auto"
+    model_path: Path | None = None
+    reranker_path: Path | None = None
+    idle_minutes: float = 0
+
+
+@dataclass(frozen=True)
+class RecallSettings:
+    enabled: bool = True
+    selector: str = "local"
+    reteller: str | None = None
+    deadline_ms: float = 800
+    max_hits: int = 5
+    max_tokens: int = 400
+    handoff_tokens: int = 600
+    opening_tokens: int = 800
 
 
 @dataclass(frozen=True)
@@ -43,6 +71,8 @@ class Settings:
     zone: ZoneInfo
     flush: FlushSettings = FlushSettings()
     search: SearchSettings = SearchSettings()
+    embedding: EmbeddingSettings = EmbeddingSettings()
+    recall: RecallSettings = RecallSettings()
     excluded_chats: tuple[str, ...] = ("hook:*", "*:hook:*", "*:gmail:*", "*:email:*", "*:webhook:*")
     """Shell-style patterns of session keys and chats that are never stored."""
     owners: frozenset[str] = frozenset()

@@ -57,13 +57,14 @@ def evaluate(store: Store, questions: Path, progress: Progress) -> dict[str, eva
     )
 
 
-def draft_questions(store: Store) -> list[evaluation.Case]:
+def draft_questions(store: Store, questions: Path) -> list[evaluation.Case]:
     """From the live items, or from any passages if those are few."""
     intake.catch_up(store)
     texts = [entry.item.text for entry in store.index.items(OWNER) if entry.status is Status.LIVE]
     if len(texts) < _DRAFTED:
         texts += store.index.sample_of_prose(10 * _DRAFTED)
     if cases := evaluation.draft_cases(texts, _DRAFTED):
+        evaluation.write_cases(questions, cases)
         return cases
     raise InputError(f"There are no notes in {store.settings.workspace} to draft questions from.")
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
 
 from memflush.search.hit import Score
@@ -12,6 +12,13 @@ from memflush.search.ranking import Candidate, Ranked, best_first
 
 _OUTDATED = 0.5
 """What is left of the score of a message once an item from it no longer holds."""
+
+
+@dataclass(frozen=True)
+class Settled(Ranked):
+    matched: Candidate
+    """What earned the score: the candidate itself, its source, or what it replaced."""
+    is_outdated: bool
 
 
 class History:
@@ -31,7 +38,7 @@ class History:
         self._echoes: dict[int, list[Entry]] = defaultdict(list)
         self._trace([candidate for candidate in pool if candidate.unit.is_message])
 
-    def settle(self, ranked: Sequence[Ranked], query: Query) -> list[Ranked]:
+    def settle(self, ranked: Sequence[Ranked], query: Query) -> list[Settled]:
         """Best first, with each item once, and never beside the message that it rests on."""
         keywords = set(query.keywords)
         own = {entry.candidate.id: entry.score for entry in ranked}
@@ -39,9 +46,9 @@ class History:
         for entry in ranked:
             for candidate, share in self._stand_ins(entry.candidate, keywords):
                 score = own.get(candidate.id, Score())
-                offers.append(
-                    Ranked(candidate, replace(score, history=share * entry.score.total - score.total))
-                )
+                if history := share * entry.score.total - score.total:
+                    score = replace(score, history=history)
+                offers.append(Settled(candidate, score, entry.candidate, is_outdated=share < 1))
 
         settled = []
         shown: set[object] = set()
@@ -59,11 +66,11 @@ class History:
         unit = candidate.unit
         if unit.item:
             entry = self._entries[unit.chat, unit.item]
-            for current in [candidate] if self._holds(entry) else self._current(entry):
+            for current in [candidate] if entry.holds(self._today) else self._current(entry):
                 yield current, 1
             return
         sources = self._sources[candidate.id]
-        outdated = [entry for entry in sources + self._echoes[candidate.id] if not self._holds(entry)]
+        outdated = [entry for entry in sources + self._echoes[candidate.id] if not entry.holds(self._today)]
         asked = keywords.intersection(candidate.terms)
         noted = [(entry, asked.intersection(subject_terms(entry.item.text))) for entry in sources]
         # A message may say more than was noted. It gives way only if the notes answer as well as it does.
@@ -76,12 +83,6 @@ class History:
             for current in self._current(entry):
                 yield current, 1
 
-    def _holds(self, entry: Entry) -> bool:
-        return entry.successor is None and not self._has_expired(entry)
-
-    def _has_expired(self, entry: Entry) -> bool:
-        return entry.item.until is not None and entry.item.until < self._today
-
     def _current(self, entry: Entry) -> list[Candidate]:
         """The newest item of a chain, unless it has expired or is hidden from the viewer."""
         passed = set()
@@ -89,7 +90,7 @@ class History:
             passed.add(entry.successor)
             entry = self._entries[entry.item.chat, entry.successor]
         found = self._units.get((entry.item.chat, entry.item.id))
-        return [found] if found and not self._has_expired(entry) else []
+        return [found] if found and not entry.has_expired(self._today) else []
 
     def _trace(self, messages: Sequence[Candidate]) -> None:
         """Find the passage that each item came from, and the turns beside it that repeat its words."""

@@ -1,8 +1,10 @@
 """What a search returns."""
 
 from dataclasses import dataclass
+from typing import Self
 
 from memflush.audience import PRIVATE
+from memflush.search.units import Unit, titled
 
 
 @dataclass(frozen=True)
@@ -23,12 +25,19 @@ class Score:
     """It is from a time that the query names."""
     speaker: float = 0
     """It was said by someone whom the query names."""
+    meaning: float = 0
+    """Its vector, and those around it, are close to that of the query."""
+    judge: float = 0
+    """A model that read it with the query found an answer in it."""
     history: float = 0
     """Taken over from its source or from what it replaced; negative if it is itself out of date."""
 
     @property
     def total(self) -> float:
         return sum(vars(self).values())
+
+    def scaled(self, factor: float) -> "Score":
+        return Score(*[factor * part for part in vars(self).values()])
 
 
 @dataclass(frozen=True)
@@ -47,3 +56,46 @@ class Hit:
     message: str | None = None
     """The key of the message that the passage is from, or that the item rests on."""
     parts: Score = Score()
+    notice: str = ""
+    """What the search had to do without, and why."""
+
+    @classmethod
+    def of(cls, unit: Unit, score: Score) -> Self:
+        return cls(
+            text=unit.text,
+            path=unit.path,
+            line=unit.line,
+            date=unit.day.isoformat() if unit.day else None,
+            score=round(score.total, 6),
+            heading=unit.heading,
+            speaker=unit.speaker,
+            chat=unit.chat,
+            item=unit.item,
+            message=unit.message,
+            parts=score,
+        )
+
+    @property
+    def reference(self) -> str:
+        """What `expand` takes."""
+        return self.item or self.message or f"{self.path}:{self.line}"
+
+
+@dataclass(frozen=True)
+class Found:
+    """A hit, with what a judge needs to know of it."""
+
+    hit: Hit
+    coverage: float = 0
+    """The share of the query's words that it holds, rare ones counting more."""
+    question: str = ""
+    """What was asked in the turn before it."""
+    stands_for: str = ""
+    """The text that matched, if that is its source or what it replaced."""
+    is_outdated: bool = False
+
+    @property
+    def reading(self) -> str:
+        """What a judge reads. "Yes, 8265" is an answer only beside its question."""
+        text = titled(self.hit.text, "" if self.hit.item else self.hit.heading)
+        return " ".join(filter(None, [self.question, text, self.stands_for]))

@@ -1,23 +1,30 @@
 """The search index of one workspace. Threads and processes may use it at the same time."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
+
 from memflush.audience import Viewer
 from memflush.config.settings import Settings
 from memflush.database import Database
 from memflush.errors import MemflushError
-from memflush.notes.item import Item
-from memflush.search import items
-from memflush.search.hit import Hit
+from memflush.notes.item import Item, Kind
+from memflush.search import items, lookup, vectors
+from memflush.search.fitting import within_budget
+from memflush.search.fusion import Weights
+from memflush.search.hit import Found, Hit
 from memflush.search.index_file import IndexFile, is_damage
 from memflush.search.indexer import Indexer, Progress
-from memflush.search.items import Entry
-from memflush.search.retrieval import retrieve
+from memflush.search.items import Entry, Recalls
+from memflush.search.retrieval import Wanted, retrieve
+from memflush.search.scan import Meaning, VectorScan
+from memflush.search.units import Unit
+from memflush.text import clean, fingerprint
 from memflush.transcripts.journal import Journal
 
 __all__ = ["Counts", "Entry", "Index"]
@@ -25,6 +32,7 @@ __all__ = ["Counts", "Entry", "Index"]
 T = TypeVar("T")
 
 _REBUILDS = 2
+_MOST_HITS = 2**31
 
 
 @dataclass(frozen=True)
@@ -39,7 +47,9 @@ class Index:
     def __init__(self, path: Path, settings: Settings, journal: Journal) -> None:
         self._path = path
         self._zone = settings.zone
+        self._weights = Weights(settings.search.text_weight, settings.search.vector_weight)
         self._indexer = Indexer(settings, journal)
+        self._scan = VectorScan()
         try:
             self._file = IndexFile(path)
         except (sqlite3.Error, OSError) as error:
@@ -61,15 +71,64 @@ class Index:
         max_tokens: int | None = None,
         today: date | None = None,
     ) -> list[Hit]:
-        """The best passages as of the last refresh. `today` defaults to the date in the user's zone."""
+        """By keywords alone, as of the last refresh. `Searcher` adds the models."""
+        found = self.gather(query, viewer, limit, today=today)
+        return within_budget((each.hit for each in found), query, max_tokens)
+
+    def gather(
+        self,
+        query: str,
+        viewer: Viewer,
+        count: int,
+        meaning: Meaning | None = None,
+        leave_out: Callable[[Hit], bool] | None = None,
+        today: date | None = None,
+    ) -> list[Found]:
+        """The likeliest passages. `today` defaults to the date in the user's zone."""
         day = today or datetime.now(self._zone).date()
-        return self._read(lambda database: retrieve(database, query, viewer, day, max(limit, 0), max_tokens))
+        wanted = Wanted(query, viewer, min(max(count, 0), _MOST_HITS), day, leave_out)
+
+        def gather(database: Database) -> list[Found]:
+            cosines = self._scan.cosines(database, meaning, viewer) if meaning else None
+            return retrieve(database, wanted, cosines, self._weights)
+
+        return self._read(gather)
+
+    def around(self, path: str, line: int, reach: int, viewer: Viewer) -> list[Unit]:
+        return self._read(lambda database: lookup.around_line(database, clean(path), line, reach, viewer))
+
+    def daily_notes(self, folder: str, days: Sequence[date], viewer: Viewer) -> list[Unit]:
+        return self._read(lambda database: lookup.in_daily_notes(database, folder, days, viewer))
+
+    def sample_of_prose(self, count: int) -> list[str]:
+        return self._read(lambda database: lookup.sample_of_prose(database, count))
+
+    def sample(self, count: int) -> list[str]:
+        return self._read(lambda database: lookup.sample(database, count))
 
     def items(self, viewer: Viewer) -> list[Entry]:
         return self._read(lambda database: items.all_entries(database, viewer))
 
     def item(self, id: str) -> Entry | None:
         return self._read(lambda database: items.entry_by_id(database, id))
+
+    def items_of_kind(self, kind: Kind) -> list[Entry]:
+        return self._read(lambda database: items.entries_where(database, "kind", kind))
+
+    def items_of_session(self, session: str) -> list[Entry]:
+        short = fingerprint(session, size=4)  # as the notes name it
+        return self._read(lambda database: items.entries_where(database, "session", short))
+
+    def lineage(self, ids: Sequence[str]) -> list[Entry]:
+        """These items, and all that came after them in their chains."""
+        return self._read(lambda database: items.lineage(database, ids, ()))
+
+    def count_recalls(self, ids: Iterable[str], day: date) -> None:
+        self._run(lambda database: items.count_recalls(database, ids, day))
+
+    def recalls(self) -> dict[str, Recalls]:
+        """By item. The counts start again when the index is rebuilt."""
+        return self._read(items.recalls)
 
     def related_items(self, text: str, viewer: Viewer, limit: int) -> list[Item]:
         """Live items that share rare words with a text of any length, then the newest open questions."""
@@ -78,6 +137,30 @@ class Index:
     def similar_notes(self, text: str, viewer: Viewer, limit: int) -> list[str]:
         """The live items and the user's own passages that are closest to a text; an identical one first."""
         return self._read(lambda database: items.similar_notes(database, text, viewer, limit))
+
+    def backlog(self, model: str, limit: int) -> vectors.Backlog | None:
+        return self._read(lambda database: vectors.backlog(database, model, limit))
+
+    def count_waiting(self, model: str) -> int:
+        return self._read(lambda database: vectors.count_waiting(database, model))
+
+    def store_vectors(self, model: str, done: vectors.Backlog, rows: Sequence[np.ndarray]) -> None:
+        self._run(lambda database: vectors.store(database, model, done, rows))
+
+    def check_width(self, meaning: Meaning) -> None:
+        self._read(lambda database: vectors.check_width(database, meaning.model, len(meaning.vector)))
+
+    def load_vectors(self, model: str) -> None:
+        self._read(lambda database: self._scan.load(database, model))
+
+    def release_vectors(self) -> None:
+        self._scan.release()
+
+    def size(self) -> int:
+        """The number of units. Unlike `counts`, it reads one row."""
+        return int(
+            self._read(lambda database: database.value("SELECT value FROM state WHERE name = 'units'"))
+        )
 
     def counts(self) -> Counts:
         sql = """SELECT (SELECT count(*) FROM files), (SELECT count(DISTINCT id) FROM items),

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from datetime import date
 from sqlite3 import Row
+from typing import Literal
 
 from memflush.audience import Viewer
 from memflush.database import Database
@@ -31,6 +32,20 @@ class Entry:
     successor: str | None = None
     """The id of the item that replaces or answers it."""
 
+    def holds(self, today: date) -> bool:
+        return self.successor is None and not self.has_expired(today)
+
+    def has_expired(self, today: date) -> bool:
+        return self.item.until is not None and self.item.until < today
+
+
+@dataclass(frozen=True)
+class Recalls:
+    """How often an item has been in a brief."""
+
+    times: int
+    last: date
+
 
 def all_entries(database: Database, viewer: Viewer) -> list[Entry]:
     """Oldest first. A line that was copied to a second place is listed once."""
@@ -38,6 +53,25 @@ def all_entries(database: Database, viewer: Viewer) -> list[Entry]:
         f"SELECT * FROM entries WHERE {visible('entries')} ORDER BY day, path, line", seen_by(viewer)
     )
     return _entries(rows)
+
+
+def entries_where(database: Database, column: Literal["kind", "session"], value: str) -> list[Entry]:
+    return _entries(
+        database.rows(f"SELECT * FROM entries WHERE {column} = ? ORDER BY day, path, line", (value,))
+    )
+
+
+def count_recalls(database: Database, ids: Iterable[str], day: date) -> None:
+    database.execute(
+        """INSERT INTO recalls SELECT DISTINCT value, 1, ?1 FROM json_each(?2) WHERE true
+           ON CONFLICT DO UPDATE SET times = times + 1, last = ?1""",
+        (str(day), as_json(list(ids))),
+    )
+
+
+def recalls(database: Database) -> dict[str, Recalls]:
+    rows = database.rows("SELECT * FROM recalls WHERE item IN (SELECT id FROM items)")
+    return {row["item"]: Recalls(row["times"], date.fromisoformat(row["last"])) for row in rows}
 
 
 def entry_by_id(database: Database, id_: str) -> Entry | None:

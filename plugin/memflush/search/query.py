@@ -51,6 +51,12 @@ def subject_terms(text: str) -> dict[str, float]:
     return weights
 
 
+def subject_words(text: str) -> set[str]:
+    """The same, without the further forms of a word."""
+    tokens = tokens_of(re.sub(CHINESE_FUNCTION_WORDS, " ", text))
+    return {part for token in tokens if any(_weighted(token)) for part in analyse(token)[0]}
+
+
 def _weighted(token: str) -> Iterator[tuple[str, float]]:
     is_acronym = len(token) > 1 and token.isupper()  # IT, US, WHO
     if token.casefold() in FUNCTION_WORDS and not is_acronym:

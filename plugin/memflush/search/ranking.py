@@ -2,9 +2,10 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import TypeVar
 
 from memflush.search.hit import Score
 from memflush.search.query import Query
@@ -21,7 +22,10 @@ _NEIGHBOUR = 0.5
 _QUESTION = 0.9
 _SURROUNDINGS = 0.4
 _SPEAKER = 0.5
-_DATE = 1.0
+_DATE = 3.0
+_FURTHER = 0.7
+_SMALLEST_INDEX = 200
+"""In one that is smaller, a word that is there would seem common beside any that is not."""
 
 Matches = dict[str, float]
 """What each term of the query earns."""
@@ -60,7 +64,10 @@ class Ranked:
     score: Score
 
 
-def best_first(ranked: Iterable[Ranked]) -> list[Ranked]:
+R = TypeVar("R", bound=Ranked)
+
+
+def best_first(ranked: Iterable[R]) -> list[R]:
     """Age only breaks ties."""
 
     def key(entry: Ranked) -> tuple[float, str, int]:
@@ -93,7 +100,7 @@ def rank(query: Query, candidates: Sequence[Candidate], statistics: Statistics) 
             "words": sum(own.values()),
             "phrases": _PHRASE * phrases[candidate.id],
             "heading": _HEADING * sum(worth[term] for term in in_heading),
-            "neighbours": sum(max(0, value - own.get(term, 0) * _OVER) for term, value in around.items()),
+            "neighbours": sum(max(0, value - own.get(term, 0)) for term, value in around.items()),
             "surroundings": _SURROUNDINGS * surroundings[candidate.thread],
             "date": _DATE * _dates(candidate, query, statistics),
         }
@@ -102,8 +109,12 @@ def rank(query: Query, candidates: Sequence[Candidate], statistics: Statistics) 
     return best_first(ranked)
 
 
-_OVER = 1.0
-_FAR = 0.7
+def coverage_of(query: Query, statistics: Statistics) -> Callable[[Candidate], float]:
+    """How much of the query a candidate holds, from 0 to 1, whatever the query."""
+    padded = replace(statistics, units=statistics.units + _SMALLEST_INDEX)
+    worth = {term: query.weights[term] * padded.rarity(term) for term in query.keywords}
+    whole = sum(worth.values()) or 1
+    return lambda c: sum(worth[term] for term in worth.keys() & {*c.terms, *c.context}) / whole
 
 
 def _bm25(candidate: Candidate, worth: Matches, statistics: Statistics) -> Matches:
@@ -131,8 +142,8 @@ def _neighbours(
         other = by_place.get((candidate.thread, candidate.place + offset))
         if offset == 0 or other is None or other.unit.heading != candidate.unit.heading:
             continue
-        is_asked = offset == -1 and any(mark in other.unit.text for mark in "?？")
-        share = _QUESTION if is_asked else _NEIGHBOUR * _FAR ** (abs(offset) - 1)
+        is_asked = offset == -1 and other.unit.asks
+        share = _QUESTION if is_asked else _NEIGHBOUR * _FURTHER ** (abs(offset) - 1)
         for term, value in matches[other.id].items():
             best[term] = max(best.get(term, 0), share * value)
     return best

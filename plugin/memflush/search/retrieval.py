@@ -1,31 +1,46 @@
-"""One search from end to end: gather, rank, apply corrections, and fit the budget."""
+"""The part of a search that reads the index: gather, rank, fuse, and apply corrections."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from datetime import date
+from itertools import islice
 
 from memflush.audience import Viewer
 from memflush.database import Database
 from memflush.search import gather
-from memflush.search.history import History
-from memflush.search.hit import Hit
+from memflush.search.fusion import Weights, fuse
+from memflush.search.history import History, Settled
+from memflush.search.hit import Found, Hit
 from memflush.search.items import lineage
-from memflush.search.query import Query, parse_query
-from memflush.search.ranking import Ranked, rank
-from memflush.search.terms import all_terms
-from memflush.search.units import passages
-from memflush.tokens import count_tokens
+from memflush.search.query import parse_query
+from memflush.search.ranking import Candidate, coverage_of, rank
+from memflush.search.scan import Cosines
+from memflush.text import one_line, shorten
 
-_CANDIDATES = 150
+_BY_KEYWORDS = 150
+_BY_MEANING = 40
+_QUESTION = re.compile(r"[^.!?。！？\n]*[?？]")
+_LONGEST_QUESTION = 200
 
 
-def retrieve(
-    database: Database, text: str, viewer: Viewer, today: date, limit: int, max_tokens: int | None
-) -> list[Hit]:
-    query = parse_query(text, today)
+@dataclass(frozen=True)
+class Wanted:
+    query: str
+    viewer: Viewer
+    count: int
+    today: date
+    leave_out: Callable[[Hit], bool] | None = None
+
+
+def retrieve(database: Database, wanted: Wanted, cosines: Cosines | None, weights: Weights) -> list[Found]:
+    viewer = wanted.viewer
+    query = parse_query(wanted.query, wanted.today)
     statistics = gather.statistics_for(database, query)
-    ids = gather.keyword_matches(database, query, statistics, viewer, max(_CANDIDATES, min(limit, 2**31)))
-    pool = gather.with_neighbours(database, ids, viewer)
-    ranked = rank(query, pool, statistics)
+    ids = gather.keyword_matches(database, query, statistics, viewer, max(_BY_KEYWORDS, wanted.count))
+    pool = gather.with_neighbours(database, ids + (cosines.nearest(_BY_MEANING) if cosines else []), viewer)
+    closeness = cosines.above_mean(candidate.id for candidate in pool) if cosines else {}
+    ranked = fuse(rank(query, pool, statistics), pool, closeness, weights)
 
     entries = lineage(
         database,
@@ -33,50 +48,28 @@ def retrieve(
         messages={found.unit.message for found in pool if found.unit.message and not found.unit.item},
     )
     item_units = gather.units_of_items(database, {entry.item.id for entry in entries}, viewer)
-    settled = History(entries, item_units, pool, today).settle(ranked, query)[:limit]
-    if max_tokens is None:
-        return [_hit(entry, entry.candidate.unit.text) for entry in settled]
-    return _within(max_tokens, settled, query)
+    settled = History(entries, item_units, pool, wanted.today).settle(ranked, query)
+
+    by_place = {(candidate.thread, candidate.place): candidate for candidate in pool}
+    coverage = coverage_of(query, statistics)
+    found = (_found(entry, by_place, coverage) for entry in settled)
+    kept = (each for each in found if not (wanted.leave_out and wanted.leave_out(each.hit)))
+    return list(islice(kept, wanted.count))
 
 
-def _within(budget: int, ranked: Sequence[Ranked], query: Query) -> list[Hit]:
-    """The hits that fit whole. Only the best one is cut to its match rather than left out."""
-    hits: list[Hit] = []
-    for entry in ranked:
-        text = entry.candidate.unit.text
-        if not hits and count_tokens(text) > budget:
-            text = _excerpt(text, query, budget)
-        if text and (size := count_tokens(text)) <= budget:
-            hits.append(_hit(entry, text))
-            budget -= size
-    return hits
-
-
-def _excerpt(text: str, query: Query, budget: int) -> str:
-    def relevance(piece: str) -> float:
-        return sum(query.weights.get(term, 0) for term in set(all_terms(piece)))
-
-    size = budget
-    while size > 0:  # pieces are cut by an estimate, which the exact count may exceed
-        best = max((piece for _, piece in passages(text, size)), key=relevance)
-        if count_tokens(best) <= budget:
-            return best
-        size = size * 3 // 4
-    return ""
-
-
-def _hit(entry: Ranked, text: str) -> Hit:
-    unit = entry.candidate.unit
-    return Hit(
-        text=text,
-        path=unit.path,
-        line=unit.line,
-        date=unit.day.isoformat() if unit.day else None,
-        score=round(entry.score.total, 6),
-        heading=unit.heading,
-        speaker=unit.speaker,
-        chat=unit.chat,
-        item=unit.item,
-        message=unit.message,
-        parts=entry.score,
+def _found(
+    entry: Settled, by_place: Mapping[tuple[str, int], Candidate], coverage: Callable[[Candidate], float]
+) -> Found:
+    shown, matched = entry.candidate, entry.matched
+    before = by_place.get((shown.thread, shown.place - 1))
+    return Found(
+        hit=Hit.of(shown.unit, entry.score),
+        coverage=max(coverage(shown), coverage(matched)),
+        question=_question_in(before.unit.text) if before and shown.unit.answers(before.unit) else "",
+        stands_for="" if matched.id == shown.id else matched.unit.text,
+        is_outdated=entry.is_outdated,
     )
+
+
+def _question_in(text: str) -> str:
+    return shorten(one_line(_QUESTION.findall(text)[-1]), _LONGEST_QUESTION)

@@ -11,7 +11,7 @@ from memflush.audience import Viewer
 from memflush.search.units import Unit
 from memflush.text import fingerprint
 
-_REVISION = 1
+_REVISION = 2
 """Raise this with any change to how text becomes units or terms."""
 
 # Terms are made in Python. FTS5 has only to split them at spaces.
@@ -19,7 +19,7 @@ _FTS = """content = units, content_rowid = id, tokenize = "ascii tokenchars '-_.
 
 SCHEMA = f"""
 CREATE TABLE state (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
-INSERT INTO state VALUES ('units', 0), ('length', 0);
+INSERT INTO state VALUES ('units', 0), ('length', 0), ('deleted', 0);
 
 CREATE TABLE files (path TEXT PRIMARY KEY, signature TEXT, content TEXT NOT NULL) WITHOUT ROWID;
 
@@ -31,6 +31,7 @@ CREATE TABLE units (
     chat TEXT NOT NULL, agent TEXT, day TEXT, item TEXT, message TEXT,
     path TEXT NOT NULL, line INTEGER NOT NULL, heading TEXT NOT NULL, speaker TEXT NOT NULL,
     content TEXT NOT NULL,  -- a hash of the text
+    passage TEXT NOT NULL,  -- a hash of what an embedder reads of it
     length INTEGER NOT NULL,  -- how many of the terms are running text; other forms follow them
     text TEXT NOT NULL, terms TEXT NOT NULL,
     context TEXT NOT NULL  -- the terms of its headings, file name, speaker and day
@@ -38,6 +39,16 @@ CREATE TABLE units (
 CREATE INDEX units_in_order ON units (thread, place);
 CREATE INDEX units_of_items ON units (item) WHERE item IS NOT NULL;
 CREATE INDEX notes_by_content ON units (content) WHERE is_note;
+CREATE INDEX units_by_passage ON units (passage);
+
+CREATE TABLE vectors (
+    passage TEXT NOT NULL, model TEXT NOT NULL, vector BLOB NOT NULL, UNIQUE (passage, model)
+);
+CREATE TABLE embedded (
+    model TEXT PRIMARY KEY,
+    width INTEGER,
+    through INTEGER NOT NULL  -- each unit up to this id has a vector
+) WITHOUT ROWID;
 
 CREATE VIRTUAL TABLE postings USING fts5 (terms, context, {_FTS});
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab (postings, row);
@@ -54,8 +65,11 @@ CREATE TABLE items (
 );
 CREATE INDEX items_by_id ON items (id);
 CREATE INDEX items_by_message ON items (message);
+CREATE INDEX items_by_session ON items (session);
 CREATE INDEX items_by_kind ON items (kind, day);
 CREATE INDEX items_by_predecessor ON items (replaces) WHERE replaces IS NOT NULL;
+
+CREATE TABLE recalls (item TEXT PRIMARY KEY, times INTEGER NOT NULL, last TEXT NOT NULL) WITHOUT ROWID;
 
 CREATE VIEW entries AS
 SELECT *, (

@@ -14,6 +14,8 @@ from memflush.transcripts.message import Message
 MAX_TOKENS = 300
 _CHARACTERS_PER_TOKEN = 5  # the estimate is too low for hashes and padding
 
+_DATE_AND_TIME = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d")
+
 # Where to cut, from the best place to the worst: paragraphs, lines, sentences, words, anywhere.
 _CUTS = [
     re.compile(pattern)
@@ -43,6 +45,23 @@ class Unit:
     def is_turn(self) -> bool:
         """Whether it is part of a dialogue, where an answer need not repeat the question's words."""
         return bool(self.speaker) and self.item is None
+
+    @property
+    def asks(self) -> bool:
+        return "?" in self.text or "？" in self.text
+
+    def answers(self, before: "Unit") -> bool:
+        return self.is_turn and before.asks and before.speaker not in ("", self.speaker)
+
+    @property
+    def passage(self) -> str:
+        """What a model reads: "8265" means little without the heading "Photo app"."""
+        return titled(self.text, "" if self.item else self.heading)
+
+
+def titled(text: str, heading: str) -> str:
+    title = _DATE_AND_TIME.sub("", heading).strip(" ›")
+    return f"{title}: {text}" if title else text
 
 
 def units_of_message(message: Message, zone: ZoneInfo) -> list[Unit]:

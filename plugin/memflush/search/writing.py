@@ -15,11 +15,23 @@ from memflush.search.dates import day_terms
 from memflush.search.schema import UNIT_FIELDS, as_json, content_hash, unit_from
 from memflush.search.terms import all_terms, terms_of
 from memflush.search.units import Unit
+from memflush.search.vectors import drop_unused
+from memflush.text import fingerprint
 from memflush.transcripts.message import OWNER_SPEAKER, Role
 
 Values = dict[str, Any]
 
-_UNIT_COLUMNS = [*UNIT_FIELDS, "thread", "place", "is_note", "content", "length", "terms", "context"]
+_UNIT_COLUMNS = [
+    *UNIT_FIELDS,
+    "thread",
+    "place",
+    "is_note",
+    "content",
+    "passage",
+    "length",
+    "terms",
+    "context",
+]
 _ITEM_COLUMNS = [*(field.name for field in fields(Item)), "path", "line"]
 _CHOSEN = "FROM units WHERE id IN (SELECT value FROM json_each(?))"
 _BATCH = 2_000
@@ -48,8 +60,8 @@ def store_note(
                     )
             else:
                 added.append((prepared.get(place) or _values(unit)) | {"thread": path, "place": place})
+        _add_units(database, added)  # first, so that a text that stays keeps its vector
         _delete_units(database, [id_ for twins in stored.values() for id_, _, _ in twins])
-        _add_units(database, added)
         database.execute("DELETE FROM items WHERE path = ?", (path,))
         rows = [_columns(item) | {"path": path, "line": line} for line, item in items.items()]
         _insert(database, "items", _ITEM_COLUMNS, rows)
@@ -119,6 +131,7 @@ def _values(unit: Unit) -> Values:
     return _columns(unit) | {
         "is_note": not unit.is_message,
         "content": content_hash(unit.text),
+        "passage": fingerprint(unit.passage),
         "length": len(running),
         "terms": " ".join(running + further),
         "context": " ".join(dict.fromkeys(_context_terms(unit))),
@@ -161,6 +174,7 @@ def _add_units(database: Database, rows: list[Values]) -> None:
 
 def _delete_units(database: Database, ids: list[int]) -> None:
     chosen = (as_json(ids),)
+    passages = [row[0] for row in database.rows(f"SELECT passage {_CHOSEN}", chosen)]
     _add_to_totals(database, -len(ids), -database.value(f"SELECT total(length) {_CHOSEN}", chosen))
     for sql in (
         f"""INSERT INTO postings (postings, rowid, terms, context)
@@ -170,8 +184,9 @@ def _delete_units(database: Database, ids: list[int]) -> None:
         f"DELETE {_CHOSEN}",
     ):
         database.execute(sql, chosen)
+    drop_unused(database, passages)
 
 
 def _add_to_totals(database: Database, units: int, length: float) -> None:
-    changes = [(units, "units"), (length, "length")]
+    changes = [(units, "units"), (length, "length"), (max(-units, 0), "deleted")]
     database.connection.executemany("UPDATE state SET value = value + ? WHERE name = ?", changes)

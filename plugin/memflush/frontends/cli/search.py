@@ -1,11 +1,16 @@
-"""`memflush index` and `memflush search`."""
+"""`memflush index`, `search`, `expand` and `eval`."""
 
 from pathlib import Path
 from textwrap import indent
+from typing import TYPE_CHECKING
 
 import click
 
 from memflush.frontends.cli.common import FILE, Call, command, progress_bar
+
+if TYPE_CHECKING:
+    from memflush.recall.evaluation import Result
+    from memflush.search.hit import Hit
 
 
 @command
@@ -29,14 +34,70 @@ def index(call: Call, files: tuple[Path, ...]) -> None:
 @command
 @click.argument("query")
 @click.option("--limit", type=click.IntRange(min=1), help="The most hits to show.")
-def search(call: Call, query: str, limit: int | None) -> None:
+@click.option("--explain", is_flag=True, help="Show what each score is made of.")
+def search(call: Call, query: str, limit: int | None, explain: bool) -> None:
     """Search the notes and conversations."""
-    from memflush.frontends.display import origin
-
     with call.memory() as memory:
         hits = memory.search(query, limit)
-    text = "\n\n".join(f"{origin(hit)}\n{indent(hit.text, '  ')}" for hit in hits)
-    call.show(hits, text or "Nothing matches.")
+    call.show(hits, "\n\n".join(_hit_text(hit, explain) for hit in hits) or "Nothing matches.")
 
 
-COMMANDS = [index, search]
+@command
+@click.argument("reference")
+@click.option("--reach", type=click.IntRange(0, 1000), default=3, help="How many messages on each side.")
+def expand(call: Call, reference: str, reach: int) -> None:
+    """Show the messages around an item or a hit.
+
+    REFERENCE is an item's id, a message's key, or PATH:LINE as search prints it.
+    """
+    with call.memory() as memory:
+        expansion = memory.expand(reference, reach)
+    blocks = [
+        f"{passage.origin}\n{indent(passage.text, '> ' if passage.is_source else '  ')}"
+        for passage in expansion.passages
+    ]
+    call.show(expansion, "\n\n".join(blocks))
+
+
+@command
+@click.argument("file", type=FILE)
+@click.option("--draft", is_flag=True, help="Write FILE from your notes, for you to reword.")
+def eval_(call: Call, file: Path, draft: bool) -> None:
+    """Try keywords, hybrid search and recall on your own questions.
+
+    FILE is a JSON list such as [{"question": "Which port?", "expect": "8265"}].
+    """
+    with call.memory() as memory, progress_bar() as progress:
+        if draft:
+            cases = memory.draft_questions(file)
+            text = f"Drafted {len(cases)} in {file}. They reuse the notes' words: put them as you would ask."
+            call.show(cases, text)
+        else:
+            results = memory.evaluate(file, progress)
+            call.show(results, _table(results))
+
+
+def _hit_text(hit: "Hit", explain: bool) -> str:
+    from memflush.frontends.display import origin
+
+    lines = [origin(hit), indent(hit.text, "  ")]
+    if explain:
+        parts = ", ".join(f"{name} {value:.2f}" for name, value in vars(hit.parts).items() if round(value, 2))
+        lines.append(f"  = {hit.score:.2f}: {parts}")
+    return "\n".join(lines)
+
+
+def _table(results: "dict[str, Result]") -> str:
+    rows = {
+        "": list(results),
+        "Useful in the top 5": [
+            "-" if each.useful is None else f"{each.useful:.0%}" for each in results.values()
+        ],
+        "Junk in first place": [f"{each.junk_first:.0%}" for each in results.values()],
+        "Median time": [f"{each.median_ms} ms" for each in results.values()],
+    }
+    lines = [f"{name:20}" + "".join(f"{cell:>10}" for cell in cells) for name, cells in rows.items()]
+    return "\n".join([*lines, *(f"Not recalled: {question}" for question in results["selected"].missed)])
+
+
+COMMANDS = [index, search, expand, eval_]

@@ -7,6 +7,8 @@ import click
 
 from memflush.errors import InputError, MemflushError
 from memflush.frontends.cli.common import Call, command
+from memflush.frontends.cli.fetch import fetch_models
+from memflush.models.encoders.catalog import MODEL_SETS
 
 if TYPE_CHECKING:
     from memflush.setup.plan import Plan
@@ -24,7 +26,7 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Show the changes, and m
 @command
 @_yes
 @_dry_run
-@click.option("--no-fetch", is_flag=True, help="Do not download the vocabulary for exact token counts.")
+@click.option("--no-fetch", is_flag=True, help="Do not download the models for search, or the vocabulary.")
 @click.option("--keep-hook", is_flag=True, help="Leave OpenClaw's session-memory hook on.")
 def install(call: Call, yes: bool, dry_run: bool, no_fetch: bool, keep_hook: bool) -> None:
     """Set memflush up in the OpenClaw on PATH.
@@ -51,6 +53,7 @@ def install(call: Call, yes: bool, dry_run: bool, no_fetch: bool, keep_hook: boo
         lines = ["Nothing was changed."]
     if (result["applied"] or not plan.changes) and not (dry_run or no_fetch):
         _fetch_vocabulary(result)
+        _fetch_models(plan, result, ask=not yes and _can_ask())
     call.show(result, "\n".join(lines))
 
 
@@ -122,6 +125,23 @@ def _fetch_vocabulary(result: dict[str, Any]) -> None:
         fetch_vocabulary()
     except MemflushError as error:
         _warn(f"{error} Try again with `memflush fetch vocabulary`.", result)
+
+
+def _fetch_models(plan: "Plan", result: dict[str, Any], *, ask: bool) -> None:
+    from memflush.config.load import load_settings
+    from memflush.operations.fetching import model_sets_for
+    from memflush.setup.plan import workspaces_of
+
+    agents = [load_settings(workspace, plan.site.host.config) for workspace in workspaces_of(plan.site)]
+    for name in model_sets_for(agents):
+        size = MODEL_SETS[name].megabytes_missing()
+        question = f"Download the {name} models ({size} MB), so that search goes by meaning too?"
+        if not size or (ask and not click.confirm(question, default=True, err=True)):
+            continue
+        try:
+            fetch_models(name)
+        except (MemflushError, OSError) as error:
+            _warn(f"{error} Search goes by keywords until `memflush fetch {name}`.", result)
 
 
 def _stop_watching(plan: "Plan", result: dict[str, Any]) -> None:

@@ -1,0 +1,1 @@
+"""Models that read text and do not write it: embedders and rerankers."""

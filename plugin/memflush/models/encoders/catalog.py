@@ -1,0 +1,86 @@
+"""The published models that `memflush fetch` knows, each pinned to the files that were measured."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from memflush.models.encoders.tokenizing import SENTENCEPIECE, VOCABULARY
+from memflush.resources import cache_dir
+
+UNMEASURED_PASS_MARK = -2.0
+
+
+def folder_of(name: str) -> Path:
+    """Where a converted model is kept. The folder appears only once it is complete."""
+    return cache_dir() / "models" / name
+
+
+@dataclass(frozen=True)
+class Published:
+    repository: str
+    revision: str
+    megabytes: int
+    weights_sha256: str
+    tokenizer: str = VOCABULARY
+    english_only: bool = False
+    pass_mark: float = UNMEASURED_PASS_MARK
+    """Of a cross-encoder: the logit that tells what helps from what is only similar."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.repository.partition('/')[2]}@{self.revision[:8]}"
+
+    @property
+    def folder(self) -> Path:
+        return folder_of(self.name)
+
+
+@dataclass(frozen=True)
+class ModelSet:
+    embedder: Published
+    reranker: Published
+
+    def missing(self) -> list[Published]:
+        return [model for model in (self.embedder, self.reranker) if not model.folder.is_dir()]
+
+    def megabytes_missing(self) -> int:
+        return sum(model.megabytes for model in self.missing())
+
+
+ENGLISH = "english"
+MULTILINGUAL = "multilingual"
+
+MODEL_SETS = {
+    ENGLISH: ModelSet(
+        Published(
+            "intfloat/e5-small-v2",
+            "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+            134,
+            "45bfa60070649aae2244fbc9d508537779b93b6f353c17b0f95ceccb1c5116c1",
+            english_only=True,
+        ),
+        Published(
+            "cross-encoder/ms-marco-MiniLM-L6-v2",
+            "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+            92,
+            "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae",
+            english_only=True,
+            pass_mark=-5.0,
+        ),
+    ),
+    MULTILINGUAL: ModelSet(
+        Published(
+            "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+            "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+            476,
+            "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+            SENTENCEPIECE,
+        ),
+        Published(
+            "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+            "1427fd652930e4ba29e8149678df786c240d8825",
+            476,
+            "5daeca2481a76b5976a2bdc32f0a78532b6716da4f8cd3ff59460ef8d2f359b4",
+            SENTENCEPIECE,
+        ),
+    ),
+}

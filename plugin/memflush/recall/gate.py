@@ -1,0 +1,80 @@
+"""Whether a prompt is worth a search, and what to search for. It needs no model and reads no file."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+
+from memflush.phrases import is_small_talk, plain
+from memflush.search.query import subject_words
+from memflush.text import clean, one_line, shorten
+from memflush.transcripts.host_text import unwrap_user_text, written_by_host
+
+_LONGEST_QUERY = 600
+_LONGEST_LOAN = 200
+
+# Matched against `plain` text, so Vietnamese has no accents here.
+_PAST = re.compile(
+    r"\b(?:remember|recall|remind me|last (?:time|week|month|year|night)|the other day|yesterday|ago|earlier"
+    r"|previously|back (?:then|when)|as usual|the usual|like before|same as before"
+    r"|where were we|le(?:ft|ave) off|(?:did|didn't|have|had) (?:we|i)|did you (?:say|tell|suggest|mention)"
+    r"|(?:we|i|you)(?:'ve| have| had| already)* "
+    r"(?:said|told|agreed|decided|discussed|talked|mentioned|chose|picked))\b"
+    r"|\b(?:помнишь|помните|напомни\w*|вспомни\w*|прошл\w+ (?:раз|недел\w|месяце?|году?)|вчера|раньше|ранее"
+    r"|как обычно|(?:мы|я|ты) (?:\w+ )?(?:решил|договорил|договаривал|обсужда|говорил|выбра|остановил)\w*)\b"
+    r"|记得|記得|上次|上回|之前|以前|当初|当时|昨天|前几天|上周|上个月|老样子|(?:说|聊|提|讨论|商量|决定)过"
+    r"|\b(?:(?:con|co) nho|nhac lai|(?:lan|hom|bua|tuan|thang|luc) truoc|hom qua|hoi (?:do|truoc)"
+    r"|truoc day|nhu cu|da (?:noi|chot|ban|chon|quyet dinh|thong nhat))\b"
+)
+_POINTS_BACK = re.compile(
+    r"^(?:and|but|so|а|и|con|the con|vay)\b|\b(?:what|how) about\b"
+    r"|\b(?:it|its|that|this|them|those|there|he|she)\b"
+    r"|\b(?:это\w*|он[аио]?|его|ее|их|него|нее|них|там|cai (?:do|nay|ay)|thi sao)\b|[它他她那呢]|这个"
+)
+
+
+class Cue(StrEnum):
+    PAST = "it refers to the past"
+    SUBJECT = "it has a subject"
+    FOLLOW_UP = "it follows up on the turn before"
+    SMALL_TALK = "it is small talk"
+    NO_SUBJECT = "it has no subject"
+    HOST = "OpenClaw wrote it"
+    OFF = "recall is turned off"
+
+
+@dataclass(frozen=True)
+class Gate:
+    cue: Cue
+    query: str = ""
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.query)
+
+
+def gate(prompt: str, previous_turn: str = "") -> Gate:
+    text = _own_words(prompt)
+    if written_by_host(text):
+        return Gate(Cue.HOST)
+    is_past = _PAST.search(plain(text)) is not None
+    if not is_past and is_small_talk(text):
+        return Gate(Cue.SMALL_TALK)
+    subject = subject_words(text)
+    is_short = len(subject) <= (4 if _POINTS_BACK.search(plain(text)) else 1)
+    if is_short and (loan := _loan(previous_turn)):
+        return Gate(Cue.PAST if is_past else Cue.FOLLOW_UP, f"{loan} {text}")
+    if is_past:
+        return Gate(Cue.PAST, text)
+    return Gate(Cue.SUBJECT, text) if subject else Gate(Cue.NO_SUBJECT)
+
+
+def _own_words(prompt: str) -> str:
+    """Of a long prompt, both ends: the request stands before or after what was pasted."""
+    text = one_line(clean(unwrap_user_text(prompt).text))
+    half = _LONGEST_QUERY // 2
+    return text if len(text) <= _LONGEST_QUERY else f"{text[:half]} … {text[-half:]}"
+
+
+def _loan(previous_turn: str) -> str:
+    text = _own_words(previous_turn)
+    return "" if is_small_talk(text) or written_by_host(text) else shorten(text, _LONGEST_LOAN)

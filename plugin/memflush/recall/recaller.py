@@ -1,0 +1,185 @@
+"""Runs gate, gather, select and brief within one deadline. Nothing that goes wrong here holds up a reply."""
+
+import sqlite3
+import time
+from collections.abc import Callable, Collection
+from copy import copy
+from dataclasses import replace
+from datetime import date, datetime
+from functools import cache
+
+from memflush.audience import Viewer
+from memflush.config.settings import Settings
+from memflush.errors import MemflushError
+from memflush.models.chat import ChatModel
+from memflush.models.choice import LOCAL, chat_model
+from memflush.models.host import HostCall
+from memflush.recall import brief, context, expansion
+from memflush.recall.gate import Cue, Gate, gate
+from memflush.recall.handoff import Handoff, mark_of
+from memflush.recall.judges import ChatJudge, CrossEncoderJudge, Judge, KeywordJudge
+from memflush.recall.select import Verdict, chosen, judged
+from memflush.recall.trace import Brief, Trace
+from memflush.search.hit import Found, Hit
+from memflush.search.index import Index
+from memflush.search.reranking import CANDIDATES
+from memflush.search.searcher import Searcher
+from memflush.search.workers import Deadline, Workers
+from memflush.transcripts.journal import Journal
+
+_FAILURES = (MemflushError, OSError, sqlite3.Error)
+
+
+class Recaller:
+    def __init__(
+        self,
+        settings: Settings,
+        journal: Journal,
+        index: Index,
+        searcher: Searcher,
+        host: HostCall | None,
+        clock: Callable[[], float],
+    ) -> None:
+        self._settings = settings
+        self._journal = journal
+        self._index = index
+        self._searcher = searcher
+        self._clock = clock
+        self._workers = Workers("recall")
+        self._handoff = Handoff(settings.recall, journal, index, self._today)
+        self._chat_model: Callable[[str], ChatModel] = cache(
+            lambda name: chat_model(name, settings.environment, host)
+        )
+
+    def recall(
+        self,
+        prompt: str,
+        viewer: Viewer,
+        *,
+        session: str | None = None,
+        previous_turn: str | None = None,
+        loaded: Collection[str] = (),
+        is_trial: bool = False,
+    ) -> Brief:
+        """The brief for a prompt.
+
+        `previous_turn` defaults to the user's last in the session. `loaded` are the paths of the notes that
+        the host has put in the prompt. A trial does not count as a recall of its items.
+        """
+        started, options = time.monotonic(), self._settings.recall
+        if not options.enabled:
+            return Brief("", [], Trace(Gate(Cue.OFF)))
+        deadline = Deadline.after(options.deadline_ms)
+        running = Trace(gate(prompt, previous_turn or ""))
+
+        def steps() -> None:
+            cycle = context.cycle_of(self._journal, session) if session else None
+            if cycle and previous_turn is None:
+                running.gate = gate(prompt, context.last_user_turn(self._journal, cycle, viewer))
+            self._gather(running, viewer, cycle, loaded, deadline)
+            self._select(running, viewer, deadline)
+
+        if running.gate.is_open or session:
+            self._attempt(steps, running, deadline)
+        # A copy, as steps that are late go on writing.
+        trace = replace(running, verdicts=copy(running.verdicts), notices=copy(running.notices))
+        text, hits = self._brief(trace, viewer, deadline)
+        if items := [hit.item for hit in hits if hit.item and not is_trial]:
+            self._workers.start(lambda: self._index.count_recalls(items, self._today()))
+        trace.milliseconds = round(1000 * (time.monotonic() - started))
+        return Brief(text, hits, trace)
+
+    def handoff(self, session: str, viewer: Viewer) -> str:
+        """For the system prompt: the same text on each turn from a compaction to the next, or to a reset."""
+        return self._handoff.after_compaction(session, viewer)
+
+    def opening(self, viewer: Viewer, *, session: str | None = None, loaded: Collection[str] = ()) -> str:
+        """For a private session. If the session is named, the text stays the same until it is reset."""
+        return self._handoff.opening(viewer, session, loaded)
+
+    def expand(self, reference: str, viewer: Viewer, reach: int = expansion.REACH) -> expansion.Expansion:
+        self._index.refresh_notes()
+        return expansion.expand(reference, viewer, reach, self._journal, self._index, self._settings.zone)
+
+    def close(self) -> None:
+        self._workers.close()
+
+    def _gather(
+        self,
+        trace: Trace,
+        viewer: Viewer,
+        cycle: context.Cycle | None,
+        loaded: Collection[str],
+        deadline: Deadline,
+    ) -> None:
+        marks = self._handoff.marks_in_prompt(cycle, viewer) if cycle else []
+        if trace.gate.is_open:
+            self._index.refresh_notes()
+        elif not marks:
+            return
+        messages = context.message_keys(self._journal, cycle.session, cycle.kept_from) if cycle else set()
+        corrections = self._handoff.corrections(marks, viewer)
+        trace.corrections = [hit for hit in corrections if hit.message not in messages]
+        known = {*marks, *map(mark_of, corrections)}
+
+        def leave_out(hit: Hit) -> bool:
+            is_in_context = hit.message in messages or hit.path in loaded or mark_of(hit) in known
+            trace.in_context += is_in_context
+            return is_in_context
+
+        if trace.gate.is_open:
+            gathered = self._searcher.gather(trace.gate.query, viewer, CANDIDATES, deadline, leave_out)
+            trace.notices += gathered.notices
+            trace.gathered = [found for found in gathered.found if not found.is_outdated]
+
+    def _select(self, trace: Trace, viewer: Viewer, deadline: Deadline) -> None:
+        def hear(judge: Judge) -> None:
+            trace.judge, trace.verdicts = judge.name, []
+            for verdict in judged(
+                judge, trace.gate, trace.gathered, self._settings.recall.max_hits, deadline
+            ):
+                trace.verdicts.append(verdict)
+
+        if not trace.gathered:
+            return
+        try:
+            hear(self._judge(trace, viewer, deadline))
+        except MemflushError as error:
+            trace.notices.append(f"The selector failed: {str(error).rstrip('.')}.")
+            if not (trace.verdicts or deadline.has_passed):
+                hear(KeywordJudge())
+
+    def _judge(self, trace: Trace, viewer: Viewer, deadline: Deadline) -> Judge:
+        name = self._settings.recall.selector
+        if name not in (LOCAL, KeywordJudge.name):
+            return ChatJudge(self._chat_model(name), viewer.agent or self._settings.agent)
+        model = name == LOCAL and self._searcher.cross_encoder_for(trace.gate.query, deadline, trace.notices)
+        return CrossEncoderJudge(model) if model else KeywordJudge()
+
+    def _brief(self, trace: Trace, viewer: Viewer, deadline: Deadline) -> tuple[str, list[Hit]]:
+        options, query = self._settings.recall, trace.gate.query
+        verdicts = [Verdict(Found(hit), 0) for hit in trace.corrections]
+        verdicts += chosen(trace.verdicts, options.max_hits)
+        quoted = brief.quoted(verdicts[: options.max_hits], query, options.max_tokens)
+        if not (options.reteller and quoted.hits and query) or deadline.has_passed:
+            return quoted.text, quoted.hits
+        name, agent = options.reteller, viewer.agent or self._settings.agent
+
+        def retell() -> str:
+            return brief.retold(
+                self._chat_model(name), agent, quoted.hits, query, options.max_tokens, deadline
+            )
+
+        return self._attempt(retell, trace, deadline) or quoted.text, quoted.hits
+
+    def _attempt(self, work: Callable[[], str | None], trace: Trace, deadline: Deadline) -> str | None:
+        try:
+            return self._workers.run(work, deadline)
+        except TimeoutError:
+            trace.timed_out = True
+        except _FAILURES as error:
+            trace.notices.append(str(error))
+        return None
+
+    def _today(self) -> date:
+        return datetime.fromtimestamp(self._clock(), self._settings.zone).date()

@@ -1,0 +1,50 @@
+"""From the candidates to the few that help, or to none."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from memflush.recall.gate import Gate
+from memflush.recall.judges import Judge
+from memflush.search.hit import Found, Hit
+from memflush.search.reranking import with_margin
+from memflush.search.workers import Deadline
+
+_ALWAYS_JUDGED = 12
+"""After so many, the rest are read only if the brief still has room. They seldom beat what has passed."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    found: Found
+    margin: float
+
+    @property
+    def passed(self) -> bool:
+        return self.margin >= 0
+
+    @property
+    def hit(self) -> Hit:
+        return with_margin(self.found, self.margin)
+
+
+def judged(
+    judge: Judge, gate: Gate, candidates: Sequence[Found], most: int, deadline: Deadline
+) -> Iterator[Verdict]:
+    """The likeliest first and a few at a time, so that whoever stops listening has the best of it."""
+    passed = 0
+    for start in range(0, len(candidates), judge.batch_size):
+        if deadline.has_passed or (start >= _ALWAYS_JUDGED and passed >= most):
+            return
+        batch = candidates[start : start + judge.batch_size]
+        for verdict in map(Verdict, batch, judge.margins(gate, batch, deadline)):
+            passed += verdict.passed
+            yield verdict
+
+
+def chosen(verdicts: Sequence[Verdict], most: int) -> list[Verdict]:
+    """The best of those that passed. Words that stand in two places count once."""
+    distinct: dict[str, Verdict] = {}
+    for verdict in sorted(verdicts, key=lambda verdict: -verdict.hit.score):
+        if verdict.passed:
+            distinct.setdefault(verdict.found.reading.casefold(), verdict)
+    return list(distinct.values())[:most]

@@ -1,0 +1,34 @@
+"""What a recall came to, and how."""
+
+from dataclasses import dataclass, field
+
+from memflush.recall.gate import Gate
+from memflush.recall.select import Verdict
+from memflush.search.hit import Found, Hit
+
+
+@dataclass
+class Trace:
+    """Filled in as the steps run, so that at the deadline it holds all that has been done."""
+
+    gate: Gate
+    in_context: int = 0
+    """How many matches were left out because the agent can still see them."""
+    corrections: list[Hit] = field(default_factory=list)
+    """Of what stands in the system prompt. They need no judge."""
+    gathered: list[Found] = field(default_factory=list)
+    judge: str = ""
+    verdicts: list[Verdict] = field(default_factory=list)
+    """For the first of `gathered`."""
+    notices: list[str] = field(default_factory=list)
+    """What had to be done without, and why."""
+    timed_out: bool = False
+    milliseconds: int = 0
+
+
+@dataclass(frozen=True)
+class Brief:
+    text: str
+    """Empty when nothing would help."""
+    hits: list[Hit]
+    trace: Trace

@@ -1,0 +1,57 @@
+"""Keyword scores and cosines, each on a scale of its own, to one score from 0 to 1."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from memflush.search.hit import Score
+from memflush.search.ranking import Candidate, Ranked, best_first
+
+_FROM_QUESTION = 0.5
+_FROM_NEIGHBOUR = 0.2
+_FROM_THREAD = 0.5
+
+
+@dataclass(frozen=True)
+class Weights:
+    text: float
+    vector: float
+
+
+def fuse(
+    by_keywords: Sequence[Ranked], pool: Sequence[Candidate], closeness: Mapping[int, float], weights: Weights
+) -> list[Ranked]:
+    """`closeness` is how far each unit's cosine is above the mean. A unit with no vector yet has none."""
+    best = max((entry.score.total for entry in by_keywords), default=0) or 1
+    keywords = {entry.candidate.id: entry.score.scaled(1 / best) for entry in by_keywords}
+    meanings = _in_context(pool, closeness)
+    share = weights.vector / (weights.text + weights.vector) if weights.vector else 0
+    fused = []
+    for candidate in pool:
+        score = keywords.get(candidate.id, Score())
+        if (
+            candidate.id in meanings
+        ):  # or else its words count in full, so that what was just said is not last
+            score = replace(score.scaled(1 - share), meaning=share * meanings[candidate.id])
+        if score.total > 0:
+            fused.append(Ranked(candidate, score))
+    return best_first(fused)
+
+
+def _in_context(pool: Sequence[Candidate], closeness: Mapping[int, float]) -> dict[int, float]:
+    """As with words, a passage gains from the question before it, its neighbours, and its file or session."""
+    own = {(c.thread, c.place): (c, max(closeness[c.id], 0)) for c in pool if c.id in closeness}
+    best_in_thread: dict[str, float] = defaultdict(float)
+    for candidate, value in own.values():
+        best_in_thread[candidate.thread] = max(best_in_thread[candidate.thread], value)
+
+    meanings = {}
+    for candidate, value in own.values():
+        total = value + _FROM_THREAD * best_in_thread[candidate.thread]
+        for offset in (-1, 1):
+            other, lent = own.get((candidate.thread, candidate.place + offset), (None, 0))
+            if other and other.unit.heading == candidate.unit.heading:
+                total += lent * (_FROM_QUESTION if offset < 0 and other.unit.asks else _FROM_NEIGHBOUR)
+        meanings[candidate.id] = total
+    best = max(meanings.values(), default=0) or 1
+    return {id_: value / best for id_, value in meanings.items()}
