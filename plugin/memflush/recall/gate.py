@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from memflush.phrases import is_small_talk, plain
+from memflush.recall.chatter import is_chatter
 from memflush.search.query import subject_words
 from memflush.text import clean, one_line, shorten
 from memflush.transcripts.host_text import unwrap_user_text, written_by_host
@@ -29,6 +30,10 @@ _POINTS_BACK = re.compile(
     r"^(?:and|but|so|а|и|con|the con|vay)\b|\b(?:what|how) about\b"
     r"|\b(?:it|its|that|this|them|those|there|he|she)\b"
     r"|\b(?:это\w*|он[аио]?|его|ее|их|него|нее|них|там|cai (?:do|nay|ay)|thi sao)\b|[它他她那呢]|这个"
+)
+_ASKS_ON = re.compile(
+    r"(?:(?:and|but|so|а|и) )?(?:why|when|where|who|which|what about|how (?:much|many|long|come)"
+    r"|почему|зачем|когда|где|кто|сколько|(?:tai |vi )?sao|khi nao|o dau|bao nhieu)\b|那?(?:为什么|什么时候|哪|谁|多少)"
 )
 
 
@@ -57,15 +62,17 @@ def gate(prompt: str, previous_turn: str = "") -> Gate:
     if written_by_host(text):
         return Gate(Cue.HOST)
     is_past = _PAST.search(plain(text)) is not None
-    if not is_past and is_small_talk(text):
+    is_idle = is_chatter(text)
+    # "Why is that?" names nothing either, but asks about something.
+    asks_on = _ASKS_ON.match(plain(text)) is not None
+    if not is_past and (is_small_talk(text) or (is_idle and not asks_on)):
         return Gate(Cue.SMALL_TALK)
-    subject = subject_words(text)
-    is_short = len(subject) <= (4 if _POINTS_BACK.search(plain(text)) else 1)
+    is_short = is_idle or len(subject_words(text)) <= (4 if _POINTS_BACK.search(plain(text)) else 1)
     if is_short and (loan := _loan(previous_turn)):
         return Gate(Cue.PAST if is_past else Cue.FOLLOW_UP, f"{loan} {text}")
     if is_past:
         return Gate(Cue.PAST, text)
-    return Gate(Cue.SUBJECT, text) if subject else Gate(Cue.NO_SUBJECT)
+    return Gate(Cue.NO_SUBJECT) if is_idle else Gate(Cue.SUBJECT, text)
 
 
 def _own_words(prompt: str) -> str:
@@ -77,4 +84,8 @@ def _own_words(prompt: str) -> str:
 
 def _loan(previous_turn: str) -> str:
     text = _own_words(previous_turn)
-    return "" if is_small_talk(text) or written_by_host(text) else shorten(text, _LONGEST_LOAN)
+    return (
+        ""
+        if is_chatter(text) or is_small_talk(text) or written_by_host(text)
+        else shorten(text, _LONGEST_LOAN)
+    )

@@ -14,6 +14,11 @@ from memflush.recall.gate import Cue, Gate
 from memflush.search.hit import Found
 from memflush.search.workers import Deadline
 
+_BY_WORDS = 3.0
+"""A cross-encoder knows questions, and underrates what bears on a task. Shared rare words make up for it."""
+_ASKED_FOR = 2.0
+"""When the user refers to the past, silence is the worse mistake."""
+
 
 class Judge(Protocol):
     batch_size: ClassVar[int]
@@ -47,7 +52,12 @@ class CrossEncoderJudge:
         return self.model.name
 
     def margins(self, gate: Gate, batch: Sequence[Found], deadline: Deadline) -> list[float]:
-        return self.model.margins(gate.query, [found.reading for found in batch])
+        margins = self.model.margins(gate.query, [found.reading for found in batch])
+        benefit = _ASKED_FOR if gate.cue is Cue.PAST else 0
+        return [
+            margin + benefit + _BY_WORDS * found.coverage
+            for margin, found in zip(margins, batch, strict=True)
+        ]
 
 
 _INSTRUCTIONS = """\

@@ -18,7 +18,7 @@ from memflush.recall import brief, context, expansion
 from memflush.recall.gate import Cue, Gate, gate
 from memflush.recall.handoff import Handoff, mark_of
 from memflush.recall.judges import ChatJudge, CrossEncoderJudge, Judge, KeywordJudge
-from memflush.recall.select import Verdict, chosen, judged
+from memflush.recall.select import Verdict, chosen, judged, worth_judging
 from memflush.recall.trace import Brief, Trace
 from memflush.search.hit import Found, Hit
 from memflush.search.index import Index
@@ -130,7 +130,7 @@ class Recaller:
         if trace.gate.is_open:
             gathered = self._searcher.gather(trace.gate.query, viewer, CANDIDATES, deadline, leave_out)
             trace.notices += gathered.notices
-            trace.gathered = [found for found in gathered.found if not found.is_outdated]
+            trace.gathered = worth_judging(gathered.found)
 
     def _select(self, trace: Trace, viewer: Viewer, deadline: Deadline) -> None:
         def hear(judge: Judge) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from memflush.recall.chatter import is_chatter
 from memflush.recall.gate import Gate
 from memflush.recall.judges import Judge
 from memflush.search.hit import Found, Hit
@@ -11,6 +12,8 @@ from memflush.search.workers import Deadline
 
 _ALWAYS_JUDGED = 12
 """After so many, the rest are read only if the brief still has room. They seldom beat what has passed."""
+_SLACK = 2.0
+"""Once one memory clearly bears on the prompt, a near miss is more often a second piece than chance."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,11 @@ class Verdict:
     @property
     def hit(self) -> Hit:
         return with_margin(self.found, self.margin)
+
+
+def worth_judging(candidates: Sequence[Found]) -> list[Found]:
+    """Models overrate "ok" and "sounds good", which fit anything, and an old value fits all too well."""
+    return [found for found in candidates if not (found.is_outdated or is_chatter(found.reading))]
 
 
 def judged(
@@ -42,9 +50,11 @@ def judged(
 
 
 def chosen(verdicts: Sequence[Verdict], most: int) -> list[Verdict]:
-    """The best of those that passed. Words that stand in two places count once."""
+    """None, unless one has passed. Words that stand in two places count once."""
+    if not any(verdict.passed for verdict in verdicts):
+        return []
     distinct: dict[str, Verdict] = {}
     for verdict in sorted(verdicts, key=lambda verdict: -verdict.hit.score):
-        if verdict.passed:
+        if verdict.margin >= -_SLACK:
             distinct.setdefault(verdict.found.reading.casefold(), verdict)
     return list(distinct.values())[:most]

@@ -10,12 +10,17 @@ from memflush.search.ranking import Candidate, Ranked, best_first
 _FROM_QUESTION = 0.5
 _FROM_NEIGHBOUR = 0.2
 _FROM_THREAD = 0.5
+_GOOD_COVERAGE = 0.4
 
 
 @dataclass(frozen=True)
 class Weights:
     text: float
     vector: float
+
+    def given(self, coverage: float) -> "Weights":
+        """If no passage holds much of the query, it is put in other words, and its best match is chance."""
+        return replace(self, text=self.text * min(coverage / _GOOD_COVERAGE, 1))
 
 
 def fuse(

@@ -53,6 +53,15 @@ def with_neighbours(database: Database, ids: list[int], viewer: Viewer) -> list[
     return [_candidate(row) for row in rows]
 
 
+def following(database: Database, first: Candidate, count: int) -> list[Candidate]:
+    """The next messages of a session. Who may see one of a thread's messages may see them all."""
+    rows = database.rows(
+        "SELECT * FROM units WHERE thread = ? AND place > ? ORDER BY place LIMIT ?",
+        (first.thread, first.place, count),
+    )
+    return [_candidate(row) for row in rows]
+
+
 def units_of_items(database: Database, ids: Iterable[str], viewer: Viewer) -> list[Candidate]:
     rows = database.rows(
         f"SELECT units.* FROM json_each(:ids) CROSS JOIN units ON item = value WHERE {visible('units')}",

@@ -27,6 +27,8 @@ class Score:
     """It was said by someone whom the query names."""
     meaning: float = 0
     """Its vector, and those around it, are close to that of the query."""
+    afterword: float = 0
+    """It comes back, later in the conversation, to the rare words of a better match."""
     judge: float = 0
     """A model that read it with the query found an answer in it."""
     history: float = 0

@@ -8,7 +8,7 @@ from itertools import islice
 
 from memflush.audience import Viewer
 from memflush.database import Database
-from memflush.search import gather
+from memflush.search import afterwords, gather
 from memflush.search.fusion import Weights, fuse
 from memflush.search.history import History, Settled
 from memflush.search.hit import Found, Hit
@@ -20,6 +20,7 @@ from memflush.text import one_line, shorten
 
 _BY_KEYWORDS = 150
 _BY_MEANING = 40
+_LEADERS = 20
 _QUESTION = re.compile(r"[^.!?。！？\n]*[?？]")
 _LONGEST_QUESTION = 200
 
@@ -39,8 +40,17 @@ def retrieve(database: Database, wanted: Wanted, cosines: Cosines | None, weight
     statistics = gather.statistics_for(database, query)
     ids = gather.keyword_matches(database, query, statistics, viewer, max(_BY_KEYWORDS, wanted.count))
     pool = gather.with_neighbours(database, ids + (cosines.nearest(_BY_MEANING) if cosines else []), viewer)
-    closeness = cosines.above_mean(candidate.id for candidate in pool) if cosines else {}
-    ranked = fuse(rank(query, pool, statistics), pool, closeness, weights)
+    closeness = cosines.above_usual(candidate.id for candidate in pool) if cosines else {}
+    by_keywords = rank(query, pool, statistics)
+    coverage = coverage_of(query, statistics)
+    best_coverage = max((coverage(entry.candidate) for entry in by_keywords[:_LEADERS]), default=0)
+    ranked = fuse(by_keywords, pool, closeness, weights.given(best_coverage))
+    if anchors := afterwords.anchors_in(ranked):
+        later = [
+            c for anchor in anchors for c in gather.following(database, anchor.candidate, afterwords.REACH)
+        ]
+        pool = list({candidate.id: candidate for candidate in [*pool, *later]}.values())
+        ranked = afterwords.with_afterwords(ranked, pool)
 
     entries = lineage(
         database,
@@ -51,7 +61,6 @@ def retrieve(database: Database, wanted: Wanted, cosines: Cosines | None, weight
     settled = History(entries, item_units, pool, wanted.today).settle(ranked, query)
 
     by_place = {(candidate.thread, candidate.place): candidate for candidate in pool}
-    coverage = coverage_of(query, statistics)
     found = (_found(entry, by_place, coverage) for entry in settled)
     kept = (each for each in found if not (wanted.leave_out and wanted.leave_out(each.hit)))
     return list(islice(kept, wanted.count))

@@ -37,13 +37,13 @@ class Cosines:
             return list(self.ids.tolist())
         return list(self.ids[np.argpartition(self.values, -count)[-count:]].tolist())
 
-    def above_mean(self, ids: Iterable[int]) -> dict[int, float]:
-        """Models differ in what they give unrelated texts, from 0 to 0.8, and most texts are unrelated."""
+    def above_usual(self, ids: Iterable[int]) -> dict[int, float]:
+        """Most texts are unrelated, and what those get runs from 0 to 0.8, depending on the model."""
+        usual = self.values.mean() if len(self.values) > 1 else 0
         wanted = np.fromiter(ids, np.int64)
         places = np.searchsorted(self.ids, wanted).clip(max=len(self.ids) - 1)
         found = self.ids[places] == wanted
-        above = self.values[places[found]] - self.values.sum() / max(len(self.values), 2)
-        return dict(zip(wanted[found].tolist(), above.tolist(), strict=True))
+        return dict(zip(wanted[found].tolist(), (self.values[places[found]] - usual).tolist(), strict=True))
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ _FUNCTION_WORDS = """
     уже чего чем что чтобы эта эти это этот я
 
     à ai ạ bao bị các cái cho chúng có của đã đang đâu để đó được gì khi là mà mình một nào này nhé nhiêu
-    những ở sao sẽ ta thì tôi trong và vào vậy về với
+    những ở mấy tụi sao sẽ ta thì tôi trong và vào vậy về với
     cua duoc gi khi nao nhieu nhung trong voi
 """
 

@@ -6,7 +6,17 @@ from pathlib import Path
 from memflush.models.encoders.tokenizing import SENTENCEPIECE, VOCABULARY
 from memflush.resources import cache_dir
 
-UNMEASURED_PASS_MARK = -2.0
+
+@dataclass(frozen=True)
+class Calibration:
+    """Puts the logits of different cross-encoders on one scale."""
+
+    pass_mark: float = -2.0
+    """Tells what helps from what is only similar."""
+    stretch: float = 1.0
+
+    def margin(self, logit: float) -> float:
+        return (logit - self.pass_mark) * self.stretch
 
 
 def folder_of(name: str) -> Path:
@@ -22,8 +32,7 @@ class Published:
     weights_sha256: str
     tokenizer: str = VOCABULARY
     english_only: bool = False
-    pass_mark: float = UNMEASURED_PASS_MARK
-    """Of a cross-encoder: the logit that tells what helps from what is only similar."""
+    calibration: Calibration = Calibration()
 
     @property
     def name(self) -> str:
@@ -64,7 +73,7 @@ MODEL_SETS = {
             92,
             "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae",
             english_only=True,
-            pass_mark=-5.0,
+            calibration=Calibration(pass_mark=-4.5),
         ),
     ),
     MULTILINGUAL: ModelSet(
@@ -81,6 +90,7 @@ MODEL_SETS = {
             476,
             "5daeca2481a76b5976a2bdc32f0a78532b6716da4f8cd3ff59460ef8d2f359b4",
             SENTENCEPIECE,
+            calibration=Calibration(pass_mark=-1.6, stretch=1.5),
         ),
     ),
 }

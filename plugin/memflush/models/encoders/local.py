@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from memflush.models.chat import Fault, ModelError
-from memflush.models.encoders.catalog import UNMEASURED_PASS_MARK, Published, folder_of
+from memflush.models.encoders.catalog import Calibration, Published, folder_of
 from memflush.models.encoders.embedder import Vectors, normalised
 from memflush.models.encoders.languages import is_foreign_script
 from memflush.models.encoders.network import SOURCE_FILES, Network
@@ -64,17 +64,17 @@ class LocalEmbedder(LocalModel):
 class CrossEncoder(LocalModel):
     def __init__(self, source: Published | Path) -> None:
         super().__init__(source)
-        self._pass_mark = source.pass_mark if isinstance(source, Published) else UNMEASURED_PASS_MARK
+        self._calibration = source.calibration if isinstance(source, Published) else Calibration()
 
     def margins(self, query: str, passages: Sequence[str]) -> list[float]:
-        """By how many logits each passage is more, or less, than barely of use for the query."""
+        """How well each passage answers the query. At 0 it is barely of use."""
         head = self._network.load().head
         if not head:
             raise ModelError(Fault.MISCONFIGURED, f"{self.name} is not a cross-encoder.")
         hidden, hidden_bias, output, output_bias = head
         firsts = np.array([tokens[0] for tokens in self._network.states([(query, p) for p in passages])])
         scores = np.tanh(firsts @ hidden.T + hidden_bias) @ output.T + output_bias
-        return [float(score) - self._pass_mark for score in scores[:, -1]]
+        return [self._calibration.margin(float(score)) for score in scores[:, -1]]
 
 
 def _name_of(folder: Path) -> str:
