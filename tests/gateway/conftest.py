@@ -37,10 +37,7 @@ def gateway(openclaw, model, telegram, tmp_path_factory):
     """A running host with the agents `main` and `scribe`, and one conversation from before the install."""
     home = tmp_path_factory.mktemp("openclaw")
     scribe = {"workspace": str(home / "workspace-scribe"), "model": "scripted/second"}
-    two_agents = {
-        "agents": {"ownership": "explicit", "entries": {"scribe": scribe}},
-        "bindings": [{"agentId": "main", "match": {"channel": "telegram"}}],
-    }
+    two_agents = {"agents": {"ownership": "explicit", "entries": {"scribe": scribe}}}
     with Gateway(openclaw, home, model, telegram.config(), two_agents) as host:
         host.say_once("agent:main:history", "We decided to keep the marmalade in the cellar.")
         host.install()

@@ -14,6 +14,7 @@ from tests.gateway.loopback import eventually, free_port
 
 TOKEN = "token-of-a-test-gateway"
 CHILD_MODULE = "memflush.frontends.gateway"
+RELOADED = "config hot reload applied"
 
 
 def merged(base, *changes):
@@ -52,6 +53,12 @@ class Gateway:
         draft = self._config.with_suffix(".draft")
         draft.write_text(json.dumps(config, indent=2))
         draft.replace(self._config)
+
+    def reload(self, change):
+        """Change the config of the running gateway, and wait until it has taken that in."""
+        earlier = self.log().count(RELOADED)
+        self.configure(change)
+        eventually(lambda: self.log().count(RELOADED) > earlier, "the reload", seconds=120)
 
     def install(self):
         self.run("memflush", "install", "--yes", "--no-fetch")

@@ -2,7 +2,8 @@
 
 - In a flush it proposes each sentence that starts with "We decided", and what follows "Remember this:".
 - In a chat, "Look up: X" and "Note down: X" make it find a tool by `tool_search`, call it, and repeat
-  the result. Anything else gets "Understood."
+  the result. "Delegate: X" hands "Make up: X" to a subagent, and that gets "We decided to X."
+  Anything else gets "Understood."
 - Its summaries keep nothing, so what the agent knows after a compaction came from memflush.
 """
 
@@ -23,6 +24,9 @@ ERRANDS = {
     "Look up": ("search earlier decisions in memory", "memflush_search", "query"),
     "Note down": ("save a note to memory", "memflush_remember", "text"),
 }
+HOST_CONTEXT = re.compile(
+    r"<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>.*?<<<END_OPENCLAW_INTERNAL_CONTEXT>>>", re.S
+)
 SUMMARY_HEADINGS = ["Decisions", "Open TODOs", "Constraints/Rules", "Pending user asks", "Exact identifiers"]
 
 
@@ -31,6 +35,7 @@ class Request:
     body: dict
     status: int | None = None
     """None until it is answered."""
+    reply: str = ""
 
     @property
     def kind(self):
@@ -42,6 +47,10 @@ class Request:
     def text(self):
         return text_of(self.body["messages"])
 
+    @property
+    def tool_results(self):
+        return text_of(message for message in self.body["messages"] if message["role"] == "tool")
+
 
 class ScriptedModel(LoopbackServer):
     def __init__(self):
@@ -52,6 +61,10 @@ class ScriptedModel(LoopbackServer):
 
     def seen(self, kind, containing=""):
         return [request for request in self.requests if request.kind == kind and containing in request.text]
+
+    def said(self, text):
+        """How often it was the reply in a chat."""
+        return sum(request.reply == text for request in self.seen("chat"))
 
     @contextmanager
     def holding_flushes(self):
@@ -91,7 +104,9 @@ class ScriptedModel(LoopbackServer):
         if request.status != 200:
             return as_json({"error": {"message": "The scripted model is out of order."}}, request.status)
         script = {"flush": flush, "chat": chat, "summary": summary}[request.kind]
-        return 200, "text/event-stream", streamed(script(request), body)
+        delta = script(request)
+        request.reply = delta.get("content", "")
+        return 200, "text/event-stream", streamed(delta, body)
 
 
 def flush(request):
@@ -109,17 +124,24 @@ def summary(request):
 def chat(request):
     turn = current_turn(request.body["messages"])
     asked = text_of(message for message in turn if message["role"] == "user")
+    if invention := re.search(r"Make up: ([\w ]+)", asked):
+        return {"content": f"We decided to {invention[1]}."}
+    # The host adds earlier messages of the chat there, and their errands are done.
+    asked = HOST_CONTEXT.sub("", asked)
+    results = [text_of([message]) for message in turn if message["role"] == "tool"]
+    if (task := re.search(r"Delegate: ([\w ]+)", asked)) and not results:
+        return call("tool_call", id="sessions_spawn", args={"task": f"Make up: {task[1]}"})
     errands = re.findall(rf"({'|'.join(ERRANDS)}): ([^\n\"\\]+)", asked)
     if not errands:
         return {"content": ACKNOWLEDGEMENT}
     errand, argument = errands[-1]
     need, tool, parameter = ERRANDS[errand]
-    match [text_of([message]) for message in turn if message["role"] == "tool"]:
+    match results:
         case []:
             return call("tool_search", query=need)
         case [found] if tool in found:
             return call("tool_call", id=tool, args={parameter: argument})
-        case results:
+        case _:
             return {"content": f"The tool said: {unwrapped(results[-1])}"}
 
 

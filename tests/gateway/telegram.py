@@ -6,6 +6,8 @@ import time
 from tests.gateway.loopback import LoopbackServer, as_json, eventually
 
 OWNER, GUEST, GROUP = 7001, 7002, -1007003
+MERGED_GROUP = -1007004
+"""The host routes it into the main session, beside the direct chats."""
 NAMES = {OWNER: "Olga", GUEST: "Gus"}
 BOT = {"id": 7000, "is_bot": True, "first_name": "Claw", "username": "claw_bot"}
 
@@ -27,7 +29,15 @@ class Telegram(LoopbackServer):
             "groups": {"*": {"requireMention": False}},
             "streaming": {"mode": "off"},
         }
-        return {"channels": {"telegram": channel}, "commands": {"ownerAllowFrom": [f"telegram:{OWNER}"]}}
+        merged = {"channel": "telegram", "peer": {"kind": "group", "id": str(MERGED_GROUP)}}
+        return {
+            "channels": {"telegram": channel},
+            "commands": {"ownerAllowFrom": [f"telegram:{OWNER}"]},
+            "bindings": [
+                {"agentId": "main", "match": merged, "session": {"groupScope": "main"}},
+                {"agentId": "main", "match": {"channel": "telegram"}},
+            ],
+        }
 
     def received(self, chat):
         """Every text that the bot has sent to a chat."""

@@ -42,7 +42,7 @@ def test_decisions_are_saved_at_the_threshold_and_found_after_the_compaction(gat
     before_search, after_tool_search, _ = model.seen("chat", "Look up: frost alarm port")
     assert "8417" not in before_search.text
     assert "memflush_search" not in {tool["function"]["name"] for tool in before_search.body["tools"]}
-    assert "memflush_search" in after_tool_search.body["messages"][-1]["content"]
+    assert "memflush_search" in after_tool_search.tool_results
     assert DECISIONS[1] in reply
 
 
@@ -141,3 +141,31 @@ def test_history_from_before_the_install_is_searchable_and_not_flushed(gateway, 
     assert "in the cellar" in gateway.say(session, "Look up: marmalade")
     assert not model.seen("flush", "marmalade")
     assert "marmalade" not in gateway.notes()
+
+
+def test_heartbeats_cron_runs_and_subagents_yield_no_item(gateway, model, session):
+    inventions = ["count the otters", "weigh the swans", "ring the herons"]
+    by_heartbeat, by_cron, by_subagent = inventions
+
+    gateway.say(session, "Hello")
+    gateway.request("wake", mode="now", text=f"Make up: {by_heartbeat}", sessionKey=session, agentId="main")
+    eventually(lambda: model.said(f"We decided to {by_heartbeat}."), "the heartbeat")
+    job = gateway.request(
+        "cron.add",
+        name="swans",
+        agentId="main",
+        schedule={"kind": "every", "everyMs": 86_400_000},
+        sessionTarget="isolated",
+        wakeMode="now",
+        payload={"kind": "agentTurn", "message": f"Make up: {by_cron}"},
+        delivery={"mode": "none"},
+    )
+    gateway.request("cron.run", id=job["id"], mode="force")
+    eventually(lambda: model.said(f"We decided to {by_cron}."), "the cron run")
+    gateway.say(session, f"Delegate: {by_subagent}")
+    eventually(lambda: model.said(f"We decided to {by_subagent}.") >= 2, "the report to be passed on")
+    gateway.say(session, "We decided to feed the ducks.")
+    gateway.run("memflush", "flush", "--agent", "main")
+
+    assert "feed the ducks" in gateway.notes()
+    assert [i for i in inventions if i in gateway.notes() + gateway.notes("chat-notes")] == []

@@ -9,6 +9,9 @@ from memflush.service.conversation import conversation_of
 KNOWN_CHATS = [
     ("a", "telegram", "group", "-500", "telegram:-500"),
     ("b", "discord", "direct", "77", "channel:900"),
+    # The host adds rows of the wrong kind when a group and a direct chat take turns.
+    ("c", "telegram", "direct", "-500", "telegram:-500"),
+    ("d", "telegram", "group", "1", "telegram:1"),
 ]
 
 

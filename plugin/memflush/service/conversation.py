@@ -62,14 +62,17 @@ def conversation_of(caller: Caller, settings: Settings) -> Conversation:
 
 def _chat_at(address: str, sender: Sender, known: Sequence[ChannelChat]) -> str:
     """In a session that groups share with direct chats, a chat is direct only if something shows it."""
+    if _is_of(address, sender.id):
+        return chat_of("", sender)
     matches = [
         chat
         for chat in known
         if chat.channel == sender.channel and (address == chat.address or _is_of(address, chat.peer))
     ]
+    # As such a session changes hands, the host lists a chat under both kinds. The group then wins.
     if group_key := next((chat.group_key for chat in matches if chat.group_key), None):
         return chat_of(group_key, sender)
-    return chat_of("", sender) if matches or _is_of(address, sender.id) else UNKNOWN
+    return chat_of("", sender) if matches else UNKNOWN
 
 
 def _is_of(address: str, peer: str | None) -> bool:
