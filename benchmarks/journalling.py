@@ -42,9 +42,7 @@ def turn_cost(folder: Path) -> None:
     # In turns, so that a busy moment of the machine slows both alike.
     rounds = [[session.time_one_turn() for session in sessions] for _ in range(TURNS)]
     early, late = map(median, zip(*rounds, strict=True))
-    print(
-        f"a turn at message 100: {early * 1000:.2f} ms; at 10,000: {late / early:.2f} times that"
-    )
+    print(f"a turn at message 100: {early * 1000:.2f} ms; at 10,000: {late / early:.2f} times that")
 
 
 def refusals(folder: Path) -> None:

@@ -70,6 +70,14 @@ class Database:
             self._connections[thread] = _connect(self.path)
         return self._connections[thread]
 
+    def scrub(self) -> None:
+        """Leave nothing that was deleted in a free page or in the write-ahead log."""
+        self.execute("VACUUM")
+        if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+            raise MemflushError(
+                f"Another program keeps reading {self.path}, so its log is not cleared. Try again."
+            )
+
     def was_removed(self) -> bool:
         """Whether the file was deleted or swapped since it was opened."""
         try:

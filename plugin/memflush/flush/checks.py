@@ -23,6 +23,7 @@ NEEDS_A_PERSON = (Kind.DECISION, Kind.CONSTRAINT, Kind.PREFERENCE, Kind.CORRECTI
 FROM_OUTSIDE = (Role.TOOL, Role.REPORT)
 _TRUST = {Role.USER: 0, Role.ASSISTANT: 1, Role.TOOL: 2, Role.REPORT: 2}
 _NEIGHBOURS = 3
+_TELLING_QUOTE = 8
 
 
 class Verdict(StrEnum):
@@ -139,8 +140,10 @@ class _Evidence:
 
     def support_for(self, proposal: Proposal) -> Support | None:
         # A model that paraphrases in the quote has often copied in the text.
-        support = find_quote(proposal.quote, self._quotable)
-        return support or find_quote(proposal.text, self._quotable)
+        # A quote like "ok" is found anywhere, so then the text says more about the source.
+        is_telling = len(proposal.quote.encode()) >= _TELLING_QUOTE
+        attempts = (proposal.quote, proposal.text) if is_telling else (proposal.text, proposal.quote)
+        return next(filter(None, (find_quote(attempt, self._quotable) for attempt in attempts)), None)
 
     def objection_to(self, proposal: Proposal, support: Support) -> str | None:
         source = support.message

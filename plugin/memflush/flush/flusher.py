@@ -13,6 +13,7 @@ from memflush.flush.extractors import Extraction, Extractor
 from memflush.flush.ledger import Attempt, Ledger, Outcome
 from memflush.flush.prompt import Material
 from memflush.flush.result import FlushResult
+from memflush.flush.reply import Reply
 from memflush.flush.schedule import Demand
 from memflush.flush.writer import Writer, own_chat
 from memflush.models.chat import Fault, ModelError
@@ -90,6 +91,32 @@ class Flusher:
             run.results.append(self._result(run, part, Outcome.FAILED, error=str(error)))
         return run
 
+    def again(self, demand: Demand, messages: Sequence[Message]) -> Run:
+        """Show the model messages that are settled already. Only what is new is written."""
+        run = Run(demand)
+        try:
+            for part in self.split(messages):
+                self._flush(run, part, settles=False)
+            if run.suspects:
+                raise run.suspects[-1][1]
+        except MemflushError as error:
+            run.error = error
+        return run
+
+    def propose(self, demand: Demand, part: list[Message]) -> tuple[Attempt, Reply, Material]:
+        """Ask the model about one range, and write nothing."""
+        run, material = Run(demand), self._material(part, ())
+        extraction = self._extract(run, material)
+        attempt = self._attempt_of(run, part, extraction)
+        self._ledger.record_probe(attempt)
+        return replace(attempt, input_tokens=0, output_tokens=0), extraction.reply, material
+
+    def split(self, messages: Sequence[Message]) -> Iterator[list[Message]]:
+        # Several senders can share a session, and a model must never see two chats at once.
+        for chat in dict.fromkeys(message.chat for message in messages):
+            in_chat = [message for message in messages if message.chat == chat]
+            yield from digest.pack(in_chat, self._settings.flush.max_input_tokens)
+
     def _ranges(self, run: Run) -> Iterator[list[Message]]:
         demand = run.demand
         session, through = demand.session, demand.through
@@ -99,10 +126,7 @@ class Flusher:
             session, after=after, through=through, limit=_PAGE, stubborn=False
         ):
             after = page[-1].position
-            # Several senders can share a session, and a model must never see two chats at once.
-            for chat in dict.fromkeys(message.chat for message in page):
-                in_chat = [message for message in page if message.chat == chat]
-                yield from digest.pack(in_chat, self._settings.flush.max_input_tokens)
+            yield from self.split(page)
         # Taken in rotation, so that a few hopeless ones do not keep the others waiting.
         start = demand.id * _STUBBORN_PER_FLUSH % max(len(stubborn), 1)
         for message in stubborn[start:] + stubborn[:start]:
@@ -162,17 +186,20 @@ class Flusher:
 
     def _attempt(self, run: Run, part: list[Message], *, settles: bool, before: Sequence[Message]) -> None:
         self._writer.ensure_writable()
-        text = digest.digest(part, self._settings.zone)
-        self._index.refresh_notes()
-        known = self._index.related_items(text, own_chat(part[0].chat, part[0].agent), _KNOWN_ITEMS)
-        material = Material(part, digest.earlier_part(before or self._ledger.earlier(part[0])), known)
-        extraction = self._extract(run, material) if text else Extraction()
+        material = self._material(part, before)
+        extraction = self._extract(run, material) if digest.size(part) else Extraction()
         keys = [message.key for message in part] if settles else []
         checked = self._writer.write(
             self._attempt_of(run, part, extraction), extraction.reply, material, keys
         )
         outcome = Outcome.WRITTEN if checked.items else Outcome.NO_FLUSH
         run.results.append(self._result(run, part, outcome, checked, extraction.input_tokens))
+
+    def _material(self, part: list[Message], before: Sequence[Message]) -> Material:
+        self._index.refresh_notes()
+        text = digest.digest(part, self._settings.zone)
+        known = self._index.related_items(text, own_chat(part[0].chat, part[0].agent), _KNOWN_ITEMS)
+        return Material(part, digest.earlier_part(before or self._ledger.earlier(part[0])), known)
 
     def _probe(self, run: Run, like: Message) -> None:
         """Ask about next to nothing. In an outage this costs far less than the range would."""

@@ -52,6 +52,11 @@ def leans_on(text: str, sources: Iterable[str], *, rather_than: Iterable[str]) -
     return 2 * sum(theirs.has(word) and not others.has(word) for word in telling) > len(telling)
 
 
+def touches(text: str, other: str) -> bool:
+    """Whether two texts share a telling word."""
+    return not set(_telling_words(text)).isdisjoint(_telling_words(other))
+
+
 def restates(text: str, known: str) -> bool:
     """Whether `known` has most of the text's words, and every one of its numbers and names."""
     vocabulary = Vocabulary([known])

@@ -120,7 +120,7 @@ class Ledger:
         self._insert(attempt, Outcome.FAILED, error=error)
 
     def record_probe(self, attempt: Attempt) -> None:
-        """A call that only tested the model. It covers no message, but its tokens count."""
+        """A call that only tested the model, or made a preview. It covers no message, but its tokens count."""
         self._insert(attempt, "probe")
 
     def begin(self, attempt: Attempt, findings: Sequence[Finding], plan: str) -> int:
@@ -144,6 +144,9 @@ class Ledger:
             db.execute("UPDATE flushes SET status = ?, plan = NULL WHERE id = ?", [outcome, flush])
             for key in message_keys:
                 db.execute("UPDATE messages SET flush = ? WHERE key = ?", [flush, key])
+
+    def text_of(self, message_key: str) -> str:
+        return str(self._journal.db.value("SELECT text FROM messages WHERE key = ?", [message_key]) or "")
 
     def written_from(self, message_key: str) -> list[Finding]:
         return self.findings("message = ? AND verdict = 'written'", message_key)

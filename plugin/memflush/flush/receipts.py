@@ -14,6 +14,8 @@ from memflush.transcripts.journal import Journal
 FILE_NAME = ".memflush-receipts.jsonl"
 VERSION = 1
 
+FORGOTTEN = "forgotten"
+
 _WATCHING = "watching"
 
 log = logging.getLogger(__name__)
@@ -36,6 +38,27 @@ class Receipts:
             "SELECT state FROM receipts WHERE message = ?", [message_key]
         )
         return state
+
+    def forget(self, message_keys: Sequence[str]) -> None:
+        """If these messages are ever read from the host again, their text is left out."""
+        if message_keys:
+            self.append({FORGOTTEN: " ".join(message_keys)})
+            self.catch_up()
+
+    def is_forgotten(self, message_key: str) -> bool:
+        return self.settled_state(message_key) == FORGOTTEN
+
+    def set_flag(self, name: str, item: str, on: bool, at: float) -> None:
+        """Something about an item that its line does not say, such as that it was promoted."""
+        self._switch(f"{name} {item}", on, at, default=False)
+
+    def flagged(self, name: str) -> set[str]:
+        self.catch_up()
+        rows = self._journal.db.rows(
+            "SELECT subject, is_on, max(at) FROM switches WHERE subject GLOB ? GROUP BY subject",
+            [f"{name} *"],
+        )
+        return {row["subject"].removeprefix(f"{name} ") for row in rows if row["is_on"]}
 
     def set_watching(self, on: bool, at: float) -> None:
         """What is said while memflush is not watching is history: searchable, but not flushed."""
@@ -85,6 +108,9 @@ class Receipts:
             if receipt.get("settled") in ("flushed", "empty"):
                 for key in receipt["messages"].split():
                     self._apply_settlement(key, receipt["settled"])
+            elif FORGOTTEN in receipt:
+                for key in receipt[FORGOTTEN].split():
+                    db.execute("INSERT OR REPLACE INTO receipts VALUES (?, ?)", [key, FORGOTTEN])
             elif "switch" in receipt:
                 row = [receipt["switch"], float(receipt["at"]), bool(receipt["on"])]
                 db.execute("INSERT OR REPLACE INTO switches VALUES (?, ?, ?)", row)
@@ -101,7 +127,7 @@ class Receipts:
                 [state, key],
             )
         else:
-            db.execute("INSERT OR REPLACE INTO receipts VALUES (?, ?)", [key, state])
+            db.execute("INSERT OR IGNORE INTO receipts VALUES (?, ?)", [key, state])
 
     def _switch(self, subject: str, on: bool, at: float, *, default: bool) -> None:
         self.catch_up()

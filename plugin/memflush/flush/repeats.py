@@ -18,8 +18,8 @@ def repeats(text: str, known: str) -> bool:
 
     Case, punctuation, articles and plural endings may differ. A number, a name or a negation cannot.
     """
-    wanted = _signature(text)
-    clauses = [_signature(clause) for clause in _CLAUSE_END.split(known)]
+    wanted = signature(text)
+    clauses = [signature(clause) for clause in _CLAUSE_END.split(known)]
     for first in range(len(clauses)):
         run: list[str] = []
         for clause in clauses[first:]:
@@ -33,8 +33,13 @@ def repeats(text: str, known: str) -> bool:
 
 def rewords(text: str, known: str) -> bool:
     """A looser test, for two items that rest on the same message: `known` has every word of the text."""
-    new, old = _signature(text), _signature(_DETAILS.split(known)[0])
+    new, old = signature(text), signature(statement_of(known))
     return set(new) <= set(old) and sum(map(is_negation, new)) == sum(map(is_negation, old))
+
+
+def statement_of(text: str) -> str:
+    """An item's text without its reason and owner."""
+    return _DETAILS.split(text)[0]
 
 
 def _turns_what_follows(clause: list[str]) -> bool:
@@ -42,7 +47,8 @@ def _turns_what_follows(clause: list[str]) -> bool:
     return len(clause) <= 3 and any(is_negation(word) or word in _CONDITIONS for word in clause)
 
 
-def _signature(text: str) -> list[str]:
+def signature(text: str) -> list[str]:
+    """The words that carry a text's meaning, in order, each in one spelling."""
     tokens = _TOKEN.findall(text)
     # "A" in the middle of a sentence is a name, as in "plan A".
     kept = [t for at, t in enumerate(tokens) if canonical(t) not in _FILLER or (at and t[0].isupper())]

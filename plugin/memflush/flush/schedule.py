@@ -28,6 +28,11 @@ class Demand:
     """How often in a row this session's flushes have failed."""
     retry_at: float
 
+    @classmethod
+    def unscheduled(cls, session: str, reason: Reason) -> "Demand":
+        """For a flush that is tried once, at once, and leaves nothing due."""
+        return cls(0, session, reason, through=0, context_tokens=0, threshold=0, failures=0, retry_at=0)
+
 
 @dataclass(frozen=True)
 class Trouble:

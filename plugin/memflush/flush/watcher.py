@@ -8,7 +8,7 @@ from functools import cache
 from itertools import islice
 
 from memflush.config.settings import Settings
-from memflush.flush.receipts import Receipts
+from memflush.flush.receipts import FORGOTTEN, Receipts
 from memflush.flush.schedule import Schedule
 from memflush.flush.trigger import Gauge, Limits, Reason, due, limits_for
 from memflush.transcripts.events import Interpreter, Turn
@@ -136,7 +136,9 @@ class Watcher:
         message, skip = entry.message, entry.skip
         at = message.at.timestamp()
         state = self._receipts.settled_state(message.key)
-        if not self._receipts.was_recording(session.key, message.chat, at):
+        if state == FORGOTTEN:
+            message, skip = replace(message, text="", calls=()), Skip.FORGOTTEN
+        elif not self._receipts.was_recording(session.key, message.chat, at):
             message, skip = replace(message, text="", calls=()), Skip.OFF_RECORD
         elif not (
             skip or state or flush_all or (self._receipts.was_watching(at) and not session.named_by_user)

@@ -27,7 +27,7 @@ from memflush.models.choice import LOCAL
 from memflush.notes.append import append_block
 from memflush.notes.format import Block, parse_note
 from memflush.notes.item import Item, Kind
-from memflush.notes.layout import daily_note
+from memflush.notes.layout import archived_note, daily_note, inbox_note
 from memflush.search.index import Index
 from memflush.text import decode
 from memflush.transcripts.message import Message
@@ -50,6 +50,8 @@ class Plan:
     blocks: Sequence[Block]
     settles: Sequence[str]
     """The keys of the messages that are done once the blocks are written."""
+    held: bool = False
+    """Whether the blocks go to the inbox, to wait for a person."""
 
 
 def own_chat(chat: str, agent: str) -> Viewer:
@@ -83,16 +85,18 @@ class Writer:
         if not os.access(existing, os.W_OK):
             raise MemflushError(f"Cannot write the notes: {existing} is read-only.")
 
-    def write(self, attempt: Attempt, reply: Reply, material: Material, settles: Sequence[str]) -> Checked:
-        viewer = own_chat(attempt.chat, material.messages[0].agent)
-        precedents = Precedents(
-            similar_notes=lambda text: self._index.similar_notes(text, viewer, _SIMILAR_NOTES),
-            written_from=cache(self._written_from),
-        )
+    def write(
+        self,
+        attempt: Attempt,
+        reply: Reply,
+        material: Material,
+        settles: Sequence[str],
+        *,
+        approved: bool = False,
+    ) -> Checked:
         with self.exclusive():
             # Under the lock, so that two processes cannot both find the same item new.
-            self._index.refresh_notes()
-            checked = check(reply, material, precedents, self._settings.zone)
+            checked = self.check(reply, material)
             title = _TITLES[attempt.reason]
             if attempt.model == LOCAL:
                 title += " · picked by the local extractor, not a model"
@@ -100,13 +104,32 @@ class Writer:
             self._carry_out(self._ledger.begin(attempt, checked.findings, orjson.dumps(plan).decode()), plan)
         return checked
 
+    def check(self, reply: Reply, material: Material) -> Checked:
+        """What `write` would make of a reply."""
+        if any(map(self._was_forgotten_meanwhile, material.messages)):
+            raise MemflushError("A message was forgotten while the model read it, so its reply is set aside.")
+        viewer = own_chat(material.messages[0].chat, material.messages[0].agent)
+        precedents = Precedents(
+            similar_notes=lambda text: self._index.similar_notes(text, viewer, _SIMILAR_NOTES),
+            written_from=cache(self._written_from),
+        )
+        self._index.refresh_notes()
+        return check(reply, material, precedents, self._settings.zone)
+
+    def _was_forgotten_meanwhile(self, message: Message) -> bool:
+        return self._receipts.is_forgotten(message.key) and message.text not in self._ledger.text_of(
+            message.key
+        )
+
     def _written_from(self, message: Message) -> list[Finding]:
         """From the ledger, and from the markers in the day's note, which outlive it."""
         day = message.at.astimezone(self._settings.zone).date()
-        path = daily_note(self._settings.workspace, message.chat, day)
-        note = parse_note(decode(path.read_bytes()) if path.is_file() else "", day, message.chat)
+        places = (daily_note, archived_note, inbox_note)
+        paths = (place(self._settings.workspace, message.chat, day) for place in places)
+        notes = [parse_note(decode(path.read_bytes()), day, message.chat) for path in paths if path.is_file()]
         marked = {
             item.id: Finding(Verdict.WRITTEN, item.kind, item.text, "", item.message, item.id)
+            for note in notes
             for item in note.items.values()
             if item.message == message.key
         }
@@ -116,7 +139,8 @@ class Writer:
         try:
             for block in plan.blocks:
                 first = block.items[0]
-                append_block(daily_note(self._settings.workspace, first.chat, first.day), block)
+                place = inbox_note if plan.held else daily_note
+                append_block(place(self._settings.workspace, first.chat, first.day), block)
             self._receipts.settle("flushed" if plan.blocks else "empty", plan.settles)
         except OSError as error:
             raise MemflushError(f"Cannot write the notes: {error}") from error
@@ -161,4 +185,4 @@ def _load(saved: str) -> Plan:
         )
         for block in plan["blocks"]
     ]
-    return Plan(blocks, plan["settles"])
+    return Plan(blocks, plan["settles"], plan["held"])

@@ -59,7 +59,7 @@ class HostChat:
         if stop == "length":
             raise faults.cut_off(self.name)
         if stop != "stop":
-            raise _rejection(result.get("errorMessage") or f"the call ended with: {stop}")
+            raise _rejection(result.get("errorMessage") or f"the call ended ({stop}); see the gateway's log")
         usage = result.get("usage")
         sent = token_count(usage, "inputTokens", "cacheReadTokens", "cacheWriteTokens")
         return Completion(result.get("text") or "", sent, token_count(usage, "outputTokens"))

@@ -28,7 +28,8 @@ def addition_for(existing: bytes, block: Block) -> bytes:
     """The bytes that complete a file so that it holds the block's items."""
     text = decode(existing)
     first = block.items[0]
-    present = {item.id for item in parse_note(text, first.day, first.chat).items.values()}
+    note = parse_note(text, first.day, first.chat)
+    present = {item.id for item in (note.items | note.dropped).values()}
     missing = tuple(item for item in block.items if item.id not in present)
     if not missing:
         return b""

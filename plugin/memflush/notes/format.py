@@ -3,11 +3,11 @@
 import base64
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, time
 from urllib.parse import unquote
 
-from memflush.notes.item import Item, Kind
+from memflush.notes.item import Item, Kind, Mark
 from memflush.notes.markdown import escape, unescape
 from memflush.notes.wording import WORDING
 from memflush.text import fingerprint, language_of
@@ -21,7 +21,9 @@ _BULLET = re.compile(r"\s*[-*+] ")
 _REPLACES = re.compile(
     rf" (?:{'|'.join(wording.replaces for wording in WORDING.values())})\[\[[^\[\]]*#\^[a-z0-9]+\]\]$"
 )
-_HOST_BLOCK = re.compile(r"<!-- openclaw:dreaming:\S*?(start|end) -->")
+_COPIES = re.compile(r"<!-- (?:openclaw:dreaming:\S*?|memflush:promoted:)(start|end) -->")
+_LINK_TO_ITEM = re.compile(r"\[\[[^\[\]]*#\^[a-z0-9]+\]\]")
+_STRUCK = re.compile(r"~~(.*)~~")
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Block:
     items: tuple[Item, ...]
     replaced_days: Mapping[str, date]
     """The day of each item that one of these replaces, for the link to it."""
+    lines: Mapping[str, str] = field(default_factory=dict)
+    """By id, the lines of items that are written already, and move here as they are."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,10 @@ class Note:
     items: dict[int, Item]
     """By line number, from 1."""
     lines: list[str]
-    """The rest, line for line. Items, our headings and the host's dreaming are blanked out."""
+    """The rest, line for line. Items, our headings and copies of memories are blanked out."""
+    dropped: dict[int, Item]
+    """Their lines keep the marker, and none of the text."""
+    marks: dict[int, Mark]
 
 
 def item_id(message_key: str, text: str) -> str:
@@ -56,7 +63,9 @@ def render_block(block: Block) -> list[str]:
     for kind in Kind:
         if items := [item for item in block.items if item.kind is kind]:
             lines += ["", f"### {wording.section(kind)}"]
-            lines += [render_item(item, block.replaced_days.get(item.replaces or "")) for item in items]
+            for item in items:
+                replaced_day = block.replaced_days.get(item.replaces or "")
+                lines.append(block.lines.get(item.id) or render_item(item, replaced_day))
     return lines
 
 
@@ -73,9 +82,10 @@ def parse_note(text: str, day: date, chat: str) -> Note:
     """Split any Markdown file into our items and everything else."""
     lines = text.split("\n")
     items: dict[int, Item] = {}
+    marks: dict[int, Mark] = {}
     block: dict[str, str] = {}
     missing = 0
-    for index in _host_lines(lines):
+    for index in _copied_lines(lines):
         lines[index] = ""
     for index, line in enumerate(lines):
         if heading := _BLOCK.fullmatch(line):
@@ -84,10 +94,43 @@ def parse_note(text: str, day: date, chat: str) -> Note:
         elif (item := _parse_item(line, day, chat, block)) and not _is_torn(lines, index, item):
             items[index + 1] = item
             missing -= 1
+            if mark := _mark_of(line):
+                marks[index + 1] = mark
         elif not (missing > 0 and (line.startswith("### ") or _is_torn(lines, index))):
             continue
         lines[index] = ""
-    return Note(items, lines)
+    dropped = {number: items.pop(number) for number, mark in marks.items() if mark is Mark.DROPPED}
+    return Note(items, lines, dropped, marks)
+
+
+def restyle(line: str, mark: Mark, text: str | None = None) -> str:
+    """An item's line with a verdict, and maybe a new text. Its place in the list and its id stay."""
+    bullet, marker = _BULLET.match(line), _MARKER.search(line)
+    if not bullet or not marker:
+        raise ValueError("the line is no item")
+    shown, link = _split(line[bullet.end() : marker.start()])
+    shown = shown if text is None else escape(text)
+    if mark is Mark.DROPPED:
+        shown, link = "~~dropped~~", ""
+    elif mark is Mark.RESOLVED:
+        shown = f"~~{shown}~~"
+    fields = _render_fields(**_parse_fields(marker["fields"]) | {"verdict": mark})
+    return f"{bullet[0]}{shown}{link} <!-- {marker['kind']}{fields} --> ^{marker['id']}"
+
+
+def _split(body: str) -> tuple[str, str]:
+    """The Markdown of an item's text, and the link to what it replaces."""
+    body = body.strip()
+    link = _REPLACES.search(body)
+    shown = body[: link.start()] if link else body
+    struck = _STRUCK.fullmatch(shown)
+    return struck[1] if struck else shown, link[0] if link else ""
+
+
+def _mark_of(line: str) -> Mark | None:
+    marker = _MARKER.search(line)
+    verdict = _parse_fields(marker["fields"]).get("verdict") if marker else None
+    return next((mark for mark in Mark if mark == verdict), None)
 
 
 def _is_torn(lines: list[str], index: int, item: Item | None = None) -> bool:
@@ -104,7 +147,7 @@ def _parse_item(line: str, day: date, chat: str, block: Mapping[str, str]) -> It
     return Item(
         id=marker["id"],
         kind=Kind(marker["kind"]),
-        text=unescape(_REPLACES.sub("", line[bullet.end() : marker.start()].strip())),
+        text=unescape(_split(line[bullet.end() : marker.start()])[0]),
         day=day,
         message=fields.get("m", ""),
         speaker=fields.get("by", "owner"),
@@ -126,15 +169,19 @@ def parse_day(text: str) -> date | None:
     return None
 
 
-def _host_lines(lines: list[str]) -> Iterator[int]:
-    """The lines of the host's dreaming blocks, which repeat memories as candidates."""
+def _copied_lines(lines: list[str]) -> Iterator[int]:
+    """The host's dreaming blocks and our promoted lines. Both repeat what a daily note says."""
     start = None
     for index, line in enumerate(lines):
-        if marker := _HOST_BLOCK.search(line):
+        if marker := _COPIES.search(line):
             if marker[1] == "start":
                 start = index
             elif start is not None:
-                yield from range(start, index + 1)
+                inside = range(start + 1, index)
+                is_ours = "memflush:" in marker[0]
+                # A line that the user has added to our section is their own note.
+                yield from (at for at in inside if not is_ours or _LINK_TO_ITEM.search(lines[at]))
+                yield from (start, index)
                 start = None
 
 

@@ -45,6 +45,15 @@ class Item:
     """The id of the item that it corrects, or of the question that it answers."""
 
 
+class Mark(StrEnum):
+    """A person's verdict on an item. It stands in the item's line, so it outlives the journal."""
+
+    KEPT = "kept"
+    EDITED = "edited"
+    DROPPED = "dropped"
+    RESOLVED = "resolved"
+
+
 def status_of(kind: Kind, *, has_successor: bool) -> Status:
     if not has_successor:
         return Status.LIVE

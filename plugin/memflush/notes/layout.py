@@ -9,14 +9,30 @@ PRIVATE_NOTES = "memory"
 CHAT_NOTES = "chat-notes"
 """Other people's words stay out of `memory/`, which the host searches and promotes from."""
 
+INBOX = "memflush-inbox"
+"""In review mode, new items wait here. Neither memflush nor the host searches it."""
+
+ARCHIVE = "archive"
+
 
 def daily_note(workspace: Path, chat: str, day: date) -> Path:
     folder = workspace / PRIVATE_NOTES if chat == PRIVATE else workspace / CHAT_NOTES / chat
     return folder / f"{day}.md"
 
 
+def archived_note(workspace: Path, chat: str, day: date) -> Path:
+    """The name stays, so that wikilinks to it keep working."""
+    note = daily_note(workspace, chat, day)
+    return note.parent / ARCHIVE / str(day.year) / note.name
+
+
+def inbox_note(workspace: Path, chat: str, day: date) -> Path:
+    # Not named like the daily note, since a wikilink to that day must have one target.
+    return workspace / INBOX / chat / f"held {day}.md"
+
+
 def chat_of_note(relative: PurePath) -> str:
     """The chat that a file belongs to, by its path from the workspace."""
-    if relative.parts[0] != CHAT_NOTES:
+    if relative.parts[0] not in (CHAT_NOTES, INBOX):
         return PRIVATE
     return relative.parts[1] if len(relative.parts) > 2 else UNKNOWN

@@ -40,10 +40,14 @@ class Estimate:
     input_tokens: int
 
 
-def runner_for(store: Store, extractor: Extractor, *, metered: bool = False) -> Runner:
-    flusher = Flusher(
+def flusher_for(store: Store, extractor: Extractor, *, metered: bool = False) -> Flusher:
+    return Flusher(
         store.settings, extractor, store.ledger, store.writer, store.index, store.clock, metered=metered
     )
+
+
+def runner_for(store: Store, extractor: Extractor, *, metered: bool = False) -> Runner:
+    flusher = flusher_for(store, extractor, metered=metered)
     return Runner(flusher, store.schedule, store.folder, store.clock, store.sleep)
 
 

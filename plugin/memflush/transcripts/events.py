@@ -38,17 +38,18 @@ class Interpreter:
     """Stands in for the time in a transcript that has none."""
 
     def read(self, record: Json, line: int, size: int, turn: Turn) -> tuple[Entry | Boundary | None, Turn]:
-        body = record.get("message")
+        kind, body = record.get("type"), record.get("message")
         body = body if isinstance(body, dict) else {}
         stamp = _seconds(record.get("timestamp")) or _seconds(body.get("timestamp"))
         host_id = clean(str(record.get("id") or ""))
         rewinds = bool(turn.last_id and record.get("parentId")) and record["parentId"] != turn.last_id
-        turn = replace(turn, at=stamp or turn.at, last_id=host_id or turn.last_id)
+        turn = replace(
+            turn, at=stamp or turn.at, last_id=None if kind == "session" else host_id or turn.last_id
+        )
         at = datetime.fromtimestamp(turn.at, UTC) if turn.at else self.now
         # The session is left out where the time is known, so that a fork's copy is the same message.
         identity = (host_id, stamp) if stamp else (host_id or line, self.session.id)
 
-        kind = record.get("type")
         if kind in ("compaction", "reset"):
             return _boundary(record, fingerprint(self.session.id, kind, *identity), at), turn
         if kind != "message":
@@ -121,6 +122,10 @@ def _assistant(
     memory_reads = tuple(call_id for call_id, call in calls.items() if content.reads_memory(call))
     text = redact(host_text.unwrap_assistant_text(draft.text))
     message = replace(draft, role=Role.ASSISTANT, speaker="assistant", text=text, calls=tuple(calls.values()))
+    metadata = body.get("__openclaw")
+    if isinstance(metadata, dict) and str(metadata.get("runId")).startswith("announce:"):
+        # The host does not store a subagent's report, only the reply that passes it on.
+        message = replace(message, role=Role.REPORT, speaker="another agent")
     skip = Skip.HOST if body.get("model") in _HOST_MODELS else None
     return message, skip, replace(turn, memory_reads=memory_reads) if calls else turn
 

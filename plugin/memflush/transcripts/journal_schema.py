@@ -104,6 +104,19 @@ MIGRATIONS = [
     CREATE INDEX findings_by_item ON findings (item);
     CREATE INDEX findings_by_message ON findings (message);
 
+    -- What people did to items, with the line as it was, so that it can be undone.
+    CREATE TABLE verdicts (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        item TEXT NOT NULL,
+        action TEXT NOT NULL,
+        at REAL NOT NULL,
+        text TEXT NOT NULL,
+        line TEXT NOT NULL,
+        was_held INTEGER NOT NULL,
+        was_promoted INTEGER NOT NULL
+    );
+    CREATE INDEX verdicts_by_item ON verdicts (item);
+
     -- The workspace's receipts, as far as they have been read.
     CREATE TABLE receipts (message TEXT PRIMARY KEY, state TEXT NOT NULL) WITHOUT ROWID;
     CREATE TABLE switches (

@@ -52,6 +52,7 @@ class Skip(StrEnum):
     EMPTY = "no text"
     OFF_RECORD = "off the record"
     FORGOTTEN = "forgotten"
+    EXPIRED = "expired"
 
 
 @dataclass(frozen=True)

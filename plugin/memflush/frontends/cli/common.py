@@ -49,6 +49,10 @@ class Call:
         elif text:
             click.echo(clean(text))
 
+    def tell(self, text: str) -> None:
+        """Print what a person must see before they answer. With --json it goes to stderr."""
+        click.echo(clean(text), err=self.as_json)
+
     def confirm(self, question: str, *, yes: bool) -> bool:
         if yes:
             return True

@@ -12,12 +12,12 @@ from memflush.frontends.cli.common import FAILED, FILE, Call, command, progress_
 if TYPE_CHECKING:
     from memflush.operations.flushing import Report
 
-_model = click.option("--model", metavar="MODEL", help="anthropic/<model>, openai/<model> or local.")
+model_option = click.option("--model", metavar="MODEL", help="anthropic/<model>, openai/<model> or local.")
 
 
 @command
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=FILE)
-@_model
+@model_option
 @click.option("--context-window", type=click.IntRange(min=1), help="The agent's window, in tokens.")
 @click.option("--dry-run", is_flag=True, help="Show the exact prompts. Call no model, and write nothing.")
 def replay(
@@ -39,11 +39,11 @@ def replay(
         return 0
     with call.memory() as memory, progress_bar() as progress:
         report = memory.replay(*files, model=model, context_window=context_window, progress=progress)
-    return _conclude(call, report, timeline.report(report, memory.settings.workspace))
+    return conclude(call, report, timeline.report(report, memory.settings.workspace))
 
 
 @command
-@_model
+@model_option
 @click.option(
     "--since",
     type=click.DateTime(["%Y-%m-%d"]),
@@ -69,7 +69,7 @@ def flush(call: Call, model: str | None, since: datetime | None, yes: bool) -> i
                 return 0
         with progress_bar() as progress:
             report = memory.flush(model=model, since=day, progress=progress)
-    return _conclude(call, report, timeline.report(report, memory.settings.workspace))
+    return conclude(call, report, timeline.report(report, memory.settings.workspace))
 
 
 @command
@@ -82,7 +82,7 @@ def status(call: Call) -> None:
     call.show(state, display.status(state))
 
 
-def _conclude(call: Call, report: "Report", text: str) -> int:
+def conclude(call: Call, report: "Report", text: str) -> int:
     call.show(report, text)
     if not report.error:
         return 0

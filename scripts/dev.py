@@ -1,0 +1,56 @@
+"""Sets up `.venv` in this checkout, and runs the demo or the tests in it. It needs nothing but Python.
+
+python3 scripts/dev.py demo
+python3 scripts/dev.py test [pytest arguments]
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def install(requirement: str) -> None:
+    """Once, and again when pyproject.toml has changed."""
+    stamp, project = VENV / f"installed{requirement}", (ROOT / "pyproject.toml").read_bytes()
+    if stamp.exists() and stamp.read_bytes() == project:
+        return
+    print(f"Installing memflush into {VENV} ...", file=sys.stderr)
+    if not PYTHON.exists():
+        venv.create(VENV, with_pip=True)
+    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    subprocess.run([*pip, "--editable", requirement], cwd=ROOT, check=True)
+    stamp.write_bytes(project)
+
+
+def demo() -> int:
+    install(".")
+    folder = VENV / "demo"
+    shutil.rmtree(folder, ignore_errors=True)
+    # A state directory of its own, so that the demo never meets a real OpenClaw.
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("OPENCLAW_")}
+    environment["OPENCLAW_STATE_DIR"] = str(folder / "state")
+    replay = ["replay", "fixtures/transcripts/launch.jsonl", "--workspace", str(folder)]
+    code = subprocess.call([PYTHON, "-m", "memflush", *replay], cwd=ROOT, env=environment)
+    for note in sorted(folder.glob("memory/*.md")):
+        sys.stdout.buffer.write(b"\n" + note.read_bytes())
+    return code
+
+
+def test(arguments: list[str]) -> int:
+    install(".[dev]")
+    return subprocess.call([PYTHON, "-m", "pytest", *arguments], cwd=ROOT)
+
+
+if __name__ == "__main__":
+    if sys.version_info < (3, 11):  # noqa: UP036 (this script is the first thing that an old Python meets)
+        sys.exit("memflush needs Python 3.11 or later.")
+    if sys.argv[1:] == ["demo"]:
+        sys.exit(demo())
+    sys.exit(test(sys.argv[2:]) if sys.argv[1:2] == ["test"] else __doc__)
