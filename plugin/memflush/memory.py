@@ -9,6 +9,7 @@ from typing import Self
 from memflush.audience import OWNER
 from memflush.config.load import load_settings
 from memflush.config.settings import Settings
+from memflush.curation.curator import Curator
 from memflush.models.host import HostCall
 from memflush.operations import finding, flushing, intake, replaying, status
 from memflush.operations.progress import Progress, unreported
@@ -38,6 +39,11 @@ class Memory:
     @property
     def settings(self) -> Settings:
         return self.store.settings
+
+    @property
+    def curator(self) -> Curator:
+        """Audit, verdicts, promotion, tidying and forgetting."""
+        return Curator(self.store)
 
     def index(self, *transcripts: AnyPath, progress: Progress = unreported) -> intake.Indexed:
         """Make the notes, the host's sessions and the given transcripts searchable. Calls no chat model."""

@@ -89,6 +89,10 @@ OPTIONS = (
     Option("recall.maxTokens", "recall.max_tokens", int),
     Option("recall.handoffTokens", "recall.handoff_tokens", int),
     Option("recall.openingTokens", "recall.opening_tokens", int),
+    Option("review.hold", "curation.hold_for_review", bool),
+    Option("distill.schedule", "curation.distill_schedule", str),
+    Option("distill.apply", "curation.distill_applies", bool),
+    Option("keepTranscriptDays", "curation.keep_transcript_days", int),
     Option("excludeChats", "excluded_chats", tuple),
 )
 # fmt: on

@@ -63,6 +63,15 @@ class RecallSettings:
 
 
 @dataclass(frozen=True)
+class CurationSettings:
+    hold_for_review: bool = False
+    distill_schedule: str = "off"
+    distill_applies: bool = False
+    keep_transcript_days: int = 0
+    """0 keeps them for ever."""
+
+
+@dataclass(frozen=True)
 class Settings:
     agent: str
     workspace: Path
@@ -73,6 +82,7 @@ class Settings:
     search: SearchSettings = SearchSettings()
     embedding: EmbeddingSettings = EmbeddingSettings()
     recall: RecallSettings = RecallSettings()
+    curation: CurationSettings = CurationSettings()
     excluded_chats: tuple[str, ...] = ("hook:*", "*:hook:*", "*:gmail:*", "*:email:*", "*:webhook:*")
     """Shell-style patterns of session keys and chats that are never stored."""
     owners: frozenset[str] = frozenset()

@@ -6,7 +6,7 @@ from datetime import tzinfo
 from enum import StrEnum
 
 from memflush.audience import PRIVATE
-from memflush.flush.grounding import Vocabulary, is_unrelated, restates, strays
+from memflush.flush.grounding import Vocabulary, adds_particulars, is_unrelated, leans_on, strays, touches
 from memflush.flush.prompt import Material
 from memflush.flush.quotes import Quotable, Support, find_quote
 from memflush.flush.repeats import repeats, rewords
@@ -189,11 +189,13 @@ def _was_written(proposal: Proposal, item: Item, new: Finding, old: Finding) -> 
     if item.replaces or (old.kind == Kind.OPEN_QUESTION) != (item.kind is Kind.OPEN_QUESTION):
         return False
     if not old.quote:  # known from its marker alone
-        return restates(new.quote, old.text)
-    if old.quote == new.quote and old.kind == item.kind:
-        return True
+        return leans_on(new.quote, [old.text], rather_than=[]) and not adds_particulars(new.quote, old.text)
+    if adds_particulars(proposal.text, old.text):
+        return False
     overlap = old.quote in new.quote or new.quote in old.quote
-    return overlap and restates(proposal.text, f"{old.text} {old.quote}")
+    return (old.quote == new.quote and old.kind == item.kind) or (
+        overlap and touches(proposal.text, old.text)
+    )
 
 
 def _is_repeat(

@@ -12,12 +12,12 @@ from memflush.flush.checks import Checked, Verdict
 from memflush.flush.extractors import Extraction, Extractor
 from memflush.flush.ledger import Attempt, Ledger, Outcome
 from memflush.flush.prompt import Material
-from memflush.flush.result import FlushResult
 from memflush.flush.reply import Reply
+from memflush.flush.result import FlushResult
 from memflush.flush.schedule import Demand
 from memflush.flush.writer import Writer, own_chat
 from memflush.models.chat import Fault, ModelError
-from memflush.notes.layout import daily_note
+from memflush.notes.layout import daily_note, inbox_note
 from memflush.search.index import Index
 from memflush.transcripts.message import Message, Role
 
@@ -258,7 +258,8 @@ class Flusher:
     ) -> FlushResult:
         checked = checked or Checked()
         workspace, zone = self._settings.workspace, self._settings.zone
-        notes = {daily_note(workspace, item.chat, item.day).relative_to(workspace) for item in checked.items}
+        place = inbox_note if self._settings.curation.hold_for_review else daily_note
+        notes = {place(workspace, item.chat, item.day).relative_to(workspace) for item in checked.items}
         by_verdict = {v: tuple(f for f in checked.findings if f.verdict is v) for v in Verdict}
         return FlushResult(
             reason=run.demand.reason,

@@ -57,11 +57,11 @@ def touches(text: str, other: str) -> bool:
     return not set(_telling_words(text)).isdisjoint(_telling_words(other))
 
 
-def restates(text: str, known: str) -> bool:
-    """Whether `known` has most of the text's words, and every one of its numbers and names."""
+def adds_particulars(text: str, known: str) -> bool:
+    """Whether the text has a number or a name that `known` has not."""
     vocabulary = Vocabulary([known])
-    particulars = [word for word in WORD.findall(text)[1:] if word.isdecimal() or word[0].isupper()]
-    return leans_on(text, [known], rather_than=[]) and all(vocabulary.has(canonical(w)) for w in particulars)
+    particulars = (w for w in WORD.findall(DATE.sub(" ", text))[1:] if w.isdecimal() or w[0].isupper())
+    return not all(vocabulary.has(canonical(word)) for word in particulars)
 
 
 def strays(text: str, quote: str, support: Support, shown: Vocabulary) -> bool:

@@ -120,7 +120,7 @@ class Ledger:
         self._insert(attempt, Outcome.FAILED, error=error)
 
     def record_probe(self, attempt: Attempt) -> None:
-        """A call that only tested the model, or made a preview. It covers no message, but its tokens count."""
+        """A call that only tested the model, or made a preview. It covers nothing, but its tokens count."""
         self._insert(attempt, "probe")
 
     def begin(self, attempt: Attempt, findings: Sequence[Finding], plan: str) -> int:

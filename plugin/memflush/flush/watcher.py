@@ -17,6 +17,7 @@ from memflush.transcripts.message import Boundary, Entry, Role, Skip
 from memflush.transcripts.source import Json, Line, Problem, Session, Source
 from memflush.transcripts.speakers import is_excluded
 
+_DAY = 86_400
 _BATCH_LINES = 200
 _BATCH_BYTES = 4 * 1024 * 1024
 
@@ -144,6 +145,11 @@ class Watcher:
             skip or state or flush_all or (self._receipts.was_watching(at) and not session.named_by_user)
         ):
             skip = Skip.HISTORY
+        if (skip or state) and self._is_too_old(at):
+            message, skip = (
+                replace(message, text="", calls=()),
+                Skip.EXPIRED if skip is Skip.HISTORY else skip,
+            )
         state = "skipped" if skip else state or "pending"
         tokens = entry.usage or gauge.context_tokens + entry.tokens
         if self._journal.add(message, state=state, reason=skip, host_id=entry.host_id, context_tokens=tokens):
@@ -156,6 +162,10 @@ class Watcher:
             )
             return True if revived.rowcount else None
         return None
+
+    def _is_too_old(self, at: float) -> bool:
+        days = self._settings.curation.keep_transcript_days
+        return 0 < days < (self._clock() - at) / _DAY
 
     def _demand(self, session: str, gauge: Gauge, reason: Reason) -> Gauge:
         self._schedule.add(session, reason, gauge.context_tokens, self.limits(session).threshold)

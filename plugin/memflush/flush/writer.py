@@ -94,13 +94,14 @@ class Writer:
         *,
         approved: bool = False,
     ) -> Checked:
+        held = self._settings.curation.hold_for_review and not approved
         with self.exclusive():
             # Under the lock, so that two processes cannot both find the same item new.
             checked = self.check(reply, material)
             title = _TITLES[attempt.reason]
             if attempt.model == LOCAL:
                 title += " · picked by the local extractor, not a model"
-            plan = Plan(_blocks(checked.items, material, title, self._settings.zone), settles)
+            plan = Plan(_blocks(checked.items, material, title, self._settings.zone), settles, held)
             self._carry_out(self._ledger.begin(attempt, checked.findings, orjson.dumps(plan).decode()), plan)
         return checked
 

@@ -156,6 +156,7 @@ def _parse_item(line: str, day: date, chat: str, block: Mapping[str, str]) -> It
         session=block.get("session", ""),
         until=parse_day(fields.get("until", "")),
         replaces=fields.get("replaces"),
+        resolved=fields.get("verdict") == Mark.RESOLVED,
     )
 
 

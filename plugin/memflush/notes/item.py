@@ -43,6 +43,8 @@ class Item:
     """The last day on which it holds."""
     replaces: str | None = None
     """The id of the item that it corrects, or of the question that it answers."""
+    resolved: bool = False
+    """Whether a person has closed the question."""
 
 
 class Mark(StrEnum):

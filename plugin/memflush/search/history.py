@@ -84,13 +84,13 @@ class History:
                 yield current, 1
 
     def _current(self, entry: Entry) -> list[Candidate]:
-        """The newest item of a chain, unless it has expired or is hidden from the viewer."""
+        """The newest item of a chain, unless it has expired, is closed, or is hidden from the viewer."""
         passed = set()
         while entry.successor and entry.successor not in passed:  # edits can make a circle
             passed.add(entry.successor)
             entry = self._entries[entry.item.chat, entry.successor]
         found = self._units.get((entry.item.chat, entry.item.id))
-        return [found] if found and not entry.has_expired(self._today) else []
+        return [found] if found and not (entry.has_expired(self._today) or entry.item.resolved) else []
 
     def _trace(self, messages: Sequence[Candidate]) -> None:
         """Find the passage that each item came from, and the turns beside it that repeat its words."""

@@ -14,7 +14,7 @@ from memflush.config.settings import Settings
 from memflush.database import Database
 from memflush.errors import MemflushError
 from memflush.notes.item import Item, Kind
-from memflush.search import items, lookup, vectors
+from memflush.search import items, lookup, purging, vectors
 from memflush.search.fitting import within_budget
 from memflush.search.fusion import Weights
 from memflush.search.hit import Found, Hit
@@ -46,6 +46,7 @@ class Counts:
 class Index:
     def __init__(self, path: Path, settings: Settings, journal: Journal) -> None:
         self._path = path
+        self._journal = journal
         self._zone = settings.zone
         self._weights = Weights(settings.search.text_weight, settings.search.vector_weight)
         self._indexer = Indexer(settings, journal)
@@ -61,6 +62,11 @@ class Index:
 
     def refresh_notes(self) -> None:
         self._run(self._indexer.refresh_notes)
+
+    def purge(self, message_keys: Sequence[str]) -> None:
+        """After text was deleted from notes and from these messages: leave none of its bytes in the file."""
+        self.refresh()
+        self._run(lambda database: purging.purge(database, self._journal, self._zone, message_keys))
 
     def search(
         self,

@@ -152,7 +152,7 @@ def _entries(rows: list[Row]) -> list[Entry]:
 def _entry(row: Row) -> Entry:
     values = {field.name: row[field.name] for field in fields(Item)}
     values |= {name: row[name] and date.fromisoformat(row[name]) for name in ("day", "until")}
-    values["kind"] = Kind(row["kind"])
+    values |= {"kind": Kind(row["kind"]), "resolved": bool(row["resolved"])}
     item = Item(**values)
     status = status_of(item.kind, has_successor=row["successor"] is not None)
     return Entry(item, status, row["path"], row["line"], row["successor"])

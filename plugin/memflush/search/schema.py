@@ -60,7 +60,7 @@ CREATE TABLE items (
     path TEXT NOT NULL, line INTEGER NOT NULL,
     id TEXT NOT NULL, kind TEXT NOT NULL, text TEXT NOT NULL, day TEXT NOT NULL, message TEXT NOT NULL,
     speaker TEXT NOT NULL, agent TEXT NOT NULL, chat TEXT NOT NULL, session TEXT NOT NULL,
-    until TEXT, replaces TEXT,
+    until TEXT, replaces TEXT, resolved INTEGER NOT NULL,
     PRIMARY KEY (path, line)
 );
 CREATE INDEX items_by_id ON items (id);
@@ -71,12 +71,13 @@ CREATE INDEX items_by_predecessor ON items (replaces) WHERE replaces IS NOT NULL
 
 CREATE TABLE recalls (item TEXT PRIMARY KEY, times INTEGER NOT NULL, last TEXT NOT NULL) WITHOUT ROWID;
 
+-- A question that a person has closed is its own successor.
 CREATE VIEW entries AS
-SELECT *, (
+SELECT *, coalesce((
     SELECT later.id FROM items AS later
     WHERE later.replaces = items.id AND later.chat = items.chat AND later.id != items.id
     ORDER BY later.day DESC, later.line DESC LIMIT 1
-) AS successor
+), iif(resolved, id, NULL)) AS successor
 FROM items;
 """
 

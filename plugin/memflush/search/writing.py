@@ -103,6 +103,24 @@ def append_messages(
         database.execute("REPLACE INTO state VALUES ('position', ?)", (position,))
 
 
+def replace_messages(database: Database, keys: Sequence[str], units: Sequence[tuple[str, Unit]]) -> None:
+    """Put these units where those of the messages stood. It is rare, so it needs no index."""
+    with database.transaction():
+        old = database.rows(
+            "SELECT id, message, place FROM units WHERE NOT is_note"
+            " AND message IN (SELECT value FROM json_each(?)) ORDER BY place DESC",
+            (as_json(keys),),
+        )
+        places = {row["message"]: row["place"] for row in old}
+        _delete_units(database, [row["id"] for row in old])
+        rows = [
+            _values(unit) | {"thread": thread, "place": places[unit.message]}
+            for thread, unit in units
+            if unit.message in places
+        ]
+        _add_units(database, rows)
+
+
 def leave_journal(database: Database, successor: str | None) -> None:
     """Drop a batch of messages, and once none is left, turn to the start of another journal."""
     with database.transaction():

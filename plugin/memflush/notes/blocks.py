@@ -1,4 +1,4 @@
-"""Taking lines out of a note without leaving our own headings empty."""
+"""Taking items out of a note and putting them in, so that our headings are neither empty nor doubled."""
 
 import re
 from collections.abc import Set
@@ -6,6 +6,7 @@ from collections.abc import Set
 from memflush.notes.wording import WORDING
 
 _OUR_SECTIONS = {f"### {name}" for wording in WORDING.values() for name in wording.sections.split("|")}
+_COUNT = re.compile(r"(?<= items=)\d+")
 _HEADING = re.compile(r"(#{1,6}) ")
 
 
@@ -19,6 +20,27 @@ def without_lines(lines: list[str], gone: Set[int]) -> list[str]:
                 gone.update([at, *body])
     kept = [line for at, line in enumerate(lines) if at not in gone]
     return kept[:-1] if len(lines) - 1 in gone and kept[-1:] == [""] else kept
+
+
+def with_block(lines: list[str], block: list[str]) -> list[str] | None:
+    """The note with a one-item block merged into an earlier block of the same title and session, if any."""
+    heading, _, section, item = block
+    matches = [at for at, line in enumerate(lines) if _identity(line) == _identity(heading)]
+    if not matches:
+        return None
+    start, end = matches[-1], _end_of_section(lines, matches[-1])
+    if section in lines[start:end]:
+        end, added = _end_of_section(lines, lines.index(section, start)), [item]
+    else:
+        added = ["", section, item]
+    while not lines[end - 1].strip():
+        end -= 1
+    counted = _COUNT.sub(lambda count: str(int(count[0]) + 1), lines[start])
+    return [*lines[:start], counted, *lines[start + 1 : end], *added, *lines[end:]]
+
+
+def _identity(heading: str) -> str:
+    return _COUNT.sub("", heading.partition(" · ")[2]) if heading.startswith("## ") else ""
 
 
 def _end_of_section(lines: list[str], start: int) -> int:

@@ -1,0 +1,172 @@
+"""What forgetting something would remove. Nothing is changed here."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from memflush.curation.audit import describe, sessions_named
+from memflush.curation.shelf import Placed, Shelf
+from memflush.errors import InputError
+from memflush.flush.grounding import touches
+from memflush.notes.markdown import unescape
+from memflush.operations.intake import Tally, read_host
+from memflush.store import Store
+from memflush.text import clean, fingerprint
+from memflush.transcripts.message import Message, Role
+
+SHORTEST_PHRASE = 3
+_TELLING_QUOTE = 16
+"""A shorter quote, such as "ok do that", says other things in other messages."""
+_LONGEST_TURN = 200
+_PAGE = 5_000
+_MARKER = re.compile(r"<!--.*?-->(?:\s+\^[a-z0-9]+\s*$)?")
+
+
+@dataclass(frozen=True)
+class NoteLine:
+    path: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Erasure:
+    items: list[str]
+    """Their ids."""
+    lines: list[NoteLine]
+    """Removed from the notes, whole."""
+    erased_messages: list[Message]
+    cut_messages: list[Message]
+    """These lose only the phrases."""
+    copies_that_remain: list[str] = field(default_factory=list)
+    phrases: list[str] = field(default_factory=list, repr=False)
+    session_ids: list[str] = field(default_factory=list)
+
+
+def pattern_of(phrases: Iterable[str]) -> re.Pattern[str]:
+    """Finds any of the phrases, whatever their letter case and spacing. With none, it finds nothing."""
+    spaced = (
+        r"\s+".join(map(re.escape, phrase.split())) for phrase in sorted(phrases, key=len, reverse=True)
+    )
+    return re.compile("|".join(filter(None, spaced)) or "(?!)", re.IGNORECASE)
+
+
+def of_item(store: Store, item_id: str) -> Erasure:
+    """The item, the message that it rests on, what echoed it in that turn, and its words anywhere else."""
+    shelf = _ready(store)
+    placed = shelf.find(item_id)
+    item = describe(store, shelf, placed)
+    earlier_texts = store.journal.db.rows(
+        "SELECT text FROM verdicts WHERE item = ?1 UNION SELECT text FROM findings WHERE item = ?1", [item.id]
+    )
+    texts = [text for text in {item.text, *(row[0] for row in earlier_texts)} if _is_telling(text)]
+    source = store.journal.message(item.message)
+    echoes = [m for m in _rest_of_turn(store, source) if touches(_all_of(m), item.quote)] if source else []
+    erasure = _erasure(store, shelf, [placed], [source, *echoes] if source else [], texts)
+    quotes = [item.quote] if _is_telling(item.quote) else []
+    return _with_cuts(store, replace(erasure, phrases=[*texts, *quotes]))
+
+
+def of_session(store: Store, name: str) -> Erasure:
+    shelf = _ready(store)
+    sessions = sessions_named(store, name)
+    marks = {fingerprint(session, size=4) for session in sessions}
+    messages = [message for session in sessions for message in store.journal.select("session = ?", session)]
+    keys = {message.key for message in messages}
+    items = [
+        placed for placed in shelf.items() if placed.item.session in marks or placed.item.message in keys
+    ]
+    return _with_cuts(store, replace(_erasure(store, shelf, items, messages, []), session_ids=sessions))
+
+
+def of_phrase(store: Store, phrase: str) -> Erasure:
+    phrase = clean(phrase).strip()
+    if len(phrase.encode()) < SHORTEST_PHRASE:
+        raise InputError(f"A phrase to forget has at least {SHORTEST_PHRASE} letters.")
+    return _with_cuts(store, _erasure(store, _ready(store), [], [], [phrase]))
+
+
+def _ready(store: Store) -> Shelf:
+    """What the host has and the journal has not would come in later, so it is read first."""
+    read_host(store, Tally(), changed_only=True)
+    with store.writer.exclusive():
+        return Shelf(store)
+
+
+def _erasure(
+    store: Store, shelf: Shelf, items: Sequence[Placed], messages: Sequence[Message], phrases: list[str]
+) -> Erasure:
+    pattern = pattern_of(phrases)
+    ids = {placed.item.id for placed in items}
+    ids |= {placed.item.id for placed in shelf.items() if pattern.search(placed.item.text)}
+    lines = [
+        NoteLine(path, at + 1, text_lines[at])
+        for path in shelf.paths()
+        for text_lines in [shelf.text(path).split("\n")]
+        for at in sorted(_lines_with(text_lines, ids, pattern))
+    ]
+    return Erasure(sorted(ids), lines, [m for m in messages if m.text or m.calls], [], phrases=phrases)
+
+
+def _lines_with(lines: list[str], ids: set[str], pattern: re.Pattern[str]) -> set[int]:
+    """The items' own lines, their promoted copies, and the lines that a phrase is on or runs over."""
+    own = re.compile(r"(?:-->\s+\^([a-z0-9]+)|#\^([a-z0-9]+)\]\] <!-- [0-9a-f]+ -->)\s*$")
+    found = {
+        at for at, line in enumerate(lines) if (mark := own.search(line)) and (mark[1] or mark[2]) in ids
+    }
+    # Our markers are not the user's text, though a phrase such as "decision" is in them.
+    prose = "\n".join(
+        unescape(_MARKER.sub("", line) if own.search(line) or "memflush:" in line else line) for line in lines
+    )
+    for match in pattern.finditer(prose):
+        first = prose.count("\n", 0, match.start())
+        found.update(range(first, first + match[0].count("\n") + 1))
+    return found
+
+
+def _with_cuts(store: Store, erasure: Erasure) -> Erasure:
+    pattern, erased = pattern_of(erasure.phrases), {message.key for message in erasure.erased_messages}
+    everything = _all_messages(store) if erasure.phrases else ()
+    cut = [m for m in everything if m.key not in erased and pattern.search(f"{_all_of(m)}\n{m.speaker}")]
+    return replace(
+        erasure, cut_messages=cut, copies_that_remain=_copies(store, [*erasure.erased_messages, *cut])
+    )
+
+
+def _copies(store: Store, messages: Sequence[Message]) -> list[str]:
+    settings = store.settings
+    copies = [
+        f"OpenClaw's transcript of the session {source.removeprefix('session:')}, in "
+        f"{settings.state_dir / 'agents' / agent}, and the agent's context until that session is reset"
+        if source.startswith("session:")
+        else f"the transcript file {source}"
+        for source, agent in dict.fromkeys((message.source, message.agent) for message in messages)
+        if source.startswith("session:") or "/" in source or "\\" in source
+    ]
+    copies.append("OpenClaw's own memory index until it next syncs, and whatever its dreaming has copied")
+    if (settings.workspace / ".git").exists():
+        copies.append(f"the git history of {settings.workspace}")
+    return [*copies, "your backups and exports, and what the model's provider keeps"]
+
+
+def _rest_of_turn(store: Store, source: Message) -> Iterator[Message]:
+    condition = "session = ? AND position > ? ORDER BY position LIMIT ?"
+    for message in store.journal.select(condition, source.session, source.position, _LONGEST_TURN):
+        if message.role is Role.USER:
+            return
+        yield message
+
+
+def _all_messages(store: Store) -> Iterator[Message]:
+    after = 0
+    while page := store.journal.select("position > ? ORDER BY position LIMIT ?", after, _PAGE):
+        yield from page
+        after = page[-1].position
+
+
+def _all_of(message: Message) -> str:
+    return "\n".join([message.text, *message.calls])
+
+
+def _is_telling(text: str) -> bool:
+    return len(text.encode()) >= _TELLING_QUOTE

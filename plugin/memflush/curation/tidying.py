@@ -1,0 +1,140 @@
+"""The monthly clean-up. It mends what is certain, and lists what needs a person."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from pathlib import Path, PurePath
+
+from memflush.curation import conflicts, forgetting, verdicts
+from memflush.curation.merit import MAIN_FILE, MAIN_FILE_LINES
+from memflush.curation.shelf import Shelf, day_of
+from memflush.notes.item import Item, Kind, Status
+from memflush.notes.layout import archived_note, chat_of_note, daily_note
+from memflush.notes.links import Link, Vault, links_in
+from memflush.notes.rewrite import read_lines, rewrite
+from memflush.store import Store
+
+OLD_AFTER_DAYS = 30
+
+
+@dataclass(frozen=True)
+class Pair:
+    earlier: Item
+    later: Item
+
+
+@dataclass(frozen=True)
+class BrokenLink:
+    path: str
+    line: int
+    target: str
+
+
+@dataclass(frozen=True)
+class Archiving:
+    path: str
+    to: str
+
+
+@dataclass(frozen=True)
+class Tidying:
+    duplicates: list[Pair]
+    """The later of each is dropped, which can be undone."""
+    archive: list[Archiving]
+    expired_messages: int
+    contradictions: list[Pair]
+    stale_questions: list[Item]
+    broken_links: list[BrokenLink]
+    left_in_place: list[str]
+    """Old notes that are not archived, because a link by path to or from them would break."""
+    overlong_memory_lines: int | None
+
+    @property
+    def changes_something(self) -> bool:
+        return bool(self.duplicates or self.archive or self.expired_messages)
+
+
+def survey(store: Store) -> Tidying:
+    shelf = Shelf(store)
+    today = datetime.fromtimestamp(store.clock(), store.settings.zone).date()
+    long_ago = today - timedelta(days=OLD_AFTER_DAYS)
+    live = [
+        placed.item
+        for placed in shelf.items()
+        if not placed.is_held
+        and shelf.standing(placed)[0] is Status.LIVE
+        and (placed.item.until or today) >= today
+    ]
+    vault = Vault(_all_files(store.settings.workspace))
+    links = [
+        (path, link, vault.resolve(link, path))
+        for path in shelf.paths()
+        for link in links_in(shelf.text(path))
+    ]
+    anchored = {end for path, link, targets in links if link.depends_on_place for end in [path, *targets]}
+    old = {path: to for path in shelf.paths() if (to := _archive_of(path, long_ago))}
+    memory_lines = len(read_lines(shelf.file(MAIN_FILE)))
+    return Tidying(
+        # One that replaces another is no mere copy: without it, the replaced item would hold again.
+        duplicates=[Pair(*pair) for pair in conflicts.duplicates(live) if not pair[1].replaces],
+        archive=[Archiving(path, to) for path, to in old.items() if path not in anchored],
+        expired_messages=len(forgetting.expired_messages(store)),
+        contradictions=[Pair(*pair) for pair in conflicts.contradictions(live)],
+        stale_questions=[item for item in live if item.kind is Kind.OPEN_QUESTION and item.day < long_ago],
+        broken_links=[
+            BrokenLink(path, link.line, "#".join(filter(None, [link.target, link.anchor])))
+            for path, link, targets in links
+            if not _arrives(shelf, link, targets)
+        ],
+        left_in_place=[path for path in old if path in anchored],
+        overlong_memory_lines=memory_lines if memory_lines > MAIN_FILE_LINES else None,
+    )
+
+
+def tidy(store: Store, plan: Tidying) -> None:
+    workspace = store.settings.workspace
+    with store.writer.exclusive():
+        for pair in plan.duplicates:
+            verdicts.judge(store, pair.later.id, verdicts.Action.DROP)
+        for move in plan.archive:
+            _move(workspace / move.path, workspace / move.to)
+    forgetting.expire(store)
+    store.index.refresh()
+
+
+def _archive_of(path: str, long_ago: date) -> str | None:
+    """Where a note goes, if it is an old one in a folder of daily notes and its name starts with its day."""
+    note, day = PurePath(path), day_of(path)
+    if day is None or day >= long_ago or not note.name.startswith(str(day)):
+        return None
+    chat = chat_of_note(note)
+    if note.parent != daily_note(Path(), chat, day).parent:
+        return None
+    return archived_note(Path(), chat, day).with_name(note.name).as_posix()
+
+
+def _move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if not target.exists():
+        source.rename(target)
+        return
+    # A late flush has written to a day that was archived already.
+    added = read_lines(source)
+    added = added[1:] if added[:1] == read_lines(target)[:1] else ["", *added]
+    rewrite(target, lambda lines: lines if lines[-len(added) :] == added else [*lines, *added])
+    source.unlink()
+
+
+def _arrives(shelf: Shelf, link: Link, targets: list[str]) -> bool:
+    if not link.anchor.startswith("^"):
+        return bool(targets)
+    block = re.compile(rf"(?:^|\s){re.escape(link.anchor)}\s*$", re.MULTILINE)
+    return any(block.search(shelf.text(target)) for target in targets)
+
+
+def _all_files(workspace: Path) -> Iterator[str]:
+    for folder, subfolders, files in os.walk(workspace):
+        subfolders[:] = [name for name in subfolders if not name.startswith(".") and name != "node_modules"]
+        yield from (Path(folder, name).relative_to(workspace).as_posix() for name in [*files, *subfolders])

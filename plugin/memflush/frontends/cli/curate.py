@@ -1,0 +1,130 @@
+"""The commands that change what is remembered: the verdicts, `undo`, `distill`, `tidy` and `forget`."""
+
+from dataclasses import asdict
+
+import click
+
+from memflush.frontends.cli.common import Call, command
+
+_ids = click.argument("ids", metavar="ID...", nargs=-1, required=True)
+_yes = click.option("--yes", "-y", is_flag=True, help="Do it without asking.")
+_dry_run = click.option("--dry-run", is_flag=True, help="Only show what would be done.")
+
+
+@command
+@_ids
+def keep(call: Call, ids: tuple[str, ...]) -> None:
+    """Mark items as checked. In review mode, this lets held items into the notes."""
+    _judge(call, ids, "keep")
+
+
+@command
+@click.argument("id_", metavar="ID")
+@click.argument("text")
+def edit(call: Call, id_: str, text: str) -> None:
+    """Give an item a new text."""
+    _judge(call, (id_,), "edit", text)
+
+
+@command
+@_ids
+def drop(call: Call, ids: tuple[str, ...]) -> None:
+    """Take wrong items out of the notes. Unlike `forget`, this can be undone."""
+    _judge(call, ids, "drop")
+
+
+@command
+@_ids
+def resolve(call: Call, ids: tuple[str, ...]) -> None:
+    """Close open questions."""
+    _judge(call, ids, "resolve")
+
+
+@command
+@_ids
+def promote(call: Call, ids: tuple[str, ...]) -> None:
+    """Copy items to MEMORY.md or a topic file."""
+    _judge(call, ids, "promote")
+
+
+@command
+@click.argument("id_", metavar="[ID]", required=False)
+def undo(call: Call, id_: str | None) -> None:
+    """Take back the last keep, edit, drop, resolve or promote; with ID, the last one on that item."""
+    from memflush.frontends.cli import listing
+
+    with call.memory() as memory:
+        ruling = memory.curator.undo(id_)
+    call.show(ruling, f"Undid the {ruling.action}.\n{listing.item(ruling.item)}")
+
+
+@command
+@click.option(
+    "--apply", "--yes", "-y", is_flag=True, help="Make the changes. Without it they are only shown."
+)
+def distill(call: Call, apply: bool) -> None:
+    """Propose what deserves MEMORY.md or a topic file, as a diff.
+
+    It writes only inside its own marked section, and keeps MEMORY.md under 100 lines.
+    """
+    from memflush.frontends.cli import listing
+
+    with call.memory() as memory:
+        result = memory.curator.distill(apply=apply)
+    call.show(result, listing.distillation(result))
+
+
+@command
+@_yes
+@_dry_run
+def tidy(call: Call, yes: bool, dry_run: bool) -> None:
+    """Clean up: drop duplicates, archive notes older than 30 days, and list what needs your eye."""
+    from memflush.frontends.cli import listing
+
+    with call.memory() as memory:
+        plan = memory.curator.survey()
+        call.tell(listing.tidying(plan))
+        agreed = plan.changes_something and not dry_run and call.confirm("Make these changes?", yes=yes)
+        if agreed:
+            memory.curator.tidy(plan)
+    call.show(asdict(plan) | {"applied": agreed}, "Done." if agreed else "Nothing was changed.")
+
+
+@command
+@click.argument("id_", metavar="[ID]", required=False)
+@click.option("--session", metavar="KEY", help="Forget a whole session, by its key or id.")
+@click.option("--phrase", metavar="TEXT", help="Forget these words, wherever they are.")
+@_yes
+@_dry_run
+def forget(
+    call: Call, id_: str | None, session: str | None, phrase: str | None, yes: bool, dry_run: bool
+) -> None:
+    """Remove an item, a session or a phrase from the notes, the journal and the index, for good."""
+    from memflush.frontends.cli import listing
+
+    with call.memory() as memory:
+        plan = memory.curator.erasure(item=id_, session=session, phrase=phrase)
+        call.tell(listing.erasure(plan))
+        agreed = not dry_run and call.confirm("Forget this? It cannot be undone.", yes=yes)
+        if agreed:
+            memory.curator.forget(plan)
+    result = {
+        "forgotten": agreed,
+        "items": plan.items,
+        "lines": len(plan.lines),
+        "messages": len(plan.erased_messages) + len(plan.cut_messages),
+        "copies_that_remain": plan.copies_that_remain,
+    }
+    call.show(result, listing.remaining(plan) if agreed else "Nothing was changed.")
+
+
+def _judge(call: Call, ids: tuple[str, ...], action: str, text: str | None = None) -> None:
+    from memflush.curation.verdicts import Action
+    from memflush.frontends.cli import listing
+
+    with call.memory() as memory:
+        items = [memory.curator.judge(id_, Action(action), text).item for id_ in ids]
+    call.show(items, "\n".join([*map(listing.item, items), "`memflush undo` takes it back."]))
+
+
+COMMANDS = [keep, edit, drop, resolve, promote, undo, distill, tidy, forget]

@@ -1,0 +1,157 @@
+"""Audits and plans of changes, laid out for the terminal."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from memflush.audience import PRIVATE
+from memflush.curation.audit import Audit, AuditedFlush, AuditedItem, Coverage
+from memflush.curation.erasure import Erasure
+from memflush.curation.merit import MAIN_FILE
+from memflush.curation.promotion import Distillation
+from memflush.curation.tidying import Pair, Tidying
+from memflush.frontends.display import count
+from memflush.notes.item import Status
+from memflush.text import one_line, shorten
+
+_EXCERPT = 160
+_MOST_SHOWN = 30
+
+
+def item(entry: AuditedItem) -> str:
+    status = None if entry.status is Status.LIVE else entry.status
+    successor = entry.successor and f"{entry.status} by {entry.successor}"
+    states = [
+        "held" if entry.held else None,
+        successor or status,
+        entry.verdict,
+        entry.chat != PRIVATE and entry.chat,
+    ]
+    state = ", ".join(dict.fromkeys(str(state) for state in states if state))
+    return f"{entry.id}  {entry.kind.replace('_', ' ')}{f' ({state})' if state else ''}: {entry.text}"
+
+
+def audit(result: Audit, *, items_only: bool) -> str:
+    lines = [
+        *_by_day(result.items),
+        *_section("Held for review; `memflush keep ID` lets one in", map(_with_quote, result.held)),
+        *_section(
+            "Rejected", (f"#{no.flush} {_excerpt(no.text)}\n    {no.reason}" for no in result.rejected)
+        ),
+    ]
+    if not items_only:
+        lines += _section("Flushes", map(_flush, result.flushes))
+        lines += _section("Compactions and resets", map(_coverage, result.compactions))
+    if not lines:
+        return "Nothing has been flushed here. `memflush status` shows what is pending."
+    spent = f"{result.input_tokens:,} tokens in and {result.output_tokens:,} out"
+    advice = "To put one right: memflush edit ID TEXT, or memflush drop ID."
+    return "\n".join([*lines, f"{count(len(result.items), 'item')}; {spent}. {advice}"])
+
+
+def distillation(result: Distillation) -> str:
+    if not result.diff:
+        return f"{MAIN_FILE} and the topic files are up to date."
+    lines = [
+        *_section("To promote", (f"{move.id} to {move.path}: {move.why}" for move in result.added)),
+        *_section("To remove", (f"{move.id} from {move.path}: {move.why}" for move in result.removed)),
+    ]
+    return "\n".join(
+        [*lines, result.diff, "Done." if result.applied else "Nothing was changed. Add --apply to do it."]
+    )
+
+
+def tidying(plan: Tidying) -> str:
+    expired = (
+        [f"{count(plan.expired_messages, 'message')}; their items stay"] if plan.expired_messages else []
+    )
+    overlong = plan.overlong_memory_lines
+    lines = [
+        *_section("Duplicates; the later of each will be dropped", map(_pair, plan.duplicates)),
+        *_section("To archive; they stay searchable", _some([f"{m.path} → {m.to}" for m in plan.archive])),
+        *_section("Transcript copies past their time, to delete", expired),
+        *_section("These may contradict each other; drop or edit one", map(_pair, plan.contradictions)),
+        *_section(
+            "Questions open for more than 30 days; resolve or drop them",
+            (f"{question.id} {question.day} {question.text}" for question in plan.stale_questions),
+        ),
+        *_section("Broken links", (f"{link.path}:{link.line} → {link.target}" for link in plan.broken_links)),
+        *_section("Not archived, since a link by path would break", _some(plan.left_in_place)),
+        *_section(
+            f"{MAIN_FILE} is long, and is loaded into every private session",
+            [f"{overlong} lines. Move details to topic files, then run `memflush distill`."]
+            if overlong
+            else [],
+        ),
+    ]
+    return "\n".join(lines) or "All is tidy."
+
+
+def erasure(plan: Erasure) -> str:
+    lines = [
+        *_section(
+            "Lines to remove", _some([f"{at.path}:{at.line} {_excerpt(at.text)}" for at in plan.lines])
+        ),
+        *_section(
+            "Messages to erase", _some([f"{m.speaker}: {_excerpt(m.text)}" for m in plan.erased_messages])
+        ),
+        *_section(
+            "Messages to cut it from", _some([f"{m.speaker}: {_excerpt(m.text)}" for m in plan.cut_messages])
+        ),
+    ]
+    return "\n".join(lines) or "No note or message has this."
+
+
+def remaining(plan: Erasure) -> str:
+    return "\n".join(
+        ["Forgotten.", *_section("Copies that are not ours, and remain", plan.copies_that_remain)][:-1]
+    )
+
+
+def _by_day(items: Sequence[AuditedItem]) -> Iterator[str]:
+    for day, of_day in groupby(items, key=lambda entry: entry.day):
+        yield from _section(str(day), map(_with_quote, of_day))
+
+
+def _with_quote(entry: AuditedItem) -> str:
+    quote = (
+        f"{entry.speaker}: “{_excerpt(entry.quote)}”" if entry.quote else "its message is not in the journal"
+    )
+    return f"{item(entry)}\n{' ' * 12}{quote}"
+
+
+def _flush(call: AuditedFlush) -> str:
+    outcome = {
+        "written": count(call.items, "item"),
+        "failed": f"failed: {call.error}",
+        "writing": "being written",
+    }
+    nothing = f"{call.repeats} known already" if call.repeats else "NO_FLUSH"
+    return (
+        f"#{call.id} {call.first_said:%Y-%m-%d %H:%M}–{call.last_said:%H:%M} {call.reason}, "
+        f"{count(call.messages, 'message')} of {call.session}: {outcome.get(call.status, nothing)} "
+        f"({call.model}, {count(call.input_tokens, 'token')})"
+    )
+
+
+def _coverage(covered: Coverage) -> str:
+    states = ", ".join(f"{number} {state}" for state, number in covered.messages.items()) or "no messages"
+    by = f", by {', '.join(f'#{flush}' for flush in covered.flushes)}" if covered.flushes else ""
+    return f"{covered.at:%Y-%m-%d %H:%M} {covered.kind} of {covered.session}: {states}{by}"
+
+
+def _pair(pair: Pair) -> str:
+    return "\n  ".join(f"{entry.id} {entry.day} {entry.text}" for entry in (pair.earlier, pair.later))
+
+
+def _section(title: str, entries: Iterable[str]) -> list[str]:
+    indented = [f"  {entry}" for entry in entries]
+    return [title, *indented, ""] if indented else []
+
+
+def _some(entries: Sequence[str]) -> list[str]:
+    more = len(entries) - _MOST_SHOWN
+    return [*entries[:_MOST_SHOWN], *([f"and {more:,} more"] if more > 0 else [])]
+
+
+def _excerpt(text: str) -> str:
+    return shorten(one_line(text), _EXCERPT)
