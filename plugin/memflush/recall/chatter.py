@@ -10,21 +10,21 @@ from memflush.search.query import subject_words
 from memflush.search.terms import terms_of
 
 _SPACED = """
-    absolutely actually afternoon agree ah ahead alright amazing anyway appreciate aw awesome aww bad beautiful
-    best better bit brilliant bye carry cheers clear come congrats congratulations continue cool correct crazy
-    cute damn day definitely enjoy enough evening everything exactly excellent fair fantastic feel fine fun
-    funny get glad go god good got great guess ha haha hahaha hang happy hear hehe hello help helpful hey hi
-    hilarious hm hmm hold hope idea indeed interesting job keep know later let like lol long look lot love
-    lovely luck make man maybe mind minute moment morning need next nice night no nope not nothing now oh ok
-    okay omg one out perfect plan please pretty problem proceed quite really right rock sad say sec second see
-    sense seriously something soon sorry sound stop stuff super sure sweet take talk thank thing think time
-    today tomorrow totally true try ugh understand up wait way week weekend well whoa wonderful work worry wow
-    yay yeah yep yes yet
+    absolutely actually afternoon agree ah ahead alright amazing anyway appreciate aw awesome aww bad
+    beautiful best better bit brilliant bye carry cheers clear come congrats congratulations continue cool
+    correct crazy cute damn day definitely enjoy enough evening everything exactly excellent fair fantastic
+    feel fine fun funny get glad go god good got great guess ha haha hahaha hang happy hear hehe hello help
+    helpful hey hi hilarious hm hmm hold hope idea indeed interesting job keep know later let like lol long
+    look lot love lovely luck make man maybe mind minute moment morning need next nice night no nope not
+    nothing now oh ok okay omg one out perfect plan please pretty problem proceed quite really right rock sad
+    say sec second see sense seriously something soon sorry sound stop stuff super sure sweet take talk thank
+    thing think time today tomorrow totally true try ugh understand up wait way week weekend well whoa
+    wonderful work worry wow yay yeah yep yes yet
 
-    ага верно вперед вроде давай дальше делай день думаю жаль ждать здорово идея именно интересно класс
-    круто ладно минутку могу молодец надо не нет ну ого ок отлично очень погоди подожди пожалуйста понял
-    понятно правда прекрасно привет продолжай работа сделай сейчас секунду смешно согласен согласна спасибо
-    супер точно ура хаха хорошо
+    ага верно вперед вроде давай дальше делай день думаю жаль ждать здорово идея именно интересно класс круто
+    ладно минутку могу молодец надо не нет ну ого ок отлично очень погоди подожди пожалуйста понял понятно
+    правда прекрасно привет продолжай работа сделай сейчас секунду смешно согласен согласна спасибо супер
+    точно ура хаха хорошо
 
     cảm chào chờ chút cứ đi đợi đồng đúng ghê giỏi hay hiểu không ko làm lắm luôn nha nhỉ nữa ơi ơn quá rất
     rồi thật thế thôi tiếp tốt trời tục tuyệt ừ vâng vui xíu ý bạn

@@ -33,7 +33,8 @@ _POINTS_BACK = re.compile(
 )
 _ASKS_ON = re.compile(
     r"(?:(?:and|but|so|а|и) )?(?:why|when|where|who|which|what about|how (?:much|many|long|come)"
-    r"|почему|зачем|когда|где|кто|сколько|(?:tai |vi )?sao|khi nao|o dau|bao nhieu)\b|那?(?:为什么|什么时候|哪|谁|多少)"
+    r"|почему|зачем|когда|где|кто|сколько|(?:tai |vi )?sao|khi nao|o dau|bao nhieu)\b"
+    r"|那?(?:为什么|什么时候|哪|谁|多少)"
 )
 
 

@@ -14,6 +14,7 @@ _ALWAYS_JUDGED = 12
 """After so many, the rest are read only if the brief still has room. They seldom beat what has passed."""
 _SLACK = 2.0
 """Once one memory clearly bears on the prompt, a near miss is more often a second piece than chance."""
+_SHARE_OF_BEST = 0.5
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,9 @@ def chosen(verdicts: Sequence[Verdict], most: int) -> list[Verdict]:
     """None, unless one has passed. Words that stand in two places count once."""
     if not any(verdict.passed for verdict in verdicts):
         return []
+    near = sorted((each for each in verdicts if each.margin >= -_SLACK), key=lambda each: -each.hit.score)
     distinct: dict[str, Verdict] = {}
-    for verdict in sorted(verdicts, key=lambda verdict: -verdict.hit.score):
-        if verdict.margin >= -_SLACK:
+    for verdict in near:
+        if verdict.hit.score >= _SHARE_OF_BEST * near[0].hit.score:
             distinct.setdefault(verdict.found.reading.casefold(), verdict)
     return list(distinct.values())[:most]

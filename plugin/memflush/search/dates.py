@@ -128,7 +128,7 @@ _CALENDAR = [
     )
 ]
 _AGO = _phrase(rf"(?:{_COUNT} ?|(?=[а-я])){_SPAN} ?(?:ago|назад|以?前|truoc)")
-_LATEST = _phrase(rf"(?:last|past|последние|最近|过去) ?{_COUNT} ?{_SPAN}")
+_LATEST = _phrase(rf"(?:(?:last|past|последние) |(?:最近|过去) ?){_COUNT} ?{_SPAN}")
 _WEEKDAY = _phrase(
     rf"(?:(?:last|on|во?|прошл\w\w|hom|vao) |(?P<week_before>上个?)|(?=[周星]))(?P<name>{_any(_WEEKDAYS)})"
 )

@@ -11,6 +11,7 @@ _FROM_QUESTION = 0.5
 _FROM_NEIGHBOUR = 0.2
 _FROM_THREAD = 0.5
 _GOOD_COVERAGE = 0.4
+_NOTHING = Score()
 
 
 @dataclass(frozen=True)
@@ -28,16 +29,15 @@ def fuse(
 ) -> list[Ranked]:
     """`closeness` is how far each unit's cosine is above the mean. A unit with no vector yet has none."""
     best = max((entry.score.total for entry in by_keywords), default=0) or 1
-    keywords = {entry.candidate.id: entry.score.scaled(1 / best) for entry in by_keywords}
+    keywords = {entry.candidate.id: entry.score for entry in by_keywords}
     meanings = _in_context(pool, closeness)
-    share = weights.vector / (weights.text + weights.vector) if weights.vector else 0
+    vector_share = weights.vector / (weights.text + weights.vector) if weights.vector else 0
     fused = []
     for candidate in pool:
-        score = keywords.get(candidate.id, Score())
-        if (
-            candidate.id in meanings
-        ):  # or else its words count in full, so that what was just said is not last
-            score = replace(score.scaled(1 - share), meaning=share * meanings[candidate.id])
+        # With no vector its words count in full, or what was just said would come last.
+        share = vector_share if candidate.id in meanings else 0
+        words = keywords.get(candidate.id, _NOTHING).scaled((1 - share) / best)
+        score = Score(**vars(words) | {"meaning": share * meanings.get(candidate.id, 0)})
         if score.total > 0:
             fused.append(Ranked(candidate, score))
     return best_first(fused)

@@ -18,7 +18,7 @@ HEAD = "head.npz"
 SOURCE_FILES = ("config.json", "model.safetensors")
 
 _BATCH_TOKENS = 512  # larger batches are no faster on a CPU, and their buffers stay allocated
-_THREADS = min(max((os.cpu_count() or 1) // 2, 1), 4)  # the gateway needs the rest
+THREADS = min(max((os.cpu_count() or 1) // 2, 1), 4)  # the gateway needs the rest
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Network:
         try:
             head = list(np.load(folder / HEAD).values()) if (folder / HEAD).exists() else []
             return _Loaded(
-                tokenizer_in(folder), ctranslate2.Encoder(str(folder), intra_threads=_THREADS), head
+                tokenizer_in(folder), ctranslate2.Encoder(str(folder), intra_threads=THREADS), head
             )
         except Exception as error:  # the libraries raise plain ones
             advice = f"Delete {folder} and fetch it again"

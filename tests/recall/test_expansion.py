@@ -1,0 +1,54 @@
+import pytest
+
+from memflush.audience import OWNER, viewer_in
+from memflush.errors import InputError
+from tests.builders import Transcript, sender
+from tests.search.shelf import note, write
+
+DECIDED = "We decided on restic for backups."
+
+
+def texts(expansion):
+    return [passage.text for passage in expansion.passages]
+
+
+@pytest.fixture
+def entry(desk):
+    chat = Transcript().turn("What about backups?", "Borg or restic.").turn(DECIDED, "Restic it is.")
+    desk.watch(chat.turn("Psst, my PIN is mine.", by=sender("1")).compaction())
+    desk.host.delete(chat, archive=False)
+    return desk.entries()[0]
+
+
+def test_an_item_leads_to_its_messages_after_the_host_has_deleted_them(desk, entry):
+    for reference in (entry.item.id, f"^{entry.item.id}", entry.item.message, f"{entry.path}:{entry.line}"):
+        expansion = desk.memory.expand(reference)
+        assert texts(expansion) == ["What about backups?", "Borg or restic.", DECIDED, "Restic it is."]
+        assert f"> 2026-03-01 09:00 owner: {DECIDED}" in expansion.text
+
+
+def test_what_is_hidden_looks_like_what_is_not_there(desk, entry):
+    stranger = viewer_in("telegram.direct.1", "main")
+    for reference in (
+        entry.item.id,
+        entry.item.message,
+        f"{entry.path}:{entry.line}",
+        "nothing",
+        "a:" + "9" * 30,
+    ):
+        with pytest.raises(InputError, match="Nothing in memory is called"):
+            desk.store.recaller.expand(reference, stranger)
+
+
+def test_a_note_with_no_message_behind_it_gives_the_lines_around(desk):
+    write(desk, "MEMORY.md", "".join(f"- Line {n}\n" for n in range(1, 10)))
+    note(desk, "old001", "Its journal is gone.", message="0a1b")
+
+    assert texts(desk.memory.expand("MEMORY.md:5", reach=1)) == ["Line 4", "Line 5", "Line 6"]
+    assert texts(desk.memory.expand("old001")) == ["Its journal is gone."]
+
+
+def test_a_path_reaches_only_what_is_indexed(desk):
+    write(desk, "diary.md", "Dear diary.")
+    with pytest.raises(InputError):
+        desk.store.recaller.expand("diary.md:1", OWNER)

@@ -1,0 +1,60 @@
+import pytest
+
+from memflush.recall.gate import Cue, gate
+
+BEFORE = "Tell me about the photo app."
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "",
+        "👍",
+        "thank you so much!",
+        "ok go on",
+        "wow, that's hilarious",
+        "how's your day going?",
+        "[Tue 2026-03-03 11:26 EST] thanks!",
+        "好的，继续",
+        "супер, давай дальше",
+        "ừ làm tiếp đi",
+        "Read HEARTBEAT.md if it exists.",
+    ],
+)
+def test_it_stays_shut_for_what_needs_no_memory(prompt):
+    assert not gate(prompt, BEFORE).is_open
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "remember?",
+        "what did we do?",
+        "same as before",
+        "上次怎么说的",
+        "помнишь?",
+        "hôm qua mình nói gì",
+        "hom truoc",
+    ],
+)
+def test_it_opens_whenever_the_user_refers_to_the_past(prompt):
+    assert (gate(prompt).cue, gate(prompt).query) == (Cue.PAST, prompt)
+
+
+@pytest.mark.parametrize(
+    "prompt", ["which port?", "and why is that?", "is it backed up?", "端口呢", "а порт?"]
+)
+def test_a_short_follow_up_borrows_its_subject(prompt):
+    assert (gate(prompt, BEFORE).cue, gate(prompt, BEFORE).query) == (Cue.FOLLOW_UP, f"{BEFORE} {prompt}")
+
+
+def test_a_new_subject_borrows_nothing_and_small_talk_lends_nothing():
+    assert gate("when is my dentist appointment?", BEFORE).query == "when is my dentist appointment?"
+    assert gate("which port?", "thanks!").query == "which port?"
+
+
+def test_a_long_paste_keeps_the_question_at_either_end():
+    query = gate("Why does restic fail? " + "log line " * 50_000 + "Is the disk full?").query
+    assert query.startswith("Why does restic fail?")
+    assert query.endswith("Is the disk full?")
+    assert len(query) < 1_000
