@@ -2,7 +2,7 @@
 
 import click
 
-from memflush.frontends.cli import audit, curate, exchange, fetch, flush, search, serve, setup
+from memflush.frontends.cli import audit, curate, doctor, exchange, fetch, flush, review, search, serve, setup
 from memflush.version import __version__
 
 
@@ -16,6 +16,6 @@ def main() -> None:
     """
 
 
-for module in (audit, curate, exchange, fetch, flush, search, serve, setup):
+for module in (audit, curate, doctor, exchange, fetch, flush, review, search, serve, setup):
     for command in module.COMMANDS:
         main.add_command(command)

@@ -1,0 +1,5 @@
+"""`memflush doctor`."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""`memflush review`."""
+
+import click
+
+COMMANDS: list[click.Command] = []
