@@ -8,8 +8,6 @@ from datetime import datetime
 import pytest
 
 from memflush.audience import OWNER, viewer_in
-from memflush.operations import intake
-from memflush.transcripts.discovery import named_sources
 from tests.builders import START, Transcript, sender
 
 MAIN = "agent:main:main"
@@ -77,12 +75,6 @@ def found(desk, word, viewer=OWNER):
     return [hit.text for hit in desk.store.index.search(word, viewer, limit=50) if word in hit.text]
 
 
-def index_knowing_the_journal(desk, lcm):
-    store = desk.store
-    intake.read(store, named_sources(lcm.path, "main", desk.state_dir, store.journal), intake.Tally())
-    store.index.refresh()
-
-
 def test_it_is_searchable_costs_nothing_and_is_left_as_it_was(desk, run, lcm):
     chat = (
         Transcript().turn("We decided on oak.").tool("a log of oak").message("compactionSummary", "On oak.")
@@ -124,7 +116,7 @@ def test_it_adds_nothing_that_was_journalled_before_the_host_dropped_it(desk, lc
     desk.watch(chat)
     lcm.ingest(chat, with_ids=with_ids)
     desk.host.delete(chat, archive=False)
-    index_knowing_the_journal(desk, lcm)
+    desk.memory.index(lcm.path)
 
     assert found(desk, "elm") == ["We decided on elm."]
 
@@ -136,7 +128,7 @@ def test_what_was_off_the_record_does_not_come_back(desk, lcm, with_ids):
     desk.watch(chat)
     lcm.ingest(chat, with_ids=with_ids)
     desk.host.delete(chat, archive=False)
-    index_knowing_the_journal(desk, lcm)
+    desk.memory.index(lcm.path)
 
     assert not desk.holds("kayak")
 

@@ -49,7 +49,7 @@ def _turns_what_follows(clause: list[str]) -> bool:
 
 def signature(text: str) -> list[str]:
     """The words that carry a text's meaning, in order, each in one spelling."""
-    tokens = _TOKEN.findall(text)
+    tokens = _TOKEN.findall(text[:1].lower() + text[1:])
     # "A" in the middle of a sentence is a name, as in "plan A".
     kept = [t for at, t in enumerate(tokens) if canonical(t) not in _FILLER or (at and t[0].isupper())]
     return [canonical(_singular(token)) for token in kept]

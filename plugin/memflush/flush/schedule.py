@@ -63,7 +63,8 @@ class Schedule:
         """The id of the session that the key stands for now."""
         found: str | None = self._journal.db.value(
             "SELECT id FROM sessions WHERE key = ?"
-            " ORDER BY (SELECT max(position) FROM messages WHERE session = sessions.id) DESC LIMIT 1",
+            " ORDER BY (SELECT at FROM messages WHERE session = sessions.id ORDER BY position DESC LIMIT 1)"
+            " DESC LIMIT 1",
             [key],
         )
         return found

@@ -102,8 +102,12 @@ class Writer:
             if attempt.model == LOCAL:
                 title += " · picked by the local extractor, not a model"
             plan = Plan(_blocks(checked.items, material, title, self._settings.zone), settles, held)
-            self._carry_out(self._ledger.begin(attempt, checked.findings, orjson.dumps(plan).decode()), plan)
+            self.commit(attempt, checked.findings, plan)
         return checked
+
+    def commit(self, attempt: Attempt, findings: Sequence[Finding], plan: Plan) -> None:
+        """Write blocks that are checked already. The caller has held the lock since it checked them."""
+        self._carry_out(self._ledger.begin(attempt, findings, orjson.dumps(plan).decode()), plan)
 
     def check(self, reply: Reply, material: Material) -> Checked:
         """What `write` would make of a reply."""

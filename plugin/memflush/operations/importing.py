@@ -6,8 +6,6 @@ from datetime import date, datetime, time, tzinfo
 from functools import partial
 from itertools import groupby
 
-import orjson
-
 from memflush.audience import PRIVATE
 from memflush.flush.checks import Finding, Verdict
 from memflush.flush.ledger import Attempt
@@ -142,9 +140,7 @@ def _commit(store: Store, origin: str, items: Sequence[Item], plan: Plan) -> Non
     findings = [
         Finding(Verdict.WRITTEN, item.kind, item.text, item.text, item.message, item.id) for item in items
     ]
-    store.ledger.begin(attempt, findings, orjson.dumps(plan).decode())
-    with store.writer.exclusive():
-        pass  # whoever takes the lock carries out the saved plan: we now, or the next writer after a crash
+    store.writer.commit(attempt, findings, plan)
 
 
 def _batches(arrivals: Sequence[Arrival]) -> Iterator[list[Arrival]]:

@@ -68,7 +68,8 @@ def catch_up(store: Store) -> None:
 
 def sources_in(store: Store, paths: Sequence[Path]) -> list[Source]:
     """All of them up front, so that a wrong file is refused before any work is done."""
-    return [source for path in paths for source in named_sources(path, store.settings.agent)]
+    agent, state_dir = store.settings.agent, store.settings.state_dir
+    return [source for path in paths for source in named_sources(path, agent, state_dir, store.journal)]
 
 
 def read(store: Store, sources: Sequence[Source], tally: Tally, progress: Progress = unreported) -> None:
