@@ -8,7 +8,7 @@ import time
 import pytest
 
 from memflush.flush.trigger import Reason
-from memflush.frontends.gateway.callers import agent_of, sender_of
+from memflush.frontends.gateway.callers import agent_of, merges_groups, sender_of
 from memflush.frontends.gateway.server import boundary_of
 from memflush.version import __version__
 from tests.gateway.host import environment
@@ -120,6 +120,19 @@ def test_who_is_the_owner(caller, is_owner):
 )
 def test_whose_event_it_is(origin, agent):
     assert agent_of(origin, "usual") == agent
+
+
+@pytest.mark.parametrize(
+    ("config", "merged"),
+    [
+        ({}, False),
+        ({"session": {"groupScope": "per-group"}, "bindings": [{"agentId": "main"}]}, False),
+        ({"session": {"groupScope": "main"}}, True),
+        ({"bindings": [{"agentId": "main"}, {"session": {"groupScope": "main"}}]}, True),
+    ],
+)
+def test_whether_groups_can_share_the_main_session(config, merged):
+    assert merges_groups(config) is merged
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,7 @@ class Background:
         self._presence = gateway_lock(store)
         self._watched_journal = self._swept_journal = ""
         self._swept_at = 0.0
+        self._logged_error: str | None = None
         extractor = extractor_named(store.settings.flush.model or HOST, store.settings, store.host)
         self.runner = runner_for(store, extractor, metered=True)
         self._listener = worker("listen", self._listen)
@@ -116,7 +117,7 @@ class Background:
         store.watcher.demand_idle()
         due = [demand for demand in store.schedule.demands() if demand.retry_at <= store.clock()]
         for demand in due:
-            _log(self.runner.attempt(demand))
+            self._log(self.runner.attempt(demand))
         return 0 if due else _POLL_SECONDS
 
     def _show_presence(self) -> None:
@@ -141,10 +142,12 @@ class Background:
             store.index.refresh()
         return _SWEEP_SECONDS
 
-
-def _log(run: Run) -> None:
-    for result in run.results:
-        if result.error:
-            log.warning("a flush (%s) failed, and stays pending: %s", result.reason, result.error)
-        else:
-            log.info("flushed %d messages (%s): %d items", result.messages, result.reason, len(result.items))
+    def _log(self, run: Run) -> None:
+        for result in run.results:
+            if not result.error:
+                log.info(
+                    "flushed %d messages (%s): %d items", result.messages, result.reason, len(result.items)
+                )
+            elif result.error != self._logged_error:
+                log.warning("a flush (%s) failed, and stays pending: %s", result.reason, result.error)
+            self._logged_error = result.error
