@@ -124,6 +124,15 @@ def test_items_that_differ_in_a_number_a_name_or_a_negation_are_not_merged(one, 
     assert repeats(one.rstrip("."), one)
 
 
+def test_an_echo_of_a_known_item_does_not_double_a_similar_message(desk):
+    old, new = "Rule 30: the quiet service uses letters.", "Rule 41: the quiet service uses tables."
+    chat = Transcript().turn(old)
+    flushed(desk, chat, item(old))
+    flushed(desk, chat.turn(f"Well now, {new}"), item(old), item(new.replace("41", "77")), item(new))
+
+    assert desk.texts() == [old, new]
+
+
 def replacing(desk, old_text, new):
     (old,) = (
         entry.item for entry in desk.entries() if entry.item.text == old_text and entry.status == "live"

@@ -151,7 +151,8 @@ def _candidates(store: Store, live: Sequence[Placed]) -> list[Candidate]:
     recalls, pinned = store.index.recalls(), store.receipts.flagged(_PINNED)
     private = Viewer(frozenset([PRIVATE]))
     said_again = store.journal.db.rows(
-        """SELECT DISTINCT f.text, f.message FROM findings f WHERE verdict = 'repeat' AND NOT EXISTS (
+        """SELECT DISTINCT f.text, f.message FROM findings f WHERE verdict = 'repeat' AND message != ''
+           AND NOT EXISTS (
                SELECT 1 FROM findings WHERE message = f.message AND verdict = 'written' AND text = f.text)
            ORDER BY rowid DESC LIMIT ?""",
         [_RECENT_REPEATS],

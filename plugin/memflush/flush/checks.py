@@ -71,9 +71,11 @@ def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo
     ]
     items: list[Item] = []
     evidence = _Evidence(material)
-    for proposal in reply.proposals:
-        support = evidence.support_for(proposal)
-        if support is None:
+    supports = [evidence.support_for(proposal) for proposal in reply.proposals]
+    for proposal, support in zip(reply.proposals, supports, strict=True):
+        if _only_copies_known(proposal, support, material.known):
+            findings.append(replace(_rejected(proposal, ""), verdict=Verdict.REPEAT))
+        elif support is None or _belongs_to_another(proposal, support, supports, evidence.shown):
             findings.append(_rejected(proposal, "no message says this"))
         elif objection := evidence.objection_to(proposal, support):
             findings.append(_rejected(proposal, objection, support))
@@ -167,6 +169,20 @@ class _Evidence:
             return support.message.role in FROM_OUTSIDE
         answered = any(message.role is Role.USER for message in following)
         return not answered and find_quote(support.passage, self._outside) is not None
+
+
+def _only_copies_known(proposal: Proposal, support: Support | None, known: Sequence[Item]) -> bool:
+    """Models echo the items they are shown, and an echo can nearly match a message that says otherwise."""
+    is_said = support is not None and (support.is_exact or proposal.replaces)
+    return not is_said and any(repeats(proposal.text, old.text) for old in known)
+
+
+def _belongs_to_another(
+    proposal: Proposal, support: Support, supports: Sequence[Support | None], shown: Vocabulary
+) -> bool:
+    """Whether a misquote has landed on a passage that another proposal quotes exactly."""
+    is_taken = any(other and other.is_exact and other.overlaps(support) for other in supports)
+    return is_taken and not support.is_exact and strays(proposal.text, proposal.quote, support, shown)
 
 
 def _calls_as_message(message: Message) -> Message:

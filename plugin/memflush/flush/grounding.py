@@ -70,7 +70,7 @@ def strays(text: str, quote: str, support: Support, shown: Vocabulary) -> bool:
     numbers = [word for word in words(_TIME_OR_ROUND_NUMBER.sub(" ", plain)) if word.isdecimal()]
     if any(len(number) > 2 and not shown.has(number) for number in numbers):
         return True
-    if support.similarity == 100:
+    if support.is_exact:
         return False
     quoted, said = words(DATE.sub(" ", quote)), words(support.sentence)
     if _negated(quoted) not in (_negated(said), _negated(words(support.passage))):

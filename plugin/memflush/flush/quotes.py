@@ -32,6 +32,13 @@ class Support:
     similarity: float
 
     @property
+    def is_exact(self) -> bool:
+        return self.similarity == 100
+
+    def overlaps(self, other: "Support") -> bool:
+        return self.message.key == other.message.key and self.start < other.end and other.start < self.end
+
+    @property
     def passage(self) -> str:
         return self.message.text[self.start : self.end]
 
