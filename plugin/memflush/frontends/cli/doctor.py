@@ -1,5 +1,42 @@
 """`memflush doctor`."""
 
+from textwrap import indent
+from typing import TYPE_CHECKING
+
 import click
 
-COMMANDS: list[click.Command] = []
+from memflush.frontends.cli.common import FAILED, Call, command
+
+if TYPE_CHECKING:
+    from memflush.doctor.check import Check
+
+_MARGIN = " " * 21
+
+
+@command
+@click.argument("fact", nargs=-1, metavar='["FACT"]')
+def doctor(call: Call, fact: tuple[str, ...]) -> int:
+    """Check the set-up, and give the fix for each fault. With a fact: why is it not remembered?
+
+    Exits with 1 if it finds a fault. It changes no note and no setting.
+    """
+    if fact:
+        from memflush.doctor.inquiry import inquire
+
+        with call.memory() as memory:
+            diagnosis = memory.store.recovering(lambda: inquire(memory.store, " ".join(fact)))
+    else:
+        from memflush.doctor.checkup import checkup
+
+        diagnosis = checkup(call.workspace, call.config, call.agent)
+    call.show(diagnosis, "\n".join(map(_lines, diagnosis.checks)))
+    return 0 if diagnosis.ok else FAILED
+
+
+def _lines(check: "Check") -> str:
+    level = check.level.upper() if check.level == "fault" else check.level
+    text = f"{check.found}\nFix: {check.fix}" if check.fix else check.found
+    return f"{level:8}{check.name:13}{indent(text, _MARGIN).lstrip()}"
+
+
+COMMANDS = [doctor]

@@ -1,0 +1,133 @@
+"""Checks that flushes fall due, reach a model and get through."""
+
+from collections.abc import Iterator
+from datetime import datetime, time
+
+from memflush.config.settings import Settings
+from memflush.curation.shelf import Shelf
+from memflush.doctor.check import Check, advice, count, fault, ok, sentence
+from memflush.doctor.installation import Service
+from memflush.flush.ledger import Outcome
+from memflush.flush.trigger import limits_for
+from memflush.models.chat import Fault, ModelError, Request
+from memflush.models.choice import HOST, LOCAL, chat_model, runs_in_gateway
+from memflush.notes.layout import INBOX
+from memflush.resources import schema
+from memflush.store import Store
+
+_FLUSH = "compaction.memoryFlush"
+_CAP = f"{_FLUSH}.dailyInputTokens"
+_NEAR_CAP = 0.9
+_PROBE_SECONDS = 20
+_PROBE_OUTPUT_TOKENS = 1_024  # thinking counts too
+
+
+def model(store: Store, service: Service) -> Iterator[Check]:
+    name = store.settings.flush.model
+    if name == LOCAL:
+        found = "`local` picks sentences by rule. It keeps less than a model, and marks nothing as replaced."
+        yield advice("model", found, f"Set {_FLUSH}.model to host, anthropic/<model> or openai/<model>.")
+    elif name and not runs_in_gateway(name):
+        yield _by_request(name, store.settings)
+    elif service in (Service.NONE, Service.BY_HAND):
+        yield ok("model", "None is set that works without the gateway, so pass --model to a flush.")
+    else:
+        # `memflush watch` has the model that its command line named.
+        is_watch = service in (Service.WATCH, Service.WATCH_DOWN)
+        yield _by_ledger(store, "*" if is_watch else f"{HOST}*")
+
+
+def threshold(store: Store) -> Iterator[Check]:
+    flush = store.settings.flush
+    reported = store.journal.db.value(
+        "SELECT context_window FROM sessions WHERE context_window ORDER BY last_at DESC LIMIT 1"
+    )
+    window = reported or flush.context_window
+    limits = limits_for(flush, window)
+    if not flush.enabled:
+        yield advice("threshold", "memflush flushes only on request.", f"Set {_FLUSH}.enabled to true.")
+    elif limits.warning:
+        fix = f"Lower {_FLUSH}.softThresholdTokens or compaction.reserveTokensFloor, or remove them."
+        yield advice("threshold", limits.warning, fix)
+    else:
+        yield ok("threshold", f"A flush is due at {limits.threshold:,} of {window:,} tokens.")
+
+
+def work(store: Store, service: Service) -> Iterator[Check]:
+    pending, trouble = store.ledger.count_pending(), store.schedule.trouble()
+    waiting = f"{count(pending, 'message')} pending"
+    if stubborn := store.ledger.count_stubborn():
+        found = f"The model fails on {count(stubborn, 'message')}, though others get through."
+        yield fault("work", found, "Run `memflush flush --model MODEL` with another model.")
+    elif trouble and _CAP not in trouble.error:
+        found = sentence(f"{waiting}, and the flush fails: {trouble.error}")
+        yield fault("work", found, "Nothing is lost. Remove the cause, then run `memflush flush`.")
+    elif pending and not service.is_running:
+        yield advice("work", f"{waiting}, and nothing is running to flush them.", "Run `memflush flush`.")
+    else:
+        yield ok("work", f"{waiting}, until the next flush." if pending else "Nothing is pending.")
+
+
+def daily_cap(store: Store) -> Iterator[Check]:
+    zone, cap = store.settings.zone, store.settings.flush.daily_input_tokens
+    midnight = datetime.combine(datetime.fromtimestamp(store.clock(), zone), time.min, zone)
+    spent, trouble = store.ledger.metered_input_since(midnight.timestamp()), store.schedule.trouble()
+    found = f"{spent:,} of {cap:,} input tokens are spent today."
+    if not cap:
+        yield ok("daily cap", f"There is none. {spent:,} input tokens are spent today.")
+    elif trouble and _CAP in trouble.error:
+        yield fault("daily cap", f"{found} A flush that would pass the cap waits.", f"Raise {_CAP}.")
+    elif spent >= _NEAR_CAP * cap:
+        yield advice("daily cap", f"{found} Flushes may soon wait until tomorrow.", f"Raise {_CAP}.")
+    else:
+        yield ok("daily cap", found)
+
+
+def review(store: Store) -> Iterator[Check]:
+    shelf = Shelf(store)
+    if held := shelf.items(path for path in shelf.paths() if path.startswith(f"{INBOX}/")):
+        found = f"{count(len(held), 'item')} held in {INBOX}/, where nothing is searched or recalled."
+        yield advice("review", found, "Run `memflush review`, or `memflush audit` and `memflush keep ID`.")
+    elif store.settings.curation.hold_for_review:
+        yield ok("review", "No item waits for approval.")
+
+
+def _by_request(name: str, settings: Settings) -> Check:
+    timeout = min(_PROBE_SECONDS, settings.flush.timeout_seconds)
+    request = Request(
+        'Reply with this JSON: {"items": []}',
+        "Hello.",
+        "flush",
+        schema("flush"),
+        _PROBE_OUTPUT_TOKENS,
+        timeout,
+    )
+    try:
+        chat_model(name, settings.environment, None).complete(request)
+    except ModelError as error:
+        if error.fault is Fault.MISCONFIGURED:
+            keys = settings.state_dir / ".env"
+            return fault("model", sentence(error), f"Check {_FLUSH}.model, and put its key in {keys}.")
+        if error.fault is Fault.UNAVAILABLE:
+            return fault("model", sentence(error), "Check that its server is up, and its base URL.")
+        found = sentence(f"It is reached, but its answer to a test was of no use: {error}")
+        return advice("model", found, f"If flushes fail too, set {_FLUSH}.model to another.")
+    return ok("model", f"{name} answers.")
+
+
+def _by_ledger(store: Store, models: str) -> Check:
+    """Only the gateway can call the host's model, so its last call has to tell."""
+    calls = store.journal.db.rows(
+        "SELECT model, status, at, error FROM flushes WHERE model GLOB ? ORDER BY id DESC LIMIT 1", [models]
+    )
+    if not calls:
+        return ok("model", "It has not been called yet. The first flush will test it.")
+    name, status, at, error = calls[0]
+    when = f"{datetime.fromtimestamp(at, store.settings.zone):%Y-%m-%d %H:%M}"
+    if status != Outcome.FAILED:
+        return ok("model", f"{name} last answered at {when}.")
+    return (fault if store.ledger.count_pending() else advice)(
+        "model",
+        sentence(f"The last call, at {when}, failed: {error}"),
+        f"See `openclaw models status`, or set {_FLUSH}.model to another. Then run `memflush flush`.",
+    )

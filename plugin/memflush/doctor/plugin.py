@@ -1,0 +1,143 @@
+"""Checks that OpenClaw has the plugin, allows it what it needs, and runs it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from memflush.config.options import ENTRY, MODEL, OURS
+from memflush.config.tree import Tree, dotted, key, list_at, lookup, text_at
+from memflush.doctor.check import Check, advice, fault, ok
+from memflush.doctor.installation import Installation, Service, version_in
+from memflush.errors import InputError
+from memflush.models.choice import HOST, runs_in_gateway
+from memflush.setup import adapter
+from memflush.setup.draft import Draft
+from memflush.setup.grants import PLUGIN, PLUGIN_LIST, grant
+from memflush.setup.rescue import rescue
+from memflush.setup.takeover import HOST_FLUSH, hook_is_on
+from memflush.version import __version__
+
+_INSTALL = "Run `memflush install`, then `openclaw gateway restart`."
+_TWO_FLUSHES = "OpenClaw's own flush is on too, which costs twice and writes twice."
+_ACCESS = (*ENTRY, "hooks", "allowConversationAccess")
+_OUR_FLUSH = (*OURS, "compaction", "memoryFlush", "enabled")
+
+
+def checks(installation: Installation) -> Iterator[Check]:
+    config = installation.config
+    yield from _refused_settings(config)
+    yield _files(installation)
+    yield _enabled(config)
+    yield _interpreter(installation.python)
+    yield _access(config)
+    yield from _other_grants(config)
+    yield from _host_flush(config)
+
+
+def service(state: Service, installation: Installation | None) -> Iterator[Check]:
+    match state:
+        case Service.GATEWAY:
+            yield ok("gateway", "It is running memflush.")
+        case Service.GATEWAY_DOWN:
+            yield fault(
+                "gateway",
+                "No running gateway has loaded memflush.",
+                "Run `openclaw gateway restart`. If this stays, `/memflush` in a chat says why, "
+                "and so do the lines of `openclaw logs` that start with `memflush:`.",
+            )
+        case Service.WATCH:
+            yield ok("gateway", "`memflush watch` is running in place of the plugin.")
+        case Service.WATCH_DOWN:
+            yield fault(
+                "gateway",
+                "The plugin is not installed, and `memflush watch` has stopped.",
+                "Run `memflush watch` again, or `memflush install`.",
+            )
+        case Service.NOT_INSTALLED | Service.BY_HAND:
+            yield (fault if state is Service.NOT_INSTALLED else advice)(
+                "plugin",
+                "It is not installed, so OpenClaw's conversations are not flushed.",
+                "Run `memflush install`; with an OpenClaw from before 2026.9, `memflush watch`.",
+            )
+        case Service.NONE:
+            yield ok("plugin", "Not needed: no agent of OpenClaw works in this workspace.")
+    if state is Service.WATCH and installation and _flushes_twice(installation.config):
+        fix = f"Set {dotted(HOST_FLUSH)} to false."
+        yield advice("host flush", _TWO_FLUSHES, fix)
+
+
+def _refused_settings(config: Tree) -> Iterator[Check]:
+    draft = Draft.of(config)
+    rescue(draft)
+    if misplaced := [dotted(edit.key) for edit in draft.edits if edit.action == "drop"]:
+        found = f"OpenClaw refuses to start with {', '.join(misplaced)}."
+        yield fault("settings", found, "Run `memflush install`, which moves them.")
+
+
+def _files(installation: Installation) -> Check:
+    folder = installation.adapter
+    if not folder.exists():
+        return fault("plugin", f"It is configured, but {folder} is missing.", _INSTALL)
+    if not adapter.is_current(folder):
+        return fault("plugin", f"The copy in {folder} is not that of this memflush, {__version__}.", _INSTALL)
+    return ok("plugin", f"Version {__version__} is in {folder}.")
+
+
+def _enabled(config: Tree) -> Check:
+    allowed = list_at(config, PLUGIN_LIST)
+    if lookup(config, key("plugins.enabled")) is False:
+        return fault("enabled", "plugins.enabled is false, so no plugin loads.", "Set it to true.")
+    if PLUGIN in list_at(config, key("plugins.deny")):
+        return fault("enabled", "plugins.deny names memflush.", "Take it out of that list.")
+    if lookup(config, (*ENTRY, "enabled")) is False:
+        return fault("enabled", f"{dotted(ENTRY)}.enabled is false.", _INSTALL)
+    if allowed and PLUGIN not in allowed:
+        return fault("enabled", f"{dotted(PLUGIN_LIST)} leaves memflush out.", _INSTALL)
+    return ok("enabled", "OpenClaw may load it.")
+
+
+def _interpreter(python: str) -> Check:
+    try:
+        version = version_in(python)
+    except OSError as error:
+        return fault("python", f"The gateway cannot run {python}: {error.strerror}.", _INSTALL)
+    if version is None:
+        return fault("python", f"{python} cannot import memflush.", _INSTALL)
+    if version != __version__:
+        return fault("python", f"{python} has memflush {version}, and this is {__version__}.", _INSTALL)
+    return ok("python", python)
+
+
+def _access(config: Tree) -> Check:
+    if lookup(config, _ACCESS) is True:
+        return ok("access", "It may read conversations.")
+    return fault("access", f"{dotted(_ACCESS)} is not true, so memflush is not told of a turn.", _INSTALL)
+
+
+def _other_grants(config: Tree) -> Iterator[Check]:
+    """Whatever else an install would grant."""
+    draft = Draft.of(config)
+    with suppress(InputError):  # the plugin is barred, which `_enabled` reports
+        grant(draft, adapter.tool_names())
+    if unset := [dotted(edit.key) for edit in draft.edits if edit.key[:-1] == (*ENTRY, "llm")]:
+        found = f"Without {' and '.join(unset)}, OpenClaw may refuse memflush's calls to a model."
+        is_needed = runs_in_gateway(text_at(config, (*OURS, *MODEL.key)) or HOST)
+        yield (fault if is_needed else advice)("access", found, _INSTALL)
+    for name in dict.fromkeys(dotted(edit.key[:-1]) for edit in draft.edits if "tools" in edit.key):
+        yield advice("tools", f"The policy in {name} hides memflush's tools from the agent.", _INSTALL)
+    for warning in draft.warnings:
+        yield advice("tools", warning, "Edit that list, if the agent should have them.")
+
+
+def _host_flush(config: Tree) -> Iterator[Check]:
+    if _flushes_twice(config):
+        yield fault("host flush", _TWO_FLUSHES, _INSTALL)
+    else:
+        is_off = lookup(config, HOST_FLUSH) is False
+        yield ok("host flush", "OpenClaw's own flush is off." if is_off else "It is on, in place of ours.")
+    if hook_is_on(config):
+        found = "OpenClaw's session-memory hook writes a second summary on /new."
+        yield advice("host flush", found, "`memflush install` offers to turn it off.")
+
+
+def _flushes_twice(config: Tree) -> bool:
+    return all(lookup(config, switch) is not False for switch in (HOST_FLUSH, _OUR_FLUSH))
