@@ -76,6 +76,11 @@ def test_the_words_need_not_be_exact(clinic, desk, said, asked):
     assert said in clinic.says("ok", "said", asked)
 
 
+def test_a_message_leads_to_its_item_though_that_has_fewer_of_the_words(clinic, desk):
+    desk.watch(Transcript().turn("Now the database. We decided on Postgres.").compaction())
+    assert "We decided on Postgres." in clinic.says("ok", "written", "the database is postgres")
+
+
 def test_never_said(clinic, desk, saved):
     assert "says anything like it" in clinic.says("fault", "said", "the photos hang in the kitchen")
 
@@ -338,5 +343,5 @@ def test_what_recall_finds_in_other_words_is_followed_too(clinic, saved, server)
     clinic.configure("recall.selector", "openai/judge")
     fact = "our pictures get saved through restic"
 
-    assert "Nothing has these words" in clinic.says("advice", "words", fact)
+    assert "No passage has enough of these words" in clinic.says("advice", "words", fact)
     assert DECISION in clinic.says("ok", "written", fact)

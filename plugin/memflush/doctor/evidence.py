@@ -30,6 +30,7 @@ _NEARLY = 0.7
 _ECHO = 0.75
 """The agent repeats the user's words, even to say that it does not know."""
 _CONVINCING = 0.9
+_GIST = 0.5
 _TEXT_FILES = (".md", ".markdown", ".txt", ".rst", ".org")
 _NOT_THE_USERS = {"node_modules", "venv", "site-packages"}
 _MOST_FILES = 2_000
@@ -72,8 +73,8 @@ class Evidence:
         """For what was found by its meaning, in other words."""
         if hit.item in self._items:
             return self._item_trail(self._items[hit.item])
-        if spoken := self._spoken(hit.message or ""):
-            return Trail(hit.text, spoken)
+        if hit.message:
+            return self._message_trail(hit.message, hit.text)
         return Trail(hit.text, place=Place(hit.path, hit.line))
 
     def _noted(self) -> Iterator[_Lead]:
@@ -133,7 +134,7 @@ class Evidence:
         for key, role, text in self._store.journal.db.execute("SELECT key, role, text FROM messages"):
             if (match := self._matcher.find_statement(text)) and _weighed(match.share, role) > best:
                 best = _weighed(match.share, role)
-                yield _Lead(best, Trail(match.passage, self._spoken(key)))
+                yield _Lead(best, self._message_trail(key, match.passage))
 
     def _withheld(self) -> Iterator[_Lead]:
         """What OpenClaw still has and the journal may not. It is neither stored nor shown."""
@@ -169,6 +170,14 @@ class Evidence:
         if spoken.reason == Skip.OFF_RECORD:
             return Skip.OFF_RECORD
         return Skip.EXPIRED if message.text and not spoken.message.text else None
+
+    def _message_trail(self, key: str, passage: str) -> Trail:
+        """It leads on to an item of that message, though the item alone has too few of the words."""
+        noted = (placed for placed in self._items.values() if placed.item.message == key)
+        kept = {placed: self._matcher.share_kept(passage, placed.item.text) for placed in noted}
+        if kept and max(kept.values()) >= _GIST:
+            return self._item_trail(max(kept, key=kept.__getitem__))
+        return Trail(passage, self._spoken(key))
 
     def _item_trail(self, placed: Placed, was_reworded: bool = False) -> Trail:
         item = describe(self._store, self._shelf, placed)

@@ -31,7 +31,7 @@ def inquire(store: Store, fact: str) -> Diagnosis:
     if trail := evidence.best_trail():
         return Diagnosis.of(_links(store, trail, matcher, brief))
     if trail := _by_meaning(evidence, matcher, brief):
-        found = "Nothing has these words. What follows is what recall brings up for them."
+        found = "No passage has enough of these words. This is what recall brings up for them."
         guess = advice("words", found, "If it is something else, try the words that it was said in.")
         return Diagnosis.of([guess, *_links(store, trail, matcher, brief)])
     return Diagnosis.of([_never_said(store)])

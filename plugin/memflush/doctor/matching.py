@@ -54,9 +54,17 @@ class Matcher:
             " ".join(s for s in _SENTENCE_END.split(text) if not s.rstrip().endswith(("?", "？")))
         )
 
+    def share_kept(self, passage: str, note: str) -> float:
+        """Of the fact's words that a passage has, the share that a note of it has too."""
+        said = self._terms_in(passage)
+        return len(said & self._terms_in(note)) / max(len(said), 1)
+
+    def _terms_in(self, text: str) -> frozenset[str]:
+        return frozenset[str]().union(*map(self._terms_in_word, set(text.split())))
+
     def _share_of(self, text: str) -> float:
         """0 unless it is enough. One word in common is chance."""
-        found = frozenset[str]().union(*map(self._terms_in_word, set(text.split())))
+        found = self._terms_in(text)
         share = sum(self._weights[term] for term in found) / sum(self._weights.values())
         return share if share >= _ENOUGH and len(found) >= min(2, len(self._weights)) else 0
 
