@@ -1,10 +1,25 @@
 """`Memory.curator`: all that the terminal, the review page and the chat can do to check and mend memory."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 
-from memflush.curation import audit, erasure, forgetting, promotion, reflushing, tidying, verdicts
+from memflush.curation import (
+    audit,
+    chart,
+    docket,
+    erasure,
+    evidence,
+    forgetting,
+    omissions,
+    promotion,
+    reflushing,
+    tidying,
+    trial,
+    verdicts,
+    weeks,
+)
 from memflush.curation.audit import Audit, AuditedItem, Scope
+from memflush.curation.docket import Case
 from memflush.curation.erasure import Erasure
 from memflush.curation.verdicts import Action, Ruling
 from memflush.errors import InputError
@@ -23,8 +38,32 @@ class Curator:
     def audit(self, scope: Scope = EVERYTHING) -> Audit:
         return self._safely(lambda: audit.audit(self._store, scope))
 
-    def days(self) -> list[date]:
-        return self._safely(lambda: audit.days_with_items(self._store))
+    def overview(self, until: date | None = None) -> weeks.Overview:
+        """The week that ends on a day, or else the latest."""
+        return self._safely(lambda: weeks.overview(self._store, until))
+
+    def docket(
+        self, scope: Scope = EVERYTHING, *, unchecked: bool = False, seen: Collection[str] = ()
+    ) -> docket.Docket:
+        return self._safely(lambda: docket.docket(self._store, scope, unchecked=unchecked, seen=seen))
+
+    def chain(self, item_id: str) -> list[Case]:
+        return self._safely(lambda: docket.chain(self._store, item_id))
+
+    def omissions(self, scope: Scope = EVERYTHING, offset: int = 0) -> omissions.Omissions:
+        return self._safely(lambda: omissions.omissions(self._store, scope, offset))
+
+    def source(self, message_key: str, quote: str) -> evidence.Evidence:
+        return self._safely(lambda: evidence.around(self._store, message_key, quote))
+
+    def range_of(self, flush: int) -> evidence.Evidence:
+        return self._safely(lambda: evidence.of_flush(self._store, flush))
+
+    def chart(self, session: str, position: int | None = None) -> chart.Chart:
+        return self._safely(lambda: chart.chart(self._store, session, position))
+
+    def trial(self, prompt: str) -> trial.Trial:
+        return self._safely(lambda: trial.trial(self._store, prompt))
 
     def questions(self) -> list[AuditedItem]:
         return self._safely(lambda: audit.open_questions(self._store))

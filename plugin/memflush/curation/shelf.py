@@ -1,18 +1,23 @@
 """The items as they stand in the files, with those that are dropped or held, which the index leaves out."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path, PurePath
 
+from memflush.curation.merit import MAIN_FILE, TOPIC_FOLDERS
 from memflush.errors import InputError
 from memflush.notes.format import parse_day, parse_note
 from memflush.notes.item import Item, Mark, Status
 from memflush.notes.layout import INBOX, chat_of_note
+from memflush.notes.promoted import Sectioned
+from memflush.notes.rewrite import read_lines
 from memflush.search.note_files import find_notes
 from memflush.store import Store
 from memflush.text import decode
+
+_HEAD_LINES = 200
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +32,7 @@ class Placed:
 
     @property
     def is_held(self) -> bool:
-        return self.path.startswith(f"{INBOX}/")
+        return is_held(self.path)
 
 
 class Shelf:
@@ -55,6 +60,16 @@ class Shelf:
         found = (placed for path in (self.paths() if paths is None else paths) for placed in self._in(path))
         return sorted(found, key=lambda placed: (placed.item.day, placed.path, placed.line))
 
+    def stream(self, path: str) -> Iterator[Placed]:
+        """A file's items from the top. The rest of a long file is parsed only for a reader who gets there."""
+        yield from self._in(path, lambda number, line: number <= _HEAD_LINES)
+        yield from self._in(path, lambda number, line: number > _HEAD_LINES)
+
+    def sections(self) -> dict[str, Sectioned]:
+        """MEMORY.md and the topic files, each split around its promoted lines."""
+        paths = [MAIN_FILE, *(path for path in self.paths() if path.startswith(TOPIC_FOLDERS))]
+        return {path: Sectioned.of(read_lines(self.file(path))) for path in paths}
+
     def find(self, item_id: str) -> Placed:
         if placed := self.lookup(item_id):
             return placed
@@ -64,9 +79,8 @@ class Shelf:
         item_id = item_id.strip().removeprefix("^")
         entry = self._store.index.item(item_id)
         paths = [entry.path] if entry else (path for path in self.paths() if f"^{item_id}" in self.text(path))
-        return next(
-            (placed for path in paths for placed in self._in(path) if placed.item.id == item_id), None
-        )
+        named = (placed for path in paths for placed in self._in(path, lambda number, line: item_id in line))
+        return next((placed for placed in named if placed.item.id == item_id), None)
 
     def standing(self, placed: Placed) -> tuple[Status, str | None]:
         """An item's status, and the id of what replaced or answered it."""
@@ -77,15 +91,27 @@ class Shelf:
             return Status.LIVE, None
         return entry.status, None if entry.successor == placed.item.id else entry.successor
 
-    def _in(self, path: str) -> Iterator[Placed]:
+    def _in(
+        self, path: str, wanted: Callable[[int, str], bool] = lambda number, line: True
+    ) -> Iterator[Placed]:
         text = self.text(path)
         if "-->" not in text:
             return
+        lines = dict(enumerate(text.split("\n"), 1))
+        # Parsing items is the cost of reading a note. The other lines stay, as they are an item's context.
+        text = "\n".join(
+            line if "--> ^" not in line or wanted(at, line) else "" for at, line in lines.items()
+        )
         modified = datetime.fromtimestamp(self.file(path).stat().st_mtime, self._store.settings.zone)
         day = day_of(path) or modified.date()
         note = parse_note(text, day, chat_of_note(PurePath(path)))
-        for line, item in (note.items | note.dropped).items():
-            yield Placed(item, path, line, note.marks.get(line))
+        for at, item in sorted((note.items | note.dropped).items()):
+            if wanted(at, lines[at]):
+                yield Placed(item, path, at, note.marks.get(at))
+
+
+def is_held(path: str) -> bool:
+    return path.startswith(f"{INBOX}/")
 
 
 def day_of(path: str) -> date | None:
