@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from sqlite3 import Row
 from typing import Literal
 
 from memflush.curation.audit import Scope, moments
 from memflush.curation.docket import PAGE
 from memflush.store import Store
 
-# A failure is of interest while its range is pending, and then only the last one.
+# A failure is of interest while its range is pending, and of its retries only the widest.
 _OMISSIONS = """
 WITH calls AS (
     SELECT f.*, z.at AS said, z.state FROM flushes f JOIN messages z ON z.position = f.last
@@ -20,7 +21,8 @@ WITH calls AS (
     UNION ALL
     SELECT 'flush-' || id, status, id, '', '', '', coalesce(error, '') FROM calls
     WHERE status = 'no_flush' OR id IN (
-        SELECT max(id) FROM calls WHERE status = 'failed' AND state = 'pending' GROUP BY first)
+        SELECT first_value(id) OVER (PARTITION BY first ORDER BY last DESC, id DESC)
+        FROM calls WHERE status = 'failed' AND state = 'pending')
 )
 SELECT o.*, c.said, c.model, (
     SELECT count(*) FROM messages
@@ -57,8 +59,10 @@ class Omissions:
 def omissions(store: Store, scope: Scope, offset: int) -> Omissions:
     """A page of them, the latest first."""
     rows = store.journal.db.rows(_OMISSIONS, moments(store, scope) | {"limit": PAGE + 1, "offset": offset})
-    found = [
-        Omission(**dict(row) | {"said": datetime.fromtimestamp(row["said"], store.settings.zone)})
-        for row in rows[:PAGE]
-    ]
-    return Omissions(found, has_more=len(rows) > PAGE)
+    return Omissions([_omission(store, row) for row in rows[:PAGE]], has_more=len(rows) > PAGE)
+
+
+def _omission(store: Store, row: Row) -> Omission:
+    fields = dict(row)
+    fields["said"] = datetime.fromtimestamp(row["said"], store.settings.zone)
+    return Omission(**fields)

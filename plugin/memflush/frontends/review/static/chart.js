@@ -62,7 +62,8 @@ export class SessionChart {
   }
 
   #covers(session, position) {
-    return this.#chart?.session === session && (position === null || this.#chart.positions.includes(position));
+    if (this.#chart?.session !== session) return false;
+    return position === null || this.#chart.positions.includes(position);
   }
 
   #draw() {
@@ -105,7 +106,7 @@ function drawing(chart, selected, width, height) {
     const attributes = { class: `flush ${mark.status}`, r: radius, ...point(mark.position) };
     return svg("circle", attributes, svg("title", {}, told(mark)));
   };
-  const below = (where, anchor, text) => svg("text", { x: where, y: height - 3, "text-anchor": anchor }, text);
+  const below = (where, side, text) => svg("text", { x: where, y: height - 3, "text-anchor": side }, text);
 
   return svg(
     "svg",

@@ -100,14 +100,17 @@ async function tryPrompt(event) {
   const isCurrent = latest.trial.begin();
   fill(byId("trial"), html("p.note", "Recalling…"));
   showPane("trial");
-  const trial = await call("trial", { prompt: prompt.value }).finally(() => isCurrent() && fill(byId("trial")));
+  const endWait = () => isCurrent() && fill(byId("trial"));
+  const trial = await call("trial", { prompt: prompt.value }).finally(endWait);
   if (!isCurrent()) return;
   fill(byId("trial"), ...trialSteps(trial));
   announce(trial.brief ? "Something would be recalled." : "Nothing would be recalled.");
 }
 
-function leaveSearch() {
+/** From the search box, a trial or the editor. */
+function backToList() {
   prompt.blur();
+  byId("editor").reset();
   if (!byId("trial").hidden) showPane(week ? "list" : "welcome");
   list.focus();
 }
@@ -131,11 +134,13 @@ listenForKeys(
     "[": press(byId("earlier")),
     "]": press(byId("later")),
     "/": () => prompt.select(),
-    escape: leaveSearch,
+    escape: backToList,
   },
 );
 for (const tab of tabs) tab.addEventListener("click", () => openView(tab.dataset.view));
-for (const side of ["earlier", "later"]) byId(side).addEventListener("click", () => week && openWeek(week[side]));
+for (const side of ["earlier", "later"]) {
+  byId(side).addEventListener("click", () => week && openWeek(week[side]));
+}
 byId("search").addEventListener("submit", tryPrompt);
 narrow.addEventListener("change", placeDetail);
 addEventListener("unhandledrejection", ({ reason }) => announce(reason.message, { isError: true }));

@@ -4,14 +4,14 @@ import { html, words } from "./dom.js";
 import { count, number } from "./format.js";
 
 const NEAR_MISSES = 2;
-const FATES = { given: "given", crowded_out: "passed, but outranked", refused: "refused", unread: "not read" };
+const FATES = { given: "given", crowded_out: "outranked", refused: "refused", unread: "not read" };
 
 /**
  * @param {object} trial A `Trial` of `memflush.curation.trial`.
  * @returns {import("./dom.js").Child[]}
  */
 export function trialSteps(trial) {
-  const notices = [...trial.notices, ...(trial.timed_out ? ["The deadline passed before all was read."] : [])];
+  const notices = [...trial.notices, ...(trial.timed_out ? ["The deadline cut it short."] : [])];
   return [
     html(
       "ol.steps",
@@ -28,9 +28,11 @@ export function trialSteps(trial) {
   ];
 }
 
-const step = (title, sentence, body) => html("li", html("h2", title), html("div", html("p", sentence), body));
+const step = (title, text, body) => html("li", html("h2", title), html("div", html("p", text), body));
 
-const gate = ({ query, cue }) => (query ? `Open, as ${cue}. It searched for “${query}”.` : `Shut, as ${cue}.`);
+function gate({ query, cue }) {
+  return query ? `Open, as ${cue}. It searched for “${query}”.` : `Shut, as ${cue}.`;
+}
 
 function selector({ selector, contenders }) {
   if (contenders.length === 0) return "The search found nothing to judge.";

@@ -20,7 +20,9 @@ export class Verdicts {
   /** @param {import("./list.js").List} list */
   constructor(list) {
     this.#list = list;
-    for (const button of this.#buttons) button.addEventListener("click", () => this.give(button.dataset.action));
+    for (const button of this.#buttons) {
+      button.addEventListener("click", () => this.give(button.dataset.action));
+    }
     byId("undo").addEventListener("click", () => this.undo());
     this.#editor.addEventListener("submit", (event) => this.#save(event));
     this.#editor.addEventListener("reset", () => this.#edit(null));
@@ -78,7 +80,7 @@ export class Verdicts {
 
   async #judge(id, action, text) {
     const { chain } = await call("judge", { id, action, text }).catch((error) => {
-      this.#list.selectById(id);
+      if (!this.#edited) this.#list.selectById(id);
       throw error;
     });
     this.#judged.push(id);

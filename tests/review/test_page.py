@@ -1,0 +1,185 @@
+"""Reviews in Chromium, through the real command. The files show each verdict."""
+
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from memflush.curation.docket import PAGE
+from tests.builders import Transcript
+from tests.desk import item
+
+TRANSCRIPTS = Path(__file__).parents[2] / "fixtures" / "transcripts"
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+
+expect.set_options(timeout=20_000)
+
+
+def selected(page):
+    return page.locator(".row[aria-current]")
+
+
+def press(page, key, status):
+    page.keyboard.press(key)
+    expect(page.get_by_role("status")).to_contain_text(status)
+
+
+def line_with(desk, words):
+    (line,) = (line for line in desk.notes().splitlines() if words in line)
+    return line
+
+
+def test_a_whole_review_by_keyboard(desk, review):
+    desk.memory.replay(TRANSCRIPTS / "launch.jsonl", model="local")
+    items = desk.memory.curator.audit().items
+    page = review()
+
+    chart = page.get_by_role("img", name="The threshold is 176,000")
+    expect(chart.locator(".flush")).to_have_count(len(desk.memory.curator.audit().flushes))
+    expect(chart.locator(".boundary text")).to_have_text("compaction")
+
+    for each in items:
+        expect(selected(page)).to_contain_text(each.text)
+        expect(page.locator("mark")).to_have_text(each.quote)
+        if "Postgres" in each.text:
+            page.keyboard.press("e")
+            page.get_by_label("The item's text").fill("We use Postgres 17.")
+            press(page, "Enter", "Edited: We use Postgres 17.")
+        elif "Stripe" in each.text:
+            press(page, "d", f"Dropped: {each.text}")
+        elif "VAT" in each.text:
+            press(page, "r", f"Resolved: {each.text}")
+        elif "Friday" in each.text:
+            press(page, "p", f"Promoted: {each.text}")
+        else:
+            press(page, "y", f"Kept: {each.text}")
+
+    expect(page.locator("#progress")).to_have_text(f"{len(items)} of {len(items)} checked")
+    assert "verdict=edited" in line_with(desk, "We use Postgres 17.")
+    assert "Stripe" not in desk.notes() and "verdict=dropped" in line_with(desk, "~~dropped~~")
+    assert "verdict=resolved" in line_with(desk, "VAT")
+    assert "verdict=kept" in line_with(desk, "60 euros")
+    assert "Friday" in (desk.workspace / "MEMORY.md").read_text()
+    assert desk.notes().count("verdict=") == len(items)
+
+    page.reload()
+    expect(page.locator("#nothing")).to_contain_text("Nothing in this week waits")
+    page.keyboard.press("2")
+    expect(page.locator(".row")).to_have_count(len(items))
+
+
+def test_hasty_verdicts_land_in_order_and_are_undone_to_the_byte(desk, review):
+    desk.replay(Transcript().turn("We decided on oak. We decided on elm. We decided on ash."))
+    before = desk.notes()
+    page = review()
+
+    page.keyboard.type("dpy")
+    expect(page.locator("#progress")).to_have_text("3 of 3 checked")
+    assert "oak" not in desk.notes() and "elm" in (desk.workspace / "MEMORY.md").read_text()
+
+    page.keyboard.type("uuu")
+    expect(page.get_by_role("status")).to_have_text("Undid the drop: We decided on oak.")
+    expect(selected(page)).to_contain_text("oak")
+    assert desk.notes() == before and "elm" not in (desk.workspace / "MEMORY.md").read_text()
+
+    page.keyboard.press("e")
+    page.get_by_label("The item's text").fill("  ")
+    press(page, "Enter", "To remove the item, drop it.")
+    page.keyboard.press("Escape")
+    expect(selected(page)).to_be_focused()
+
+    (desk.workspace / "memory" / "2026-03-01.md").write_text("# Rewritten in an editor\n")
+    press(page, "y", "There is no item")
+    expect(selected(page)).to_contain_text("oak")
+
+
+def test_history_omissions_and_weeks(desk, review):
+    chat = Transcript().turn("We decided on the blue tiles.").reset()
+    desk.replay(chat)
+    (old,) = desk.memory.curator.audit().items
+    desk.model.says(
+        item("The tiles are green now.", "Make the tiles green", "correction", replaces=old.id),
+        item("The roof is made of gold.", "a roof of solid gold"),
+    )
+    desk.replay(chat.wait(days=20).turn("Make the tiles green, not blue.").reset())
+    desk.model.says()
+    desk.replay(chat.turn("How tall is a giraffe?", "About five metres."))
+    page = review()
+
+    expect(page.locator(".history li .words")).to_have_text([old.text, "The tiles are green now."])
+    expect(page.locator(".history .badge")).to_have_text(["replaced", "live"])
+
+    page.keyboard.press("3")
+    expect(selected(page)).to_contain_text("NO_FLUSH")
+    expect(page.locator("#detail")).to_contain_text("How tall is a giraffe?")
+    page.keyboard.press("j")
+    expect(selected(page)).to_contain_text(desk.memory.curator.audit().rejected[0].reason)
+    expect(page.locator("blockquote")).to_have_text("a roof of solid gold")
+
+    page.keyboard.type("2[")
+    expect(selected(page)).to_contain_text(old.text)
+    expect(page.get_by_role("button", name="Promote")).to_be_disabled()
+    expect(page.get_by_role("button", name="Earlier week")).to_be_disabled()
+
+
+def test_the_search_box_shows_the_gate_and_the_selector(desk, review):
+    desk.replay(Transcript().turn("We decided on restic for the backups. We decided on oak."))
+    page = review()
+    trial = page.get_by_role("region", name="Trial of a recall")
+
+    page.keyboard.type("/restic backups?\n")
+    expect(trial).to_contain_text("Open, as it has a subject")
+    expect(trial.locator("li.given").first).to_contain_text("restic")
+    expect(trial.locator("pre")).to_contain_text("We decided on restic for the backups.")
+
+    page.get_by_role("searchbox").fill("thanks!")
+    page.keyboard.press("Enter")
+    expect(trial).to_contain_text("Shut, as it is small talk")
+
+    page.keyboard.press("Escape")
+    expect(selected(page)).to_be_focused()
+    assert "verdict=" not in desk.notes(), "letters typed in the box are no verdicts"
+
+
+def test_stored_markup_is_shown_as_text(desk, review):
+    text = "We decided on <img src=x onerror=alert(1)> and <b>bold</b> 🌳 tags."
+    desk.replay(Transcript(key="agent:main:<i>main</i>").turn(f"🌲🌲 Well. {text} <script>alert(2)</script>"))
+    page = review()
+
+    expect(selected(page).locator(".words")).to_have_text(text)
+    expect(page.locator("mark")).to_contain_text(text.rstrip("."))
+    expect(page.locator(".source")).to_contain_text("<script>alert(2)</script>")
+    expect(page.locator("main").locator("img, script, i, .words b")).to_have_count(0)
+
+
+def test_held_items_are_approved_by_touch_on_a_phone(desk, review):
+    desk.configure(plugin={"review": {"hold": True}})
+    desk.memory.replay(TRANSCRIPTS / "zh.jsonl", model="local")
+    first, second, *_ = desk.memory.curator.audit().held
+    page = review(**PHONE, color_scheme="dark")
+
+    expect(page.get_by_role("heading", name="Held until you approve")).to_be_visible()
+    page.get_by_role("button", name=second.text).tap()
+    expect(page.locator("#rows mark")).to_have_text(second.quote)
+    expect(page.locator("#rows mark")).to_be_in_viewport()
+    page.get_by_role("button", name="Keep").tap()
+    expect(page.get_by_role("status")).to_contain_text("Kept")
+    assert second.text in desk.notes() and first.text not in desk.notes()
+
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+    targets = [each.bounding_box() for each in page.locator(":is(button, input, select):visible").all()]
+    assert min(min(box["width"], box["height"]) for box in targets) >= 44
+
+
+def test_an_empty_page_says_what_to_do_and_a_long_one_loads_as_it_is_read(desk, review):
+    page = review()
+    expect(page.locator("#welcome")).to_contain_text("memflush replay")
+    expect(page.get_by_role("button")).to_have_count(0)
+
+    chat = Transcript()
+    for number in range(PAGE + 5):
+        chat.turn(f"We decided on shelf {number}.").reset()
+    desk.replay(chat)
+    page.reload()
+    expect(page.locator("#progress")).to_have_text(f"0 of {PAGE}+ checked")
+    page.keyboard.type("y" + "j" * (PAGE - 5))
+    expect(page.locator("#progress")).to_have_text(f"1 of {PAGE + 5} checked")
