@@ -1,4 +1,4 @@
-"""The items that are up for review, a page at a time. A page costs the same however many there are."""
+"""The items that are up for review, a page at a time. Notes are read only until the page is full."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass

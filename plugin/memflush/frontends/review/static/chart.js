@@ -93,12 +93,12 @@ function drawing(chart, selected, width, height) {
   const boundary = ({ kind, position }) => {
     const where = Math.min(x(at(position) + 0.5), right);
     const hasRoom = where > labelledUpTo && where + LABEL_WIDTH < right;
-    if (hasRoom) labelledUpTo = where + LABEL_WIDTH;
+    if (hasRoom) labelledUpTo = where + 3 * LABEL_WIDTH;
     return svg(
       "g",
       { class: "boundary" },
       svg("title", {}, kind),
-      svg("line", { x1: where, x2: where, y1: 4, y2: floor }),
+      svg("line", { x1: where, x2: where, y1: hasRoom ? 4 : MARGIN.top, y2: floor }),
       hasRoom && svg("text", { x: where + 6, y: 13 }, kind),
     );
   };

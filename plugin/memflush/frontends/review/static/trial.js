@@ -37,7 +37,8 @@ function gate({ query, cue }) {
 function selector({ selector, contenders }) {
   if (contenders.length === 0) return "The search found nothing to judge.";
   const given = contenders.filter(({ fate }) => fate === "given").length;
-  const judge = selector ? ` Judged by ${selector}; a margin of 0 or more passes.` : "";
+  const rule = "A margin of 0 or more passes, and then near misses can come along.";
+  const judge = selector ? ` Judged by ${selector}. ${rule}` : "";
   return `${number(given)} of ${count(contenders.length, "candidate")} chosen.${judge}`;
 }
 

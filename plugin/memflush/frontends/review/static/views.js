@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { html, words } from "./dom.js";
-import { clock, count, longDay, shortDay } from "./format.js";
+import { clock, count, longDay, moment, shortDay } from "./format.js";
 
 /**
  * @typedef {{since: string, until: string}} Week
@@ -127,13 +127,14 @@ const detail = ({ session, position }, parts) => ({ session, position, parts });
 function conversation({ excerpts, left_out }) {
   if (excerpts.length === 0) return html("p.note", "The journal has no copy of these words.");
   const rest = left_out > 0 && html("li.note", `And ${count(left_out, "more message")}.`);
-  return html("ol.conversation", ...excerpts.map(excerpt), rest);
+  const time = shortDay(excerpts[0].at) === shortDay(excerpts.at(-1).at) ? clock : moment;
+  return html("ol.conversation", ...excerpts.map((each) => excerpt(each, time)), rest);
 }
 
-function excerpt({ speaker, at, before, quote, after, is_source }) {
+function excerpt({ speaker, at, before, quote, after, is_source }, time) {
   return html(
     is_source ? "li.source" : "li",
-    html("div.meta", html("b", speaker === "owner" ? "you" : speaker), facts(clock(at))),
+    html("div.meta", html("b", speaker === "owner" ? "you" : speaker), facts(time(at))),
     words(before, quote && html("mark", quote), after),
   );
 }
