@@ -40,9 +40,7 @@ def main() -> None:
     unit = 1 if sys.platform == "darwin" else 1024
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit // 10**6
     target = TARGET_MEGABYTES[options.models]
-    print(
-        f"at work {working} MB, at its peak {peak} MB (at most {target}), with the models let go {released} MB"
-    )
+    print(f"at work {working} MB, at its peak {peak} MB (at most {target}), let go {released} MB")
     sys.exit(peak > target)
 
 

@@ -65,9 +65,14 @@ def published(folder):
     return Published("test/tiny", REVISION, 7, checksum)
 
 
-def own_models(desk, folder, plugin=None, **local):
+def own_models(desk, folder, plugin=None, recall_ms=60_000, **local):
     paths = {"modelPath": str(folder), "rerankerPath": str(folder)}
-    desk.configure(plugin={"memorySearch": {"local": paths | local} | (plugin or {})})
+    desk.configure(
+        plugin={
+            "memorySearch": {"local": paths | local} | (plugin or {}),
+            "recall": {"deadlineMs": recall_ms},
+        }
+    )
     write(desk, "MEMORY.md", f"- {KAYAK}\n- the cat sleeps\n")
     desk.memory.index()
 
@@ -127,7 +132,7 @@ def test_a_reranker_that_is_late_leaves_the_fused_order(desk, folder, monkeypatc
 
 
 def test_while_the_models_load_the_keyword_rule_recalls(desk, folder, monkeypatch):
-    own_models(desk, folder)
+    own_models(desk, folder, recall_ms=4_000)
     desk.restart()
     over = threading.Event()
     monkeypatch.setattr(Network, "load", lambda _: over.wait())

@@ -48,6 +48,11 @@ def test_a_short_follow_up_borrows_its_subject(prompt):
     assert (gate(prompt, BEFORE).cue, gate(prompt, BEFORE).query) == (Cue.FOLLOW_UP, f"{BEFORE} {prompt}")
 
 
+@pytest.mark.parametrize("prompt", ["what is my job?", "what's the plan for tomorrow?", "где моя работа?"])
+def test_a_question_in_everyday_words_is_no_small_talk(prompt):
+    assert gate(prompt).is_open
+
+
 def test_a_new_subject_borrows_nothing_and_small_talk_lends_nothing():
     assert gate("when is my dentist appointment?", BEFORE).query == "when is my dentist appointment?"
     assert gate("which port?", "thanks!").query == "which port?"

@@ -53,7 +53,7 @@ def test_a_compaction_hands_on_constraints_first_and_a_reset_clears_them(desk, c
 
 
 def test_a_small_budget_keeps_the_constraint(desk, chat):
-    desk.configure(plugin={"recall": {"handoffTokens": 75}})
+    desk.configure(plugin={"recall": {"handoffTokens": 75, "deadlineMs": 60_000}})
     desk.watch(chat.compaction())
     assert count_tokens(handoff(desk)) <= 75
     assert (CONSTRAINT in handoff(desk), QUESTION in handoff(desk)) == (True, False)
@@ -92,6 +92,7 @@ def test_a_line_that_the_user_deletes_leaves_the_snapshot(desk, chat):
 
 @pytest.fixture
 def opening(desk):
+    desk.configure(plugin={"recall": {"deadlineMs": 60_000}})
     note(desk, "ups001", QUESTION, Kind.OPEN_QUESTION, day=date(2026, 1, 5))
     note(desk, "ask001", "Which colour?", Kind.OPEN_QUESTION, day=date(2026, 1, 5))
     note(desk, "ans001", "Paint it green.", day=date(2026, 1, 6), replaces="ask001")

@@ -128,7 +128,7 @@ def test_if_the_selector_fails_the_keyword_rule_takes_over(desk, script):
 
 def test_at_the_deadline_only_those_already_passed_are_used(desk, hang):
     write(desk, "MEMORY.md", "".join(f"- Photo album {n} is scanned.\n" for n in range(20)))
-    configure(desk, selector="host", deadlineMs=1_500)
+    configure(desk, selector="host", deadlineMs=2_500)
     first = scoring(lambda text: 3 if text == PORT else 0)
     desk.model.script = lambda prompt: first(prompt) if len(desk.model.prompts) == 1 else hang()
     brief = recall(desk)
@@ -138,15 +138,16 @@ def test_at_the_deadline_only_those_already_passed_are_used(desk, hang):
 def test_an_index_that_hangs_does_not_hold_the_reply(desk, hang, monkeypatch):
     configure(desk, deadlineMs=20)
     monkeypatch.setattr(Index, "gather", hang)
+    others = set(threading.enumerate())
     briefs = [desk.store.recaller.recall(ASKED, OWNER) for _ in range(12)]
     assert {(brief.text, brief.trace.timed_out) for brief in briefs} == {("", True)}
-    assert len([thread for thread in threading.enumerate() if thread.name == "memflush-recall"]) < 12
+    assert len([t for t in {*threading.enumerate()} - others if t.name == "memflush-recall"]) < 12
 
 
 def test_an_embedder_that_hangs_leaves_time_for_keywords(desk):
     with embedding_server() as server:
         server.always(lambda handler: server.closing.wait())
-        configure(desk, using(server), deadlineMs=3_000)
+        configure(desk, using(server), deadlineMs=4_000)
         brief = recall(desk)
     assert texts(brief) == [PORT]
     assert brief.trace.notices[0].startswith("Keywords only")

@@ -37,14 +37,14 @@ def search(store: Store, query: str, limit: int | None, max_tokens: int | None) 
 def recall(store: Store, prompt: str, previous_turn: str) -> Brief:
     if store.settings.recall.enabled and gate(prompt, previous_turn).is_open:
         _get_ready(store)
-        store.searcher.warm_up()
+        store.recaller.warm_up()
     return store.recaller.recall(prompt, OWNER, previous_turn=previous_turn)
 
 
 def evaluate(store: Store, questions: Path, progress: Progress) -> dict[str, evaluation.Result]:
     cases = evaluation.read_cases(questions)
     index(store, [], progress)
-    store.searcher.warm_up()
+    store.recaller.warm_up()
     return evaluation.evaluate(
         cases,
         {
@@ -81,4 +81,3 @@ def _embed_all(store: Store, progress: Progress) -> None:
             progress("Making vectors", total - store.searcher.status().waiting, total)
     except MemflushError as error:
         log.warning("Only keywords will find what is new: %s", error)
-    store.searcher.warm_up()

@@ -77,7 +77,8 @@ def retold(
 def citation(hit: Hit) -> str:
     """The date and the speaker, unless they are plain already, and the reference that `expand` takes."""
     date = hit.date if hit.date and hit.date not in hit.reference else None
-    speaker = hit.speaker if hit.speaker not in hit.text[:40] else None
+    is_labelled = not hit.message and hit.text.lstrip("*").startswith(hit.speaker)
+    speaker = None if is_labelled else hit.speaker
     return one_line(", ".join(filter(None, [date, speaker, hit.reference])))
 
 

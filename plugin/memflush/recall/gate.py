@@ -31,10 +31,10 @@ _POINTS_BACK = re.compile(
     r"|\b(?:it|its|that|this|them|those|there|he|she)\b"
     r"|\b(?:это\w*|он[аио]?|его|ее|их|него|нее|них|там|cai (?:do|nay|ay)|thi sao)\b|[它他她那呢]|这个"
 )
-_ASKS_ON = re.compile(
-    r"(?:(?:and|but|so|а|и) )?(?:why|when|where|who|which|what about|how (?:much|many|long|come)"
-    r"|почему|зачем|когда|где|кто|сколько|(?:tai |vi )?sao|khi nao|o dau|bao nhieu)\b"
-    r"|那?(?:为什么|什么时候|哪|谁|多少)"
+_ASKS = re.compile(
+    r"^(?:(?:and|but|so|а|и) )?(?:why|when|where|who|which|what(?! an? )|how (?:much|many|long|come)"
+    r"|почему|зачем|когда|где|кто|что|какая|какой|сколько|(?:tai |vi )?sao)\b"
+    r"|\b(?:khi nao|o dau|bao nhieu|gi)\b|什么|哪|谁|多少"
 )
 
 
@@ -63,17 +63,17 @@ def gate(prompt: str, previous_turn: str = "") -> Gate:
     if written_by_host(text):
         return Gate(Cue.HOST)
     is_past = _PAST.search(plain(text)) is not None
-    is_idle = is_chatter(text)
-    # "Why is that?" names nothing either, but asks about something.
-    asks_on = _ASKS_ON.match(plain(text)) is not None
-    if not is_past and (is_small_talk(text) or (is_idle and not asks_on)):
+    # "What is my job?" is made of the words of "good job", but asks for something.
+    is_idle = is_small_talk(text) or (is_chatter(text) and not _ASKS.search(plain(text)))
+    if is_idle and not is_past:
         return Gate(Cue.SMALL_TALK)
-    is_short = is_idle or len(subject_words(text)) <= (4 if _POINTS_BACK.search(plain(text)) else 1)
+    subject = subject_words(text)
+    is_short = is_idle or len(subject) <= (4 if _POINTS_BACK.search(plain(text)) else 1)
     if is_short and (loan := _loan(previous_turn)):
         return Gate(Cue.PAST if is_past else Cue.FOLLOW_UP, f"{loan} {text}")
     if is_past:
         return Gate(Cue.PAST, text)
-    return Gate(Cue.NO_SUBJECT) if is_idle else Gate(Cue.SUBJECT, text)
+    return Gate(Cue.SUBJECT, text) if subject else Gate(Cue.NO_SUBJECT)
 
 
 def _own_words(prompt: str) -> str:

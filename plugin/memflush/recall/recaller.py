@@ -1,8 +1,10 @@
 """Runs gate, gather, select and brief within one deadline. Nothing that goes wrong here holds up a reply."""
 
+import logging
 import sqlite3
 import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from datetime import date, datetime
@@ -25,9 +27,15 @@ from memflush.search.index import Index
 from memflush.search.reranking import CANDIDATES
 from memflush.search.searcher import Searcher
 from memflush.search.workers import Deadline, Workers
+from memflush.tokens import count_tokens
 from memflush.transcripts.journal import Journal
 
 _FAILURES = (MemflushError, OSError, sqlite3.Error)
+_NO_CHAT_MODEL = {None, LOCAL, KeywordJudge.name}
+_STANDING_TEXT_MS = 2_000
+"""A turn without its constraints, and without the provider's cache, is worse than a short wait."""
+
+log = logging.getLogger(__name__)
 
 
 class Recaller:
@@ -91,15 +99,23 @@ class Recaller:
 
     def handoff(self, session: str, viewer: Viewer) -> str:
         """For the system prompt: the same text on each turn from a compaction to the next, or to a reset."""
-        return self._handoff.after_compaction(session, viewer)
+        return self._standing_text(lambda: self._handoff.after_compaction(session, viewer))
 
     def opening(self, viewer: Viewer, *, session: str | None = None, loaded: Collection[str] = ()) -> str:
         """For a private session. If the session is named, the text stays the same until it is reset."""
-        return self._handoff.opening(viewer, session, loaded)
+        return self._standing_text(lambda: self._handoff.opening(viewer, session, loaded))
 
     def expand(self, reference: str, viewer: Viewer, reach: int = expansion.REACH) -> expansion.Expansion:
         self._index.refresh_notes()
         return expansion.expand(reference, viewer, reach, self._journal, self._index, self._settings.zone)
+
+    def warm_up(self) -> None:
+        """Do now whatever would make the first recall miss its deadline. It may take seconds."""
+        self._searcher.warm_up()
+        count_tokens("")
+        for name in {self._settings.recall.selector, self._settings.recall.reteller} - _NO_CHAT_MODEL:
+            with suppress(MemflushError):  # each recall that misses the model says why
+                self._chat_model(str(name))
 
     def close(self) -> None:
         self._workers.close()
@@ -151,7 +167,7 @@ class Recaller:
 
     def _judge(self, trace: Trace, viewer: Viewer, deadline: Deadline) -> Judge:
         name = self._settings.recall.selector
-        if name not in (LOCAL, KeywordJudge.name):
+        if name not in _NO_CHAT_MODEL:
             return ChatJudge(self._chat_model(name), viewer.agent or self._settings.agent)
         model = name == LOCAL and self._searcher.cross_encoder_for(trace.gate.query, deadline, trace.notices)
         return CrossEncoderJudge(model) if model else KeywordJudge()
@@ -171,6 +187,14 @@ class Recaller:
             )
 
         return self._attempt(retell, trace, deadline) or quoted.text, quoted.hits
+
+    def _standing_text(self, work: Callable[[], str]) -> str:
+        deadline = Deadline.after(max(self._settings.recall.deadline_ms, _STANDING_TEXT_MS))
+        try:
+            return self._workers.run(work, deadline)
+        except _FAILURES as error:
+            log.warning("This turn's system prompt goes without memory: %s", str(error) or "it came too late")
+            return ""
 
     def _attempt(self, work: Callable[[], str | None], trace: Trace, deadline: Deadline) -> str | None:
         try:

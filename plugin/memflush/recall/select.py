@@ -33,7 +33,11 @@ class Verdict:
 
 def worth_judging(candidates: Sequence[Found]) -> list[Found]:
     """Models overrate "ok" and "sounds good", which fit anything, and an old value fits all too well."""
-    return [found for found in candidates if not (found.is_outdated or is_chatter(found.reading))]
+    return [found for found in candidates if not (found.is_outdated or _is_filler(found))]
+
+
+def _is_filler(found: Found) -> bool:
+    return bool(found.hit.speaker) and not found.hit.item and is_chatter(found.reading)
 
 
 def judged(

@@ -50,7 +50,7 @@ class ModelStatus:
     embedder: str | None
     cross_encoder: str | None
     waiting: int
-    """How many passages have no vector yet."""
+    """About how many passages have no vector yet."""
 
 
 class Searcher:
@@ -90,6 +90,7 @@ class Searcher:
         deadline: Deadline,
         leave_out: Callable[[Hit], bool] | None = None,
     ) -> Gathered:
+        """All that search and recall know of where candidates come from. Another source belongs here."""
         self._last_used = self._clock()
         notices: list[str] = []
         meaning = self._try(lambda: self._meaning_of(query), deadline.halfway(), notices, "Keywords only")
@@ -100,7 +101,8 @@ class Searcher:
         model = self.encoders.cross_encoder()
         if model is None or not model.reads(query):
             return None
-        self._try(model.load, deadline.halfway(), notices, "Not reranked")
+        if not model.is_loaded:
+            self._try(model.load, deadline.halfway(), notices, "Not reranked")
         return model if model.is_loaded else None
 
     def embed_some(self) -> bool:
@@ -127,7 +129,8 @@ class Searcher:
             while not deadline.has_passed and self.embed_some():
                 pass
 
-        self._try(embed, deadline, [], "")  # if the embedder is down, the search that follows says so
+        if not self._embedding.locked():
+            self._try(embed, deadline, [], "")  # if the embedder is down, the search that follows says so
 
     def warm_up(self) -> None:
         """Load the models and the vectors now, so that the first question need not wait for them."""

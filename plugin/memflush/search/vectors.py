@@ -28,9 +28,9 @@ def embedded_through(database: Database, model: str) -> int:
 
 
 def count_waiting(database: Database, model: str) -> int:
-    return int(
-        database.value("SELECT count(*) FROM units WHERE id > ?", (embedded_through(database, model),))
-    )
+    """At most. It goes by ids, since counting rows for a progress bar would take longer than the work."""
+    last = database.value("SELECT coalesce(max(id), 0) FROM units")
+    return max(int(last) - embedded_through(database, model), 0)
 
 
 def backlog(database: Database, model: str, limit: int) -> Backlog | None:
