@@ -9,7 +9,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from memflush import integrations
+from memflush import extras
 from memflush.frontends.cli import main
 from tests.builders import Transcript
 
@@ -94,7 +94,7 @@ def test_it_ends_quietly_with_its_input(desk):
 
 
 def test_without_the_extra_the_install_command_is_given(monkeypatch):
-    monkeypatch.setattr(integrations, "find_spec", lambda package: None)
+    monkeypatch.setattr(extras, "find_spec", lambda package: None)
     result = CliRunner().invoke(main, ["mcp"])
 
     assert (result.exit_code, "pip install '.[mcp]'" in result.stderr) == (2, True)

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from memflush import integrations
+from memflush import extras
 from tests.integrations import notes
 from tests.integrations.servers import DIMENSIONS, KEY, Mem0Platform, Models
 
@@ -138,7 +138,7 @@ def test_mistakes_are_named(run, platform, config, monkeypatch):
 
 
 def test_without_the_extra_the_install_command_is_given(run, config, monkeypatch):
-    monkeypatch.setattr(integrations, "find_spec", lambda package: None)
+    monkeypatch.setattr(extras, "find_spec", lambda package: None)
 
     assert "pip install '.[mem0]'" in run("import", "mem0", config, "--user", "mai", exit_code=2)
 
@@ -146,7 +146,7 @@ def test_without_the_extra_the_install_command_is_given(run, config, monkeypatch
 def test_telemetry_is_turned_off_before_the_package_loads(run, config, monkeypatch):
     monkeypatch.delenv("MEM0_TELEMETRY")
     seen = []
-    monkeypatch.setattr(integrations, "find_spec", lambda package: seen.append(os.environ["MEM0_TELEMETRY"]))
+    monkeypatch.setattr(extras, "find_spec", lambda package: seen.append(os.environ["MEM0_TELEMETRY"]))
     run("import", "mem0", config, "--user", "mai", exit_code=2)
 
     assert seen == ["False"]

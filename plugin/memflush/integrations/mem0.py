@@ -10,10 +10,10 @@ from typing import Any
 
 import json5
 
-from memflush import integrations
+from memflush import extras
 from memflush.errors import InputError, MemflushError
-from memflush.integrations.peer import Address, Copy, Json, Page, Record, labelled, labels_of, read_all
 from memflush.integrations.rest import checked_key, checked_url
+from memflush.operations.peer import Address, Copy, Json, Page, Record, labelled, labels_of, read_all
 from memflush.text import clean, decode, one_line, shorten
 from memflush.transcripts.redaction import redact
 
@@ -95,7 +95,7 @@ def connect(address: Address) -> Iterator[Platform]:
 def _package() -> ModuleType:
     # Mem0 reports its use to its makers unless this is set when it is imported.
     os.environ.setdefault("MEM0_TELEMETRY", "False")
-    return integrations.require("mem0", extra="mem0")
+    return extras.require("mem0", extra="mem0")
 
 
 def _open_library(path: Path) -> Any:

@@ -12,11 +12,11 @@ from memflush.flush.ledger import Attempt
 from memflush.flush.repeats import repeats
 from memflush.flush.trigger import Reason
 from memflush.flush.writer import Plan, own_chat
-from memflush.integrations.peer import Origin, Record, read_all
 from memflush.notes.format import Block, item_id
 from memflush.notes.item import Item
 from memflush.notes.layout import daily_note
 from memflush.notes.markdown import escape
+from memflush.operations.peer import Origin, Record, read_all
 from memflush.operations.progress import Progress, unreported
 from memflush.search.items import Entry
 from memflush.store import Store

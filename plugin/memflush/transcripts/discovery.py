@@ -7,7 +7,7 @@ from pathlib import Path
 
 import orjson
 
-from memflush import integrations
+from memflush import extras
 from memflush.config import locations
 from memflush.errors import InputError
 from memflush.transcripts.host_store import MAGIC, HostStore, UnknownSchemaError
@@ -60,7 +60,7 @@ def named_sources(
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     if is_store:
-        lossless_claw = integrations.load("lossless_claw")
+        lossless_claw = extras.integration("lossless_claw")
         if lossless_claw.is_database(path):
             from_host = host_sources(state_dir or locations.state_dir(os.environ), agent)
             return list(lossless_claw.conversations(path, agent, from_host, journal))

@@ -24,8 +24,8 @@ def import_(call: Call, peer: str, location: str | None, user: str | None) -> No
     jsonl FILE           lines like {"text": "…", "date": "2026-03-01"}
     """
     from memflush.frontends.display import count
-    from memflush.integrations.peer import Address, origin_at
     from memflush.operations.importing import import_from
+    from memflush.operations.peer import Address, origin_at
 
     with call.memory() as memory, progress_bar() as progress:
         store = memory.store
@@ -57,8 +57,8 @@ def export(
     jsonl FILE           one JSON object for each item
     """
     from memflush.frontends.display import count
-    from memflush.integrations.peer import Address, destination_at
     from memflush.operations.exporting import export_to
+    from memflush.operations.peer import Address, destination_at
 
     with call.memory() as memory, progress_bar() as progress:
         store = memory.store

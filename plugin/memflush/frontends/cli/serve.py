@@ -6,7 +6,7 @@ from functools import partial
 
 import click
 
-from memflush import integrations
+from memflush import extras
 from memflush.frontends.cli.common import Call, command
 
 
@@ -16,7 +16,7 @@ def mcp(call: Call) -> None:
 
     The agent sees all that you do. Standard output is the protocol's, with or without --json.
     """
-    integrations.require("mcp", extra="mcp")
+    extras.require("mcp", extra="mcp")
     from memflush.frontends.mcp import server_for
 
     # Python's own handling of Ctrl-C would wait for the thread that reads stdin. A write survives a kill.

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 from functools import cached_property
 from typing import Any, Protocol, cast
 
-from memflush import integrations
+from memflush import extras
 from memflush.errors import InputError, MemflushError
 from memflush.notes.format import parse_day
 from memflush.notes.item import Kind
@@ -115,7 +115,7 @@ def _connect(address: Address) -> object:
     for option, peer in _ONLY_FOR.items():
         if getattr(address, option) is not None and address.peer != peer:
             raise InputError(f"--{option} is for {peer}, and means nothing to {address.peer}.")
-    return integrations.load(_MODULES[address.peer]).connect(address)
+    return extras.integration(_MODULES[address.peer]).connect(address)
 
 
 def read_all(origin: Origin, report: Callable[[int, int], None] = lambda done, total: None) -> list[Record]:
