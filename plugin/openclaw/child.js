@@ -27,6 +27,8 @@ export class Child {
   ready;
   /** @type {Promise<Error>} Resolves, with the cause, when the process is gone. */
   gone;
+  /** @type {{recallMs?: number}} Python's answer to the greeting. */
+  terms = {};
 
   #process;
   #logger;
@@ -51,7 +53,8 @@ export class Child {
         complete({ ...params, signal: AbortSignal.any([this.#exit.signal, AbortSignal.timeout(timeoutMs)]) }),
     };
     this.peer = new Peer(stdout, stdin, methods, (line) => this.#log(line));
-    this.ready = this.peer.request("start", greeting, START_MS).then(() => {
+    this.ready = this.peer.request("start", greeting, START_MS).then((terms) => {
+      this.terms = terms ?? {};
       const lines = this.#earlyOutput ?? [];
       this.#earlyOutput = null;
       for (const line of lines) this.#log(line);

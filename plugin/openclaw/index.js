@@ -3,6 +3,7 @@
 import { readFileSync } from "node:fs";
 import { Notices } from "./notices.js";
 import { CONFIG_SECTIONS, callerOf, configFor, eventOf, isFromPerson } from "./payloads.js";
+import { Recall } from "./recall.js";
 import { messageOf } from "./rpc.js";
 import { Supervisor } from "./supervisor.js";
 import { COMMANDS, GUIDANCE, TOOLS } from "./surface.js";
@@ -21,9 +22,13 @@ const FORWARDED_HOOKS = [
 /**
  * The host evaluates this module several times in one process. One copy gets the service and
  * others get the hooks, so what they have in common lives on `globalThis`.
- * @type {{started: number, notices: Notices, supervisor?: Supervisor}}
+ * @type {{started: number, notices: Notices, recall: Recall, supervisor?: Supervisor}}
  */
-const shared = (globalThis[Symbol.for("memflush")] ??= { started: Date.now(), notices: new Notices() });
+const shared = (globalThis[Symbol.for("memflush")] ??= {
+  started: Date.now(),
+  notices: new Notices(),
+  recall: new Recall(),
+});
 
 export default {
   id: "memflush",
@@ -55,7 +60,7 @@ export default {
       }
     };
 
-    /** No handler waits or throws, so no reply is held up. @param {string} hook @param {Function} handler */
+    /** A handler that throws is only logged. @param {string} hook @param {Function} handler */
     const on = (hook, handler) =>
       api.on(hook, (event, context) => {
         try {
@@ -80,13 +85,24 @@ export default {
     });
 
     for (const hook of FORWARDED_HOOKS) {
-      on(hook, (event, context) => supervisor().forward(eventOf(hook, event, context)));
+      on(hook, (event, context) => {
+        const forwarded = eventOf(hook, event, context);
+        if (hook === "before_reset" || hook === "session_end") shared.recall.forget(forwarded.sessionKey);
+        supervisor().forward(forwarded);
+      });
     }
 
-    on("before_prompt_build", (_event, context) => ({
-      appendSystemContext: GUIDANCE,
-      prependContext: isFromPerson(context) ? shared.notices.takeForPrompt(callerOf(context)) : undefined,
-    }));
+    // The only hook that a reply waits for.
+    on("before_prompt_build", async (event, context) => {
+      if (!isFromPerson(context)) return { appendSystemContext: GUIDANCE };
+      const caller = callerOf(context);
+      const text = event.currentUserMessage ?? event.prompt ?? "";
+      const { standing, brief } = await shared.recall.ask(supervisor(), caller, text, logger);
+      return {
+        appendSystemContext: paragraphs(GUIDANCE, standing),
+        prependContext: paragraphs(shared.notices.takeForPrompt(caller), brief),
+      };
+    });
 
     // The only hook that says whether the sender is the owner.
     on("before_agent_run", ({ senderIsOwner }, context) => {
@@ -120,6 +136,11 @@ export default {
     }
   },
 };
+
+/** @param {...(string | undefined)} texts */
+function paragraphs(...texts) {
+  return texts.filter(Boolean).join("\n\n") || undefined;
+}
 
 /** @param {any} api @returns {import("./child.js").Logger} */
 function loggerOf(api) {

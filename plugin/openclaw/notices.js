@@ -1,15 +1,15 @@
-// Brings word of a lasting failure to the owner's chat.
+// Brings word of a lasting failure, or of a proposal, to the owner's chat.
 //
 // Adding it to a reply would take the `reply_payload_sending` hook, and the host turns off the live
 // previews of every reply once any plugin registers that.
 
-import { callerOf } from "./payloads.js";
+import { callerOf, chatOf } from "./payloads.js";
 
 /** Says nothing of the cause, since without Python nobody can tell whether the chat is private. */
 const NOT_RUNNING = "memflush is not running, so nothing is being saved to memory. Send /memflush to see why.";
 
 export class Notices {
-  /** @type {Map<string, string>} By recipient, since one session can hold the chats of several people. */
+  /** @type {Map<string, string>} By chat, since one session can hold the chats of several people. */
   #forAgent = new Map();
   /** @type {string | undefined} */
   #toldFailure;
@@ -24,13 +24,13 @@ export class Notices {
     const caller = callerOf(context);
     const text = supervisor.failure
       ? this.#outage(supervisor.failure, caller)
-      : await supervisor.request("turn", { caller });
+      : await supervisor.request("turn", { caller, run: context.runId });
     if (!text) return;
     let sent = false;
     try {
       sent = await supervisor.outsideHooks(send, runtime, context, text);
     } finally {
-      if (!sent) this.#forAgent.set(recipient(caller), text);
+      if (!sent) this.#forAgent.set(chatOf(caller), text);
     }
   }
 
@@ -40,8 +40,8 @@ export class Notices {
    * @returns {string | undefined}
    */
   takeForPrompt(caller) {
-    const text = this.#forAgent.get(recipient(caller));
-    this.#forAgent.delete(recipient(caller));
+    const text = this.#forAgent.get(chatOf(caller));
+    this.#forAgent.delete(chatOf(caller));
     return text && `Begin your reply by giving the user this notice from the memory plugin: ${JSON.stringify(text)}`;
   }
 
@@ -59,9 +59,4 @@ async function send(runtime, { channel, chatId, accountId }, text) {
   if (!outbound?.sendText) return false;
   await outbound.sendText({ cfg: runtime.config.current(), to: chatId, accountId, text: `⚠️ ${text}` });
   return true;
-}
-
-/** @param {import("./payloads.js").Caller} caller */
-function recipient({ sessionKey, channel, senderId }) {
-  return JSON.stringify([sessionKey, channel, senderId]);
 }

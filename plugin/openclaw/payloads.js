@@ -1,4 +1,4 @@
-// The host's objects, cut down to what Python needs. No text of a conversation is among it.
+// The host's objects, cut down to what Python needs.
 
 /** The parts of openclaw.json that settings are read from, besides the plugin's own entry. */
 export const CONFIG_SECTIONS = ["agents", "bindings", "commands", "memory", "memorySearch", "models", "session"];
@@ -31,6 +31,7 @@ export function eventOf(hook, event, context) {
     sessionId: context.sessionId ?? event.sessionId,
     sessionKey: context.sessionKey ?? event.sessionKey,
     reason: event.reason,
+    trigger: context.trigger,
     contextWindow: event.contextTokenBudget ?? context.contextTokenBudget,
   };
 }
@@ -47,6 +48,11 @@ export function callerOf(context) {
     isOwner: context.senderIsOwner,
     scopes: context.gatewayClientScopes,
   };
+}
+
+/** Tells apart the chats that share a session. @param {Caller} caller */
+export function chatOf({ sessionKey, channel, address, senderId }) {
+  return JSON.stringify([sessionKey, channel, address, senderId]);
 }
 
 /** False for heartbeats, cron runs and what agents send each other. @param {any} context A hook's. */

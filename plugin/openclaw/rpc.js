@@ -34,8 +34,12 @@ export class Peer {
     this.#send({ method, params });
   }
 
-  /** @param {string} method @param {object} params @param {number} timeoutMs @returns {Promise<any>} */
-  async request(method, params, timeoutMs) {
+  /**
+   * @param {string} method @param {object} params @param {number} timeoutMs
+   * @param {Promise<void>} [ready] The request is sent after this, unless its time is up by then.
+   * @returns {Promise<any>}
+   */
+  async request(method, params, timeoutMs, ready) {
     const id = ++this.#lastId;
     let timer;
     try {
@@ -43,7 +47,9 @@ export class Peer {
         this.#waiting.set(id, { resolve, reject });
         // This timer also keeps a one-shot process alive until the answer is there.
         timer = setTimeout(reject, timeoutMs, new Error(`Python gave no answer in ${timeoutMs / 1000} s`));
-        this.#send({ id, method, params });
+        const send = () => this.#waiting.has(id) && this.#send({ id, method, params });
+        if (ready) ready.then(send, reject);
+        else send();
       });
     } finally {
       clearTimeout(timer);

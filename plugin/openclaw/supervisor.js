@@ -9,6 +9,7 @@ const FIRST_PAUSE_MS = 1_000;
 const LONGEST_PAUSE_MS = 300_000;
 const HEALTHY_AFTER_MS = 60_000;
 const ANSWER_MS = 20_000;
+const DEFAULT_RECALL_MS = 800;
 const BACKLOG = 1_000;
 
 export class Supervisor {
@@ -37,12 +38,16 @@ export class Supervisor {
     else if (this.#backlog.length < BACKLOG) this.#backlog.push(event);
   }
 
-  /** @param {string} method @param {object} params */
-  async request(method, params) {
+  /** @returns {number} The longest that a recall may take, by the settings. */
+  get recallMs() {
+    return this.#child?.terms.recallMs ?? DEFAULT_RECALL_MS;
+  }
+
+  /** @param {string} method @param {object} params @param {number} timeoutMs A child's start counts too. */
+  request(method, params, timeoutMs = ANSWER_MS) {
     const child = this.#child;
-    if (!child) throw new Error(this.failure ?? "it is restarting. Try again in a moment.");
-    await Promise.race([child.ready, sleep(ANSWER_MS, undefined, { ref: false })]);
-    return child.peer.request(method, params, ANSWER_MS);
+    if (!child) return Promise.reject(new Error(this.failure ?? "it is restarting. Try again in a moment."));
+    return child.peer.request(method, params, timeoutMs, child.ready);
   }
 
   async stop() {

@@ -19,6 +19,20 @@ export const TOOLS = [
     },
   },
   {
+    name: "memflush_expand",
+    label: "Expand a memory",
+    description:
+      "Show the original messages around a memory or a search hit. " +
+      "Use it when the exact words or their context matter. It works after compaction too.",
+    parameters: {
+      type: "object",
+      properties: {
+        reference: { type: "string", description: "The id at the end of a citation, or a note's path:line." },
+      },
+      required: ["reference"],
+    },
+  },
+  {
     name: "memflush_remember",
     label: "Remember",
     description:
@@ -37,15 +51,38 @@ export const TOOLS = [
       required: ["text"],
     },
   },
+  {
+    name: "memflush_preview",
+    label: "Preview what to save",
+    description:
+      "List what is worth saving from this conversation, if asked. " +
+      "It saves nothing: the user chooses from the numbered list.",
+    parameters: { type: "object", properties: {} },
+  },
+  {
+    name: "memflush_save",
+    label: "Save the chosen items",
+    description:
+      "Save the items that the user chose from memflush_preview. " +
+      "Call it only after they have answered. The other items are turned down.",
+    parameters: {
+      type: "object",
+      properties: {
+        numbers: { type: "array", items: { type: "integer" }, description: "The user's choice. Empty for none." },
+      },
+      required: ["numbers"],
+    },
+  },
 ];
 
 export const COMMANDS = [
   { name: "flush", description: "Save what matters in this conversation to memory now" },
-  { name: "memflush", description: "Show the state of memory, or turn recording off or on" },
+  { name: "memflush", description: "Check and mend memory: why, last, drop, questions, preview, off, on" },
 ];
 
 /** Constant, because a change to the system prompt costs the provider's cache of the whole history. */
 export const GUIDANCE =
   "Long-term memory: before you answer about an earlier decision, preference or conversation that is not in " +
-  "view, use the tool memflush_search. When asked to remember something, use memflush_remember. If they are " +
-  "not among your direct tools, reach them through tool_search.";
+  "view, use the tool memflush_search; memflush_expand shows the messages behind a memory. When asked to " +
+  "remember something, use memflush_remember, and when asked what is worth saving, memflush_preview. If they " +
+  "are not among your direct tools, reach them through tool_search.";

@@ -55,4 +55,4 @@ def test_an_unknown_host_schema_is_told_and_the_notes_still_answer(running, desk
     running.wait(HOUR)
     assert running.service.take_notice(running.owner) is None
     assert "upgrade memflush" in running.service.status(running.owner).overall.error
-    assert "06:40" in running.service.search(running.owner, "ferry", None)[0].text
+    assert "06:40" in running.service.recollection.search(running.owner, "ferry", None).hits[0].text

@@ -1,7 +1,8 @@
-"""The three things that go on between turns: listening, flushing and sweeping. None waits for another."""
+"""What goes on between turns. Each job has its own thread, so that none waits for another."""
 
 import logging
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -9,19 +10,22 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from memflush.flush.extractors import extractor_named
 from memflush.flush.flusher import Run
+from memflush.flush.runner import Runner
+from memflush.flush.schedule import Demand
 from memflush.flush.trigger import Reason
-from memflush.models.choice import HOST
 from memflush.operations import intake
-from memflush.operations.flushing import gateway_lock, runner_for
+from memflush.operations.flushing import gateway_lock
+from memflush.service.chores import Chores
+from memflush.service.model_care import ModelCare
 from memflush.service.worker import Worker
 from memflush.store import Store
 
 _POLL_SECONDS = 2.0
 """How soon a demand is seen that another process has made."""
 _SWEEP_SECONDS = 60.0
-_STOP_SECONDS = 0.8
+_STOP_SECONDS = 0.5
+_CANNOT_WAIT = (Reason.COMPACTION, Reason.RESET, Reason.MANUAL)
 
 log = logging.getLogger(__name__)
 
@@ -35,23 +39,36 @@ class Activity:
     session_key: str | None = None
     context_window: int | None = None
     loses_context: Reason | None = None
+    is_heartbeat: bool = False
 
 
 class Background:
-    def __init__(self, store: Store, started: float, worker: type[Worker]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        runner: Runner,
+        started: float,
+        awaits_choice: Callable[[str], bool],
+        worker: type[Worker],
+    ) -> None:
+        """`awaits_choice` says whether the owner is choosing what to save from a session."""
         self._store = store
+        self._runner = runner
+        self._awaits_choice = awaits_choice
         self._started = started
         self._activity: deque[Activity] = deque()
         self._presence = gateway_lock(store)
         self._watched_journal = self._swept_journal = ""
         self._swept_at = 0.0
         self._logged_error: str | None = None
-        extractor = extractor_named(store.settings.flush.model or HOST, store.settings, store.host)
-        self.runner = runner_for(store, extractor, metered=True)
+        self.chores = Chores(store)
         self._listener = worker("listen", self._listen)
         self._flusher = worker("flush", partial(store.recovering, self._flush))
         self._sweeper = worker("sweep", partial(store.recovering, self._sweep))
-        self._workers = (self._listener, self._flusher, self._sweeper)
+        self._embedder = worker("embed", ModelCare(store).tend)
+        self._housekeeper = worker("chores", partial(store.recovering, self.chores.do_what_is_due))
+        self._saving_workers = (self._listener, self._flusher, self._sweeper)
+        self._workers = (*self._saving_workers, self._embedder, self._housekeeper)
 
     def start(self) -> None:
         for worker in self._workers:
@@ -66,9 +83,13 @@ class Background:
     def hear(self, activity: Activity) -> None:
         self._activity.append(activity)
         self._listener.wake()
+        if activity.is_heartbeat:
+            self.chores.hear_heartbeat()
+            self._housekeeper.wake()
 
     def fault(self) -> str | None:
-        return next((worker.fault for worker in self._workers if worker.fault), None)
+        """What keeps messages from being saved, if anything does."""
+        return next((worker.fault for worker in self._saving_workers if worker.fault), None)
 
     def read(self, activity: Activity) -> None:
         """Journal what is new in the session, and note the flushes that it makes due."""
@@ -115,10 +136,14 @@ class Background:
         store = self._store
         self._show_presence()
         store.watcher.demand_idle()
-        due = [demand for demand in store.schedule.demands() if demand.retry_at <= store.clock()]
+        due = [demand for demand in store.schedule.demands() if self._is_due(demand)]
         for demand in due:
-            self._log(self.runner.attempt(demand))
+            self._log(self._runner.attempt(demand))
         return 0 if due else _POLL_SECONDS
+
+    def _is_due(self, demand: Demand) -> bool:
+        is_held = demand.reason not in _CANNOT_WAIT and self._awaits_choice(demand.session)
+        return demand.retry_at <= self._store.clock() and not is_held
 
     def _show_presence(self) -> None:
         """Tells the command line that the host's model is within reach."""
@@ -140,6 +165,7 @@ class Background:
                 self._flusher.wake()
         finally:
             store.index.refresh()
+            self._embedder.wake()
         return _SWEEP_SECONDS
 
     def _log(self, run: Run) -> None:

@@ -35,6 +35,11 @@ class Conversation:
         return viewer_in(self.chat, self.agent)
 
     @property
+    def place(self) -> tuple[str, str]:
+        """One chat's part of a session, which several can share."""
+        return self.session_key, self.chat
+
+    @property
     def is_private(self) -> bool:
         """Whether this is the owner, with nobody else listening."""
         return self.chat == PRIVATE

@@ -1,48 +1,46 @@
 """What the gateway's hooks, tools and commands can ask of one workspace."""
 
-import functools
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
-from typing import Concatenate, ParamSpec, TypeVar
 
 from memflush.audience import UNKNOWN
 from memflush.errors import InputError
 from memflush.flush.checks import Verdict
+from memflush.flush.extractors import extractor_named
 from memflush.flush.result import FlushResult
 from memflush.flush.trigger import Reason
+from memflush.models.choice import HOST
 from memflush.notes.item import Kind
 from memflush.operations import remembering, status
-from memflush.search.hit import Hit
+from memflush.operations.flushing import flusher_for, runner_for
+from memflush.service.answering import answering
 from memflush.service.background import Activity, Background
-from memflush.service.conversation import Caller, ChatStatus, Conversation, conversation_of
+from memflush.service.conversation import ChatStatus, Conversation
+from memflush.service.previews import Previews
+from memflush.service.recollection import Recollection
+from memflush.service.review import Review
 from memflush.service.worker import Worker
 from memflush.store import Store
 
-P = ParamSpec("P")
-T = TypeVar("T")
-
 _TOLD = "owner_was_told"
-
-
-def _answering(
-    method: Callable[Concatenate["Service", Conversation, P], T],
-) -> Callable[Concatenate["Service", Caller, P], T]:
-    """Works out the caller's conversation, and survives the loss of the journal."""
-
-    @functools.wraps(method)
-    def answer(service: "Service", caller: Caller, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        conversation = conversation_of(caller, service.store.settings)
-        return service.store.recovering(lambda: method(service, conversation, *args, **kwargs))
-
-    return answer
 
 
 class Service:
     def __init__(self, store: Store, started: datetime, worker: type[Worker] = Worker) -> None:
         """What was said before the first start ever is history: searchable, but not flushed."""
         self.store = store
-        self._background = Background(store, started.timestamp(), worker)
+        extractor = extractor_named(store.settings.flush.model or HOST, store.settings, store.host)
+        self._runner = runner_for(store, extractor, metered=True)
+        self.recollection = Recollection(store, self._read)
+        self.review = Review(store)
+        self.previews = Previews(store, flusher_for(store, extractor, metered=True), self._read)
+        self._background = Background(
+            store, self._runner, started.timestamp(), self.previews.awaits_choice, worker
+        )
+
+    @property
+    def holds_for_review(self) -> bool:
+        return self.store.settings.curation.hold_for_review
 
     def start(self) -> None:
         self._background.start()
@@ -54,23 +52,19 @@ class Service:
         """Returns at once."""
         self._background.hear(activity)
 
-    @_answering
-    def search(self, conversation: Conversation, query: str, limit: int | None) -> list[Hit]:
-        self.store.index.refresh_notes()
-        most = limit or self.store.settings.search.max_results
-        return self.store.index.search(query, conversation.viewer, limit=most)
-
-    @_answering
-    def remember(self, conversation: Conversation, text: str, kind: Kind) -> str:
+    @answering
+    def remember(self, conversation: Conversation, text: str, kind: Kind) -> bool:
+        """Whether the note is new."""
         if not self._is_on_record(conversation):
             raise InputError("Not saved: this conversation is off the record.")
         session = self._read(conversation) or conversation.session_key
+        self.previews.refuse_choice_by_agent(conversation, session)
         finding = remembering.remember(
             self.store, text, kind, agent=conversation.agent, session=session, chat=conversation.chat
         )
-        return "Saved." if finding.verdict is Verdict.WRITTEN else "That is in memory already."
+        return finding.verdict is Verdict.WRITTEN
 
-    @_answering
+    @answering
     def flush(self, conversation: Conversation) -> list[FlushResult]:
         """One try, at once. Returns the results that the caller may see."""
         if not conversation.is_stored:
@@ -81,7 +75,7 @@ class Service:
         self.store.watcher.demand(session, Reason.MANUAL)
         results: list[FlushResult] = []
         while demands := self.store.schedule.demands(session):
-            run = self._background.runner.attempt(demands[0])
+            run = self._runner.attempt(demands[0])
             results += run.results
             if run.error:
                 break
@@ -93,7 +87,7 @@ class Service:
             if conversation.viewer.sees(result.chat, conversation.agent)
         ]
 
-    @_answering
+    @answering
     def status(self, conversation: Conversation) -> ChatStatus:
         session = self._session_of(conversation) or ""
         overall = status.as_journalled(self.store, session) if conversation.is_private else None
@@ -104,7 +98,7 @@ class Service:
             overall=overall and replace(overall, error=self._background.fault() or overall.error),
         )
 
-    @_answering
+    @answering
     def set_recording(self, conversation: Conversation, on: bool) -> None:
         if not conversation.is_stored:
             raise InputError("Nothing of this conversation is stored, and no command changes that.")
@@ -112,9 +106,13 @@ class Service:
             raise InputError("OpenClaw did not say whose chat this is, so nothing was changed.")
         self.store.receipts.set_recording(conversation.session_key, conversation.chat, on, self.store.clock())
 
-    @_answering
+    @answering
     def take_notice(self, conversation: Conversation) -> str | None:
-        """A lasting failure, the first time that the owner is there in private to hear of it."""
+        """A lasting failure or a proposal, the first time that the owner is there in private to hear it."""
+        failure = self._take_failure(conversation)
+        return failure or (self._background.chores.take_notice() if conversation.is_private else None)
+
+    def _take_failure(self, conversation: Conversation) -> str | None:
         journal, trouble = self.store.journal, self.store.schedule.trouble()
         fault = self._background.fault() or (trouble.error if trouble and trouble.lasting else None)
         was_told = journal.recall(_TOLD)

@@ -19,16 +19,21 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     # Imported only now, when nothing that a library prints on import can reach the adapter.
+    from memflush.frontends.gateway.logs import Repeats
     from memflush.frontends.gateway.rpc import Method, Peer
     from memflush.frontends.gateway.server import Server
 
+    logging.getLogger().handlers[0].addFilter(Repeats())
     peer = Peer(output)
     server = Server(peer)
     in_order, any_order = ThreadPoolExecutor(1), ThreadPoolExecutor(_REQUEST_THREADS)
+    # A lane of their own, so that a slow tool keeps no reply waiting.
+    turns = ThreadPoolExecutor(_REQUEST_THREADS)
     methods = {
         "start": Method(server.start, in_order),
         "event": Method(server.event, in_order),
-        "turn": Method(server.turn, any_order),
+        "prompt": Method(server.prompt, turns),
+        "turn": Method(server.turn, turns),
         "tool": Method(server.tool, any_order),
         "command": Method(server.command, any_order),
     }

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -10,11 +11,20 @@ from memflush.config.load import agents_of, settings_from_host
 from memflush.errors import InputError, MemflushError
 from memflush.flush.trigger import Reason
 from memflush.frontends.gateway import commands
-from memflush.frontends.gateway.callers import address_of, agent_of, merges_groups, sender_of
+from memflush.frontends.gateway.callers import (
+    Acquaintances,
+    address_of,
+    agent_of,
+    bootstrap_limit,
+    is_subagent,
+    merges_groups,
+    sender_of,
+)
 from memflush.frontends.gateway.rpc import Json, Peer, RemoteError
 from memflush.frontends.gateway.tools import TOOLS
 from memflush.models.host import HostError
 from memflush.service import Activity, Caller, Service
+from memflush.service.recollection import Additions
 from memflush.store import Store
 from memflush.version import __version__
 
@@ -44,9 +54,10 @@ class Server:
         """By agent. Agents that share a workspace share a service."""
         self._default_agent = ""
         self._owners: frozenset[str] = frozenset()
-        self._merges_groups = False
+        self._config: Json = {}
+        self._acquaintances = Acquaintances()
 
-    def start(self, greeting: Json) -> None:
+    def start(self, greeting: Json) -> Json:
         if greeting["version"] != __version__:
             raise InputError(
                 f"the plugin in OpenClaw is version {greeting['version']}, but the Python package is "
@@ -66,8 +77,9 @@ class Server:
             service.start()
         self._services = {settings.agent: by_workspace[settings.workspace] for settings in everyone}
         self._default_agent, self._owners = default_agent(config), everyone[0].owners
-        self._merges_groups = merges_groups(config)
+        self._config = config
         log.info("version %s is running for %s", __version__, ", ".join(self._services))
+        return {"recallMs": max(settings.recall.deadline_ms for settings in everyone)}
 
     def stop(self) -> None:
         for service in set(self._services.values()):
@@ -82,12 +94,25 @@ class Server:
             session_key=event.get("sessionKey"),
             context_window=event.get("contextWindow"),
             loses_context=boundary_of(event),
+            is_heartbeat=event["hook"] == "agent_end" and event.get("trigger") == "heartbeat",
         )
         self._service_of(activity.agent).hear(activity)
 
+    def prompt(self, request: Json) -> Json:
+        """The prompt of a person's turn is being built. Returns what memory adds to it."""
+        if is_subagent(request["caller"], request["text"]):
+            return asdict(Additions())
+        service, caller = self._resolve(self._acquaintances.recognise(request["caller"]))
+        limit = bootstrap_limit(self._config, caller.agent)
+        return asdict(service.recollection.before_turn(caller, request["text"], limit))
+
     def turn(self, request: Json) -> str | None:
         """A person has begun a turn. Returns what they must be told, if anything."""
+        if is_subagent(request["caller"]):
+            return None
+        self._acquaintances.meet(request["caller"])
         service, caller = self._resolve(request["caller"])
+        service.previews.begin_turn(caller, request.get("run", ""))
         return service.take_notice(caller)
 
     def tool(self, request: Json) -> Json:
@@ -114,7 +139,7 @@ class Server:
             session_key=caller["sessionKey"],
             sender=sender_of(caller, self._owners),
             session_id=caller.get("sessionId"),
-            address=address_of(caller) if self._merges_groups else None,
+            address=address_of(caller) if merges_groups(self._config) else None,
         )
 
     def _service_of(self, agent: str) -> Service:

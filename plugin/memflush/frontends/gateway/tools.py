@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from memflush.errors import InputError
 from memflush.frontends import display
+from memflush.frontends.gateway import replies
 from memflush.frontends.gateway.rpc import Json
 from memflush.notes.item import Kind
 from memflush.service import Caller, Service
@@ -15,7 +16,12 @@ def search(service: Service, caller: Caller, arguments: Json) -> str:
     limit = arguments.get("limit")
     if limit is not None and not (isinstance(limit, int) and 1 <= limit <= _MOST_HITS):
         raise InputError(f"limit must be a whole number from 1 to {_MOST_HITS}.")
-    return display.hits(service.search(caller, _text(arguments, "query"), limit))
+    results = service.recollection.search(caller, _text(arguments, "query"), limit)
+    return display.hits(results.hits, results.notices)
+
+
+def expand(service: Service, caller: Caller, arguments: Json) -> str:
+    return service.recollection.expand(caller, _text(arguments, "reference")).text
 
 
 def remember(service: Service, caller: Caller, arguments: Json) -> str:
@@ -23,12 +29,31 @@ def remember(service: Service, caller: Caller, arguments: Json) -> str:
         kind = Kind(arguments.get("kind") or Kind.FACT)
     except ValueError:
         raise InputError(f"kind must be one of: {', '.join(Kind)}.") from None
-    return service.remember(caller, _text(arguments, "text"), kind)
+    if not service.remember(caller, _text(arguments, "text"), kind):
+        return "That is in memory already."
+    return f"Saved, but {display.HELD}." if service.holds_for_review else "Saved."
+
+
+def preview(service: Service, caller: Caller, arguments: Json) -> str:
+    findings = service.previews.show(caller, by_agent=True)
+    if findings is None:
+        return "The conversation is still being read. Call this tool again."
+    return replies.preview_for_agent(findings) if findings else replies.NOTHING_TO_PREVIEW
+
+
+def save(service: Service, caller: Caller, arguments: Json) -> str:
+    numbers = arguments.get("numbers")
+    if not isinstance(numbers, list) or not all(type(number) is int for number in numbers):
+        raise InputError("numbers must be a list of the preview's numbers.")
+    return replies.chosen(service.previews.save(caller, numbers, by_agent=True))
 
 
 TOOLS: dict[str, Callable[[Service, Caller, Json], str]] = {
     "memflush_search": search,
+    "memflush_expand": expand,
     "memflush_remember": remember,
+    "memflush_preview": preview,
+    "memflush_save": save,
 }
 
 

@@ -1,0 +1,97 @@
+"""Recall and curation as text for the chat."""
+
+from collections.abc import Sequence
+
+from memflush.curation.audit import AuditedItem
+from memflush.curation.verdicts import Ruling
+from memflush.flush.checks import Finding, Verdict
+from memflush.frontends import display
+from memflush.frontends.display import count
+from memflush.notes.item import Status
+from memflush.recall.enclosure import enclosed
+from memflush.recall.trace import Brief
+from memflush.text import one_line, shorten
+
+NOTHING_TO_PREVIEW = "Nothing new in this conversation is worth saving."
+
+_MOST_LISTED = 30
+_LONGEST_LINE = 300
+
+
+def why(brief: Brief | None) -> str:
+    if brief is None:
+        return "Nothing has been recalled in this chat since memflush started."
+    trace = brief.trace
+    if trace.gate.is_open:
+        judged = f", {len(trace.verdicts)} judged by {trace.judge}" if trace.judge else ""
+        lines = [
+            f"Memory was searched for your last message, because {trace.gate.cue}: "
+            f"{count(len(trace.gathered), 'candidate')}{judged}, in {trace.milliseconds} ms."
+        ]
+    else:
+        lines = [f"Memory was not searched for your last message, because {trace.gate.cue}."]
+    if trace.in_context:
+        lines += [f"Left out, as the agent has them in view: {trace.in_context}."]
+    if trace.timed_out:
+        lines += ["The deadline cut it short."]
+    lines += [*trace.notices, "Recalled:" if brief.hits else "Nothing was recalled."]
+    return "\n".join([*lines, *(f"• {_short(hit.text)} ({display.citation(hit)})" for hit in brief.hits)])
+
+
+def last_flush(items: Sequence[AuditedItem]) -> str:
+    if not items:
+        return "There is no item of a last flush to show."
+    return _listing("The last flush saved", items, "/memflush drop ID removes one.")
+
+
+def questions(items: Sequence[AuditedItem]) -> str:
+    if not items:
+        return "No question is open."
+    return _listing("Still open", items[::-1], "/memflush drop ID removes one.")
+
+
+def dropped(ruling: Ruling) -> str:
+    return f"Dropped: {_short(ruling.item.text)}\n/memflush undo {ruling.item.id} brings it back."
+
+
+def undone(ruling: Ruling) -> str:
+    return f"The {ruling.action} is undone:\n{_line(ruling.item)}"
+
+
+def preview_for_owner(findings: Sequence[Finding]) -> str:
+    hint = "Choose with /memflush save 1 2, or /memflush save none."
+    return "\n".join(["Worth saving:", *_numbered(findings), hint])
+
+
+def preview_for_agent(findings: Sequence[Finding]) -> str:
+    return (
+        f"{enclosed('Worth saving. Nothing is saved yet.', _numbered(findings))}\n"
+        "Show the user this list with its numbers, ask which to save, and end your turn. "
+        "When they have answered, pass their numbers to memflush_save."
+    )
+
+
+def chosen(findings: Sequence[Finding]) -> str:
+    saved = [finding for finding in findings if finding.verdict is Verdict.WRITTEN]
+    return display.saved(saved) if saved else "Nothing was saved."
+
+
+def _numbered(findings: Sequence[Finding]) -> list[str]:
+    return [f"{number}. {display.item(finding)}" for number, finding in enumerate(findings, 1)]
+
+
+def _listing(title: str, items: Sequence[AuditedItem], hint: str) -> str:
+    lines = [f"{title}:", *map(_line, items[:_MOST_LISTED])]
+    if len(items) > _MOST_LISTED:
+        lines += [f"… and {len(items) - _MOST_LISTED} more, which `memflush audit` lists."]
+    return "\n".join([*lines, hint])
+
+
+def _line(item: AuditedItem) -> str:
+    standing = "held for review" if item.held else "" if item.status is Status.LIVE else item.status
+    details = ", ".join(filter(None, [item.kind.replace("_", " "), str(item.day), standing]))
+    return f"• {item.id} {_short(item.text)} ({details})"
+
+
+def _short(text: str) -> str:
+    return shorten(one_line(text), _LONGEST_LINE)
