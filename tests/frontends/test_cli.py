@@ -52,6 +52,17 @@ def test_what_is_replayed_is_found(run, language):
     assert hit.keys() >= {"path", "line", "date", "score"}
 
 
+def test_recall_shows_the_brief_or_why_there_is_none(run):
+    run("replay", LAUNCH)
+
+    assert (
+        "60 euros"
+        in json.loads(run("recall", "What is the hosting budget in euros?", "--json").stdout)["brief"]
+    )
+    assert "given" in run("recall", "What is the hosting budget in euros?", "--explain").stdout
+    assert "stayed shut" in run("recall", "thanks!", "--explain").stdout
+
+
 def test_a_smaller_window_flushes_sooner(run):
     report = json.loads(run("replay", LAUNCH, "--context-window", 64_000, "--json").stdout)
 

@@ -2,7 +2,19 @@
 
 import click
 
-from memflush.frontends.cli import audit, curate, doctor, exchange, fetch, flush, review, search, serve, setup
+from memflush.frontends.cli import (
+    audit,
+    curate,
+    doctor,
+    exchange,
+    fetch,
+    flush,
+    recall,
+    review,
+    search,
+    serve,
+    setup,
+)
 from memflush.version import __version__
 
 
@@ -16,6 +28,6 @@ def main() -> None:
     """
 
 
-for module in (audit, curate, doctor, exchange, fetch, flush, review, search, serve, setup):
+for module in (audit, curate, doctor, exchange, fetch, flush, recall, review, search, serve, setup):
     for command in module.COMMANDS:
         main.add_command(command)

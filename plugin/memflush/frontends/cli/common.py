@@ -1,6 +1,7 @@
 """What all commands share: four options, two forms of output, and the exit codes."""
 
 import functools
+import io
 import json
 import logging
 import sys
@@ -72,6 +73,8 @@ def command(function: Callable[..., int | None]) -> click.Command:
         workspace: Path | None, config: Path | None, agent: str | None, as_json: bool, **own: Any
     ) -> None:
         logging.basicConfig(format="memflush: %(message)s", force=True)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows has a legacy code page
         call = Call(workspace, config, agent, as_json)
         try:
             code = function(call, **own)
