@@ -29,7 +29,8 @@ def _steps(trial: "Trial") -> Iterator[str]:
         yield f"The selector, {trial.selector}, passes at 0:"
     for contender in trial.contenders:
         margin = "" if contender.margin is None else f"{contender.margin:+.1f}"
-        yield f"  {contender.fate.replace('_', ' '):<12}{margin:>6}  {shorten(one_line(contender.hit.text), 80)}"
+        text = shorten(one_line(contender.hit.text), 80)
+        yield f"  {contender.fate.replace('_', ' '):<12}{margin:>6}  {text}"
     yield from trial.notices
     if trial.timed_out:
         yield "The deadline cut it short."
