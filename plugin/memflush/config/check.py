@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -20,6 +21,7 @@ _TYPES = {
     "string": "text",
 }
 _BOUNDS = {"minimum": "{} or more", "exclusiveMinimum": "more than {}", "maximum": "at most {}"}
+_LOGIN = re.compile(r"(?<=://).*(?=@)|(?<=password=).*")
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def problems_in(value: object, *, setting: Key, at: Key) -> Iterator[Problem]:
             unknown = [name for name in found if name not in broken["properties"]]
             yield from (Problem((*where, name), _advice(name, broken)) for name in unknown)
         else:
-            shown = shorten(json.dumps(found, ensure_ascii=False, default=str), 60)
+            shown = shorten(_LOGIN.sub("…", json.dumps(found, ensure_ascii=False, default=str)), 60)
             yield Problem(where, f"is {shown}, but must be {_allowed(broken)}.")
 
 

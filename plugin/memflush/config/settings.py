@@ -35,6 +35,25 @@ class SearchSettings:
     vector_weight: float = 0.5
     text_weight: float = 0.5
     deadline_ms: float = 10_000
+    relations: bool = True
+
+
+@dataclass(frozen=True)
+class QmdSettings:
+    command: str = "qmd"
+    model_path: Path | None = None
+
+
+@dataclass(frozen=True)
+class PostgresSettings:
+    url: str | None = field(default=None, repr=False)
+    read_url: str | None = field(default=None, repr=False)
+    share: tuple[str, ...] = ()
+    """The files and folders of notes that are published, relative to the workspace."""
+    share_transcripts: tuple[str, ...] = ()
+    """The chats whose messages are published."""
+    readers: tuple[str, ...] = ()
+    """The chats, besides the owner's private one, that may see what the team has published."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +100,8 @@ class Settings:
     flush: FlushSettings = FlushSettings()
     search: SearchSettings = SearchSettings()
     embedding: EmbeddingSettings = EmbeddingSettings()
+    qmd: QmdSettings = QmdSettings()
+    postgres: PostgresSettings = PostgresSettings()
     recall: RecallSettings = RecallSettings()
     curation: CurationSettings = CurationSettings()
     excluded_chats: tuple[str, ...] = ("hook:*", "*:hook:*", "*:gmail:*", "*:email:*", "*:webhook:*")
