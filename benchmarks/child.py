@@ -1,6 +1,7 @@
 """The gateway's Python child, with a benchmark in the place of the adapter and the host."""
 
 import json
+import re
 import subprocess
 import sys
 import threading
@@ -17,9 +18,6 @@ import psutil
 
 from memflush.frontends.gateway.rpc import Json, Method, Peer
 from memflush.version import __version__
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-
 from tests.builders import HostStore, Transcript
 from tests.desk import every_decision
 
@@ -35,7 +33,7 @@ class Footprint:
 
 
 class Child:
-    def __init__(self, process: subprocess.Popen[bytes], home: Path) -> None:
+    def __init__(self, process: subprocess.Popen[bytes], home: Path, settings: Json) -> None:
         assert process.stdin and process.stdout
         self.workspace = home / "workspace"
         self.model_calls = 0
@@ -48,7 +46,7 @@ class Child:
         uncapped = {"compaction": {"memoryFlush": {"dailyInputTokens": 0}}}
         config = {
             "agents": {"defaults": {"workspace": str(self.workspace)}},
-            "plugins": {"entries": {"memflush": {"config": uncapped}}},
+            "plugins": {"entries": {"memflush": {"config": uncapped | settings}}},
         }
         started = time.time() * 1000
         self._ask("start", version=__version__, started=started, stateDir=str(home / "state"), config=config)
@@ -58,8 +56,11 @@ class Child:
         self._host.save(transcript)
         self._ask("event", hook=hook, **_origin(transcript))
 
-    def begin_turn(self, transcript: Transcript) -> None:
+    def begin_turn(self, transcript: Transcript, text: str) -> str:
+        """What is recalled for the owner's message."""
+        additions = self._ask("prompt", caller=_origin(transcript), text=text)
         self._ask("turn", caller=_owner_in(transcript))
+        return str(additions["brief"])
 
     def search(self, transcript: Transcript, query: str) -> str:
         args = {"query": query}
@@ -80,6 +81,12 @@ class Child:
             processes=len(process.children(recursive=True)),
         )
 
+    def peak_megabytes(self) -> float:
+        """Where the system does not keep the peak, the present size."""
+        status = Path(f"/proc/{self._process.pid}/status")
+        peak = re.search(r"VmHWM:\s+(\d+) kB", status.read_text()) if status.exists() else None
+        return int(peak[1]) * 1024 / 1e6 if peak else self.footprint().megabytes
+
     def cpu_seconds(self) -> float:
         times = self._process.cpu_times()
         return float(times.user + times.system)
@@ -93,7 +100,7 @@ class Child:
 
 
 @contextmanager
-def running_child(cache: Path | None = None) -> Iterator[Child]:
+def running_child(cache: Path | None = None, **settings: object) -> Iterator[Child]:
     """In a scratch folder, with no fetched file unless `cache` has some. It must exit at the end."""
     with TemporaryDirectory() as folder:
         home = Path(folder)
@@ -107,7 +114,7 @@ def running_child(cache: Path | None = None) -> Iterator[Child]:
         ):
             assert process.stdin
             try:
-                yield Child(process, home)
+                yield Child(process, home, settings)
             finally:
                 process.stdin.close()
                 process.wait(_PATIENCE_SECONDS)

@@ -1,9 +1,9 @@
 """Whether the gateway's Python child stays the same size over a long run.
 
-    python benchmarks/soak.py [--turns 2000] [--sessions 20] [--days 20]
+    python -m benchmarks.soak [--turns 2000] [--sessions 20] [--days 20]
 
-Every turn has a decision and a tool result. Compactions, resets and searches come in between. It exits
-with 1 if a decision is lost or doubled, or if the child grows in the second half of the run.
+Every turn has a recall, a decision and a tool result. Compactions, resets and searches come in between.
+It exits with 1 if a decision is lost or doubled, or if the child grows in the second half of the run.
 
 A flush parses the day's note again, so the peak follows the size of that file: `--days 0` shows it.
 """
@@ -16,12 +16,12 @@ import time
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
-from child import Child, Footprint, Transcript, running_child, wait_until
+from benchmarks.child import Child, Footprint, Transcript, running_child, wait_until
 
 CHECKPOINTS = 10
 SLACK_MEGABYTES = 10
-MOST_THREADS = 13
-"""The reader, three workers, and three pools that start their threads when they first need them."""
+MOST_THREADS = 24
+"""The reader, five workers, and the pools, which start their threads when they first need them."""
 FILES_PER_THREAD = 4
 """The journal and the index, each with its write-ahead log."""
 WORDS = "harbour lantern gravel orchard signal timber meadow copper ferry thistle anvil parcel"
@@ -32,7 +32,7 @@ def prose(chance: random.Random, words: int) -> str:
 
 
 def take_turn(child: Child, transcript: Transcript, number: int, chance: random.Random) -> None:
-    child.begin_turn(transcript)
+    child.begin_turn(transcript, prose(chance, 6))
     transcript.user(f"{prose(chance, 80)}. We decided that lot {number} gets {prose(chance, 4)}.")
     child.report(transcript.tool(prose(chance, 600), command="ls").assistant(prose(chance, 120)))
     luck = chance.random()

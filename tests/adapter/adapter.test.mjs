@@ -5,6 +5,7 @@ import { AsyncLocalStorage, AsyncResource } from "node:async_hooks";
 import { once } from "node:events";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { GUIDANCE } from "../../plugin/openclaw/surface.js";
 import { eventually, load } from "./host.mjs";
 
 const SESSION = { agentId: "main", sessionKey: "agent:main:main", sessionId: "s1" };
@@ -164,14 +165,49 @@ test("a notice is sent on the channel, but not for a heartbeat", async (t) => {
 
 test("in the web chat a notice goes into one prompt of the same person", async (t) => {
   const host = await running(t);
-  const prompt = (context) => host.hook("before_prompt_build", {}, context).prependContext;
+  const prompt = async (context) => (await host.hook("before_prompt_build", { prompt: "tea" }, context)).prependContext;
   host.hook("before_agent_run", { senderIsOwner: true }, WEB_TURN);
   await host.child();
   await host.child();
 
-  assert.equal(prompt({ ...WEB_TURN, senderId: "2" }), undefined);
-  assert.match(prompt(WEB_TURN), /The disk is full/);
-  assert.equal(prompt(WEB_TURN), undefined);
+  assert.equal(await prompt({ ...WEB_TURN, senderId: "2" }), "On tea.");
+  assert.match(await prompt(WEB_TURN), /The disk is full.*On tea/s);
+  assert.equal(await prompt(WEB_TURN), "On tea.");
+});
+
+test("memory is added to a person's turn, and to no other", async (t) => {
+  const host = await running(t);
+  await host.child();
+  const build = (context) => host.hook("before_prompt_build", { prompt: "tea" }, { ...WEB_TURN, ...context });
+  const { appendSystemContext, prependContext } = await build({});
+
+  assert.equal(appendSystemContext, `${GUIDANCE}\n\nNo drilling.`);
+  assert.equal(prependContext, "On tea.");
+  for (const other of [{ trigger: "heartbeat" }, { trigger: "cron" }, { inputProvenance: { kind: "inter_session" } }]) {
+    assert.deepEqual(await build(other), { appendSystemContext: GUIDANCE });
+  }
+});
+
+test("a hung or dead child holds no reply, keeps each chat's system prompt, and is logged once", async (t) => {
+  const host = await running(t);
+  await host.child();
+  const build = (prompt, context) => host.hook("before_prompt_build", { prompt }, { ...TELEGRAM_TURN, ...context });
+  const withoutBrief = { ...(await build("tea")), prependContext: undefined };
+
+  assert.deepEqual(await build("hang"), withoutBrief);
+  assert.equal((await build("hang", { chatId: "-5" })).appendSystemContext, GUIDANCE);
+  await host.command("crash");
+  assert.deepEqual(await build("hang"), withoutBrief);
+  host.hook("before_reset", {}, SESSION);
+  assert.equal((await build("hang")).appendSystemContext, GUIDANCE);
+  assert.equal(host.log.filter((line) => line.includes("without recall")).length, 1);
+});
+
+test("a child that never finishes starting holds no reply", async (t) => {
+  const host = await running(t, { config: { agents: { silent: true } } });
+
+  assert.equal((await host.hook("before_prompt_build", { prompt: "tea" }, WEB_TURN)).appendSystemContext, GUIDANCE);
+  assert.match(host.log[0], /without recall: Python gave no answer in 1.8 s/);
 });
 
 test("without a service the first use starts the child, and a service replaces it", async (t) => {

@@ -20,9 +20,14 @@ for line in sys.stdin:
     match message.get("method"), params.get("args"):
         case "start", _ if refusal := params["config"]["agents"].get("refusal"):
             send(id=message["id"], error={"code": 1, "message": refusal})
+        case "start", _ if params["config"]["agents"].get("silent"):
+            pass
         case "start", _:
             greeting = params
-            send(id=message["id"], result=None)
+            send(id=message["id"], result={"recallMs": 50})
+        case "prompt", _:
+            if params["text"] != "hang":
+                send(id=message["id"], result={"standing": "No drilling.", "brief": f"On {params['text']}."})
         case "event", _:
             events.append(params)
         case "turn", _:

@@ -1,6 +1,7 @@
 """The child process, with the test in the place of the adapter."""
 
 import json
+import logging
 import subprocess
 import sys
 import time
@@ -8,7 +9,8 @@ import time
 import pytest
 
 from memflush.flush.trigger import Reason
-from memflush.frontends.gateway.callers import agent_of, merges_groups, sender_of
+from memflush.frontends.gateway.callers import agent_of, bootstrap_limit, merges_groups, sender_of
+from memflush.frontends.gateway.logs import QUIET_SECONDS, Repeats
 from memflush.frontends.gateway.server import boundary_of
 from memflush.version import __version__
 from tests.gateway.host import environment
@@ -40,6 +42,10 @@ class Child:
     def tool(self, name, caller=OWNER, **args):
         return self.ask("tool", name=f"memflush_{name}", caller=caller, args=args)["result"]
 
+    def recalls_ferry(self, session="agent:main:main", text="When does the ferry leave?", **caller):
+        reply = self.ask("prompt", caller={"sessionKey": session, **caller}, text=text)
+        return "06:40" in reply["result"]["standing"] + reply["result"]["brief"]
+
 
 @pytest.fixture
 def child(tmp_path):
@@ -59,12 +65,63 @@ def test_what_is_remembered_is_found_by_its_owner_only(child):
     assert "06:40" not in child.tool("search", OWNER | {"agent": "twin"}, query="ferry")["text"]
 
 
+def test_recall_goes_by_what_the_host_has_said_of_the_sender(child):
+    child.start()
+    child.tool("remember", text="The ferry leaves at 06:40.")
+    phone, web = {"channel": "telegram", "senderId": "2"}, {"channel": "webchat", "senderId": "cli"}
+    assert child.recalls_ferry(**web)
+    assert not child.recalls_ferry(**phone)
+
+    child.ask("turn", caller=OWNER | phone)
+    child.ask("turn", caller=OWNER | web | {"isOwner": False})
+
+    assert child.recalls_ferry(**phone)
+    assert not child.recalls_ferry(**web)
+    assert not child.recalls_ferry(**phone | {"channel": "discord"})
+
+
+def test_no_recall_reaches_a_subagent_a_webhook_or_the_session_of_another_chat(child):
+    child.start()
+    child.tool("remember", text="The ferry leaves at 06:40.")
+    keys = ["subagent:1", "hook:mail:1", "dashboard:incognito-1", "telegram:direct:2", "telegram:group:-5"]
+
+    assert child.recalls_ferry()
+    assert not [key for key in keys if child.recalls_ferry(f"agent:main:{key}", channel="webchat")]
+    assert not child.recalls_ferry(text="[Subagent Context] When does the ferry leave?")
+
+
+def test_a_warning_that_repeats_is_logged_now_and_then_with_its_count():
+    repeats = Repeats()
+    moments = [0, 1, 2, QUIET_SECONDS]
+    records = [
+        logging.makeLogRecord({"levelno": logging.WARNING, "msg": "late", "created": at}) for at in moments
+    ]
+
+    logged = [record.getMessage() for record in records if repeats.filter(record)]
+
+    assert logged == ["late", "late (2 more since it was last logged)"]
+
+
+@pytest.mark.parametrize(
+    ("agents", "limit"),
+    [
+        ({}, 20_000),
+        ({"defaults": {"bootstrapMaxChars": 50}, "entries": {"main": {"bootstrapMaxChars": 70}}}, 70),
+        ({"defaults": {"contextInjection": "never"}}, 0),
+    ],
+)
+def test_how_much_of_a_file_the_host_loads(agents, limit):
+    assert bootstrap_limit({"agents": agents}, "main") == limit
+
+
 def test_bad_calls_are_refused_in_words(child):
     child.start()
     refusals = {
         "query must be": child.tool("search", query=" "),
         "limit must be": child.tool("search", query="ferry", limit=0),
         "kind must be one of: decision": child.tool("remember", text="Soup.", kind="recipe"),
+        "numbers must be": child.tool("save", numbers="all"),
+        "Nothing in memory is called": child.tool("expand", reference="k7m2qa"),
         "which conversation": child.tool("search", {"isOwner": True}, query="ferry"),
         '"ghost" is not in openclaw.json': child.tool("search", OWNER | {"agent": "ghost"}, query="ferry"),
         "/memflush off": child.ask("command", name="memflush", args="of", caller=OWNER)["result"],

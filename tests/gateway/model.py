@@ -1,7 +1,8 @@
 """A scripted model behind an OpenAI-compatible API. It keeps every request.
 
-- In a flush it proposes each sentence that starts with "We decided", and what follows "Remember this:".
-- In a chat, "Look up: X" and "Note down: X" make it find a tool by `tool_search`, call it, and repeat
+- In a flush it proposes each sentence that starts with "We decided" or "We must", and what follows
+  "Remember this:".
+- In a chat, an errand such as "Look up: X" makes it find a tool by `tool_search`, call it, and repeat
   the result. "Delegate: X" hands "Make up: X" to a subagent, and that gets "We decided to X."
   Anything else gets "Understood."
 - Its summaries keep nothing, so what the agent knows after a compaction came from memflush.
@@ -19,11 +20,14 @@ from tests.gateway.loopback import LoopbackServer, as_json
 WINDOW = 64_000
 ACKNOWLEDGEMENT = "Understood."
 
-WORTH_KEEPING = re.compile(r"We decided [^.\n]+\.|(?<=Remember this: )[^.\n]+\.")
+WORTH_KEEPING = re.compile(r"We (?:decided|must) [^.\n]+\.|(?<=Remember this: )[^.\n]+\.")
 ERRANDS = {
     "Look up": ("search earlier decisions in memory", "memflush_search", "query"),
     "Note down": ("save a note to memory", "memflush_remember", "text"),
+    "Expand": ("show the original messages around a memory", "memflush_expand", "reference"),
+    "Preview": ("list what is worth saving from this conversation", "memflush_preview", None),
 }
+MEMORY = re.compile(r"<memflush-memory>.*?</memflush-memory>", re.S)
 HOST_CONTEXT = re.compile(
     r"<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>.*?<<<END_OPENCLAW_INTERNAL_CONTEXT>>>", re.S
 )
@@ -45,7 +49,18 @@ class Request:
 
     @property
     def text(self):
-        return text_of(self.body["messages"])
+        """Without what came from memory."""
+        return MEMORY.sub("", text_of(self.body["messages"]))
+
+    @property
+    def standing(self):
+        """What memory has put into the system prompt."""
+        return "".join(MEMORY.findall(text_of(self.body["messages"][:1])))
+
+    @property
+    def brief(self):
+        """What memory has put before the message in hand."""
+        return "".join(MEMORY.findall(HOST_CONTEXT.sub("", asked_in(current_turn(self.body["messages"])))))
 
     @property
     def tool_results(self):
@@ -111,7 +126,10 @@ class ScriptedModel(LoopbackServer):
 
 def flush(request):
     sentences = dict.fromkeys(WORTH_KEEPING.findall(text_of(request.body["messages"][1:])))
-    items = [{"kind": "decision", "text": sentence, "quote": sentence} for sentence in sentences]
+    items = [
+        {"kind": "constraint" if text.startswith("We must") else "decision", "text": text, "quote": text}
+        for text in sentences
+    ]
     return {"content": json.dumps({"items": items})}
 
 
@@ -123,7 +141,7 @@ def summary(request):
 
 def chat(request):
     turn = current_turn(request.body["messages"])
-    asked = text_of(message for message in turn if message["role"] == "user")
+    asked = MEMORY.sub("", asked_in(turn))
     if invention := re.search(r"Make up: ([\w ]+)", asked):
         return {"content": f"We decided to {invention[1]}."}
     # The host adds earlier messages of the chat there, and their errands are done.
@@ -140,7 +158,7 @@ def chat(request):
         case []:
             return call("tool_search", query=need)
         case [found] if tool in found:
-            return call("tool_call", id=tool, args={parameter: argument})
+            return call("tool_call", id=tool, args={parameter: argument} if parameter else {})
         case _:
             return {"content": f"The tool said: {unwrapped(results[-1])}"}
 
@@ -148,6 +166,10 @@ def chat(request):
 def current_turn(messages):
     replies = [i for i, m in enumerate(messages) if m["role"] == "assistant" and not m.get("tool_calls")]
     return messages[replies[-1] + 1 :] if replies else messages
+
+
+def asked_in(turn):
+    return text_of(message for message in turn if message["role"] == "user")
 
 
 def call(name, **arguments):

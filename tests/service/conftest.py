@@ -18,7 +18,7 @@ class Running:
         self._workers = []
 
     def start(self, started=START, **flush):
-        """Also a restart, with these `memoryFlush` settings."""
+        """Also a restart, with these `memoryFlush` settings, and `plugin` for the rest of our entry."""
         self.stop()
         self.desk.configure(**flush)
         workers = self._workers = []

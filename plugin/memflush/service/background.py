@@ -136,14 +136,16 @@ class Background:
         store = self._store
         self._show_presence()
         store.watcher.demand_idle()
-        due = [demand for demand in store.schedule.demands() if self._is_due(demand)]
+        due = self._due_demands()
         for demand in due:
             self._log(self._runner.attempt(demand))
         return 0 if due else _POLL_SECONDS
 
-    def _is_due(self, demand: Demand) -> bool:
-        is_held = demand.reason not in _CANNOT_WAIT and self._awaits_choice(demand.session)
-        return demand.retry_at <= self._store.clock() and not is_held
+    def _due_demands(self) -> list[Demand]:
+        """While the owner chooses from a preview, a flush that can wait would only choose for them."""
+        due = [demand for demand in self._store.schedule.demands() if demand.retry_at <= self._store.clock()]
+        urgent = {demand.session for demand in due if demand.reason in _CANNOT_WAIT}
+        return [each for each in due if each.session in urgent or not self._awaits_choice(each.session)]
 
     def _show_presence(self) -> None:
         """Tells the command line that the host's model is within reach."""

@@ -1,18 +1,22 @@
 """`python -m memflush.frontends.gateway`: serves the adapter on stdio until stdin ends."""
 
+import ctypes
 import logging
 import os
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from typing import BinaryIO
 
 _EXIT_SECONDS = 3
 _REQUEST_THREADS = 4
+_M_ARENA_MAX = -8
 
 
 def main() -> None:
     output = _claim_stdout()
+    _share_one_heap()
     logging.basicConfig(format="%(levelname)s %(message)s")
     logging.getLogger("memflush").setLevel(logging.INFO)
     # Ctrl-C reaches the whole process group, and the gateway still has events to send as it stops.
@@ -41,6 +45,12 @@ def main() -> None:
     wait([in_order.submit(server.stop)], _EXIT_SECONDS)
     # A normal exit would wait for a thread in a model call. Whatever is cut short stays pending.
     os._exit(0)
+
+
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap, and each would stay as large as the longest note that it has parsed."""
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL("libc.so.6").mallopt(_M_ARENA_MAX, 1)
 
 
 def _claim_stdout() -> BinaryIO:
