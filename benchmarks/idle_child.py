@@ -15,7 +15,7 @@ from benchmarks.child import Child, Transcript, running_child, wait_until
 
 TARGET_MEGABYTES = {None: 150, "english": 400, "multilingual": 900}
 IDLE_SECONDS = 5
-LONG_NOTE = "The harbour master logs each barge, its cargo and its draught, before the lock opens. " * 20
+LONG_NOTE = "The harbour master logs each vessel, its cargo and its draught, before the lock opens. " * 20
 
 
 def load_on(child: Child, seconds: float) -> float:
