@@ -70,9 +70,14 @@ def locomo(data: Path) -> Iterator[Conversation]:
 
 
 @contextmanager
-def indexed(notes: Mapping[str, str], models: str, transcripts: Sequence[Path] = ()) -> Iterator[Memory]:
+def indexed(
+    notes: Mapping[str, str], models: str, transcripts: Sequence[Path] = (), *, relations: bool = True
+) -> Iterator[Memory]:
     """With default settings, but for the set of models and a deadline that a busy machine cannot miss."""
-    ours = {"memorySearch": {"local": {"models": models}}, "recall": {"deadlineMs": 60_000}}
+    ours = {
+        "memorySearch": {"local": {"models": models}, "relations": relations},
+        "recall": {"deadlineMs": 60_000},
+    }
     with TemporaryDirectory() as home:
         os.environ["OPENCLAW_STATE_DIR"] = home
         config, folder = Path(home, "openclaw.json"), Path(home, "workspace", "memory")

@@ -2,13 +2,14 @@
 
 import base64
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, time
 from urllib.parse import unquote
 
 from memflush.notes.item import Item, Kind, Mark
-from memflush.notes.markdown import escape, unescape
+from memflush.notes.markdown import escape, percent_encoded, unescape
+from memflush.notes.relation import FIELD, Relation, relations_in, render_relations
 from memflush.notes.wording import WORDING
 from memflush.text import fingerprint, language_of
 
@@ -37,6 +38,8 @@ class Block:
     """The day of each item that one of these replaces, for the link to it."""
     lines: Mapping[str, str] = field(default_factory=dict)
     """By id, the lines of items that are written already, and move here as they are."""
+    relations: Mapping[str, Sequence[Relation]] = field(default_factory=dict)
+    """By id."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,8 @@ class Note:
     dropped: dict[int, Item]
     """Their lines keep the marker, and none of the text."""
     marks: dict[int, Mark]
+    relations: dict[int, tuple[Relation, ...]]
+    """Of the items that have some, and whose text is as it was written."""
 
 
 def item_id(message_key: str, text: str) -> str:
@@ -65,17 +70,18 @@ def render_block(block: Block) -> list[str]:
             lines += ["", f"### {wording.section(kind)}"]
             for item in items:
                 replaced_day = block.replaced_days.get(item.replaces or "")
-                lines.append(block.lines.get(item.id) or render_item(item, replaced_day))
+                relations = block.relations.get(item.id, ())
+                lines.append(block.lines.get(item.id) or render_item(item, replaced_day, relations))
     return lines
 
 
-def render_item(item: Item, replaced_day: date | None = None) -> str:
+def render_item(item: Item, replaced_day: date | None = None, relations: Sequence[Relation] = ()) -> str:
     text = escape(item.text)
     if replaced_day:
         text += f" {WORDING[language_of(item.text)].replaces}[[{replaced_day}#^{item.replaces}]]"
     speaker = item.speaker if item.speaker != "owner" else None
     fields = _render_fields(m=item.message, by=speaker, until=item.until, replaces=item.replaces)
-    return f"- {text} <!-- {item.kind}{fields} --> ^{item.id}"
+    return f"- {text} <!-- {item.kind}{fields}{render_relations(relations, item.text)} --> ^{item.id}"
 
 
 def parse_note(text: str, day: date, chat: str) -> Note:
@@ -83,6 +89,7 @@ def parse_note(text: str, day: date, chat: str) -> Note:
     lines = text.split("\n")
     items: dict[int, Item] = {}
     marks: dict[int, Mark] = {}
+    relations: dict[int, tuple[Relation, ...]] = {}
     block: dict[str, str] = {}
     missing = 0
     for index in _copied_lines(lines):
@@ -96,11 +103,13 @@ def parse_note(text: str, day: date, chat: str) -> Note:
             missing -= 1
             if mark := _mark_of(line):
                 marks[index + 1] = mark
+            if listed := relations_in(line.rpartition("<!--")[2], item.text):
+                relations[index + 1] = listed
         elif not (missing > 0 and (line.startswith("### ") or _is_torn(lines, index))):
             continue
         lines[index] = ""
     dropped = {number: items.pop(number) for number, mark in marks.items() if mark is Mark.DROPPED}
-    return Note(items, lines, dropped, marks)
+    return Note(items, lines, dropped, marks, relations)
 
 
 def restyle(line: str, mark: Mark, text: str | None = None) -> str:
@@ -114,7 +123,9 @@ def restyle(line: str, mark: Mark, text: str | None = None) -> str:
         shown, link = "~~dropped~~", ""
     elif mark is Mark.RESOLVED:
         shown = f"~~{shown}~~"
-    fields = _render_fields(**_parse_fields(marker["fields"]) | {"verdict": mark})
+    fields = _render_fields(**_parse_fields(FIELD.sub("", marker["fields"])) | {"verdict": mark})
+    if text is None and mark is not Mark.DROPPED:
+        fields += "".join(relations[0] for relations in FIELD.finditer(marker["fields"]))
     return f"{bullet[0]}{shown}{link} <!-- {marker['kind']}{fields} --> ^{marker['id']}"
 
 
@@ -187,14 +198,7 @@ def _copied_lines(lines: list[str]) -> Iterator[int]:
 
 
 def _render_fields(**fields: object) -> str:
-    return "".join(f" {name}={_encode(str(value))}" for name, value in fields.items() if value)
-
-
-def _encode(value: str) -> str:
-    """Percent-encode what could end a field or the comment; letters of any script stay readable."""
-    return re.sub(
-        r"[^\w-]|-(?=-)", lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), value
-    )
+    return "".join(f" {name}={percent_encoded(str(value))}" for name, value in fields.items() if value)
 
 
 def _parse_fields(text: str) -> dict[str, str]:

@@ -40,6 +40,19 @@ def links_in(text: str) -> Iterator[Link]:
                 yield Link(number, target.strip(), anchor.strip(), is_wikilink=bool(link["wiki"]))
 
 
+def with_links_named(text: str) -> str:
+    """Each link to a note as `[[its name]]`, whatever its form, folder and label. A day is no name."""
+
+    def name(link: re.Match[str]) -> str:
+        address = link["wiki"] or unquote(link["spaced"] or link["path"])
+        if not link["wiki"] and _HAS_SCHEME.match(address):
+            return link[0]
+        stem = posixpath.basename(address.partition("#")[0].strip()).removesuffix(".md")
+        return f"[[{stem}]]" if any(character.isalpha() for character in stem) else ""
+
+    return _LINK.sub(name, text)
+
+
 class Vault:
     def __init__(self, paths: Iterable[str]) -> None:
         """`paths` are those of all files, from the workspace, with forward slashes."""

@@ -32,5 +32,12 @@ def escape(text: str) -> str:
     return _LIST_NUMBER.sub(r"\1\\\2", escaped)
 
 
+def percent_encoded(value: str) -> str:
+    """For a marker: nothing is left that could end a field or the comment. Letters stay readable."""
+    return re.sub(
+        r"[^\w-]|-(?=-)", lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), value
+    )
+
+
 def unescape(markdown: str) -> str:
     return _ESCAPED.sub(lambda match: match[1] or clean(html.unescape(match[0])), markdown)

@@ -1,5 +1,6 @@
 """The few words of our own that stand in a note, in the language of the conversation."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 
@@ -51,6 +52,15 @@ WORDING: dict[Language, Wording] = {
         "Nguồn: ",
     ),
 }
+
+_DETAIL = re.compile(
+    rf"(?<=[.!?。！？…]) (?:{'|'.join(label for w in WORDING.values() for label in (w.why, w.until, w.by))})"
+)
+
+
+def statement_in(text: str) -> str:
+    """An item's text up to its reason, end date or source."""
+    return _DETAIL.split(text, 1)[0]
 
 
 def compose(text: str, *, why: str = "", owner: str = "", until: date | None = None, by: str = "") -> str:

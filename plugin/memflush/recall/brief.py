@@ -11,8 +11,7 @@ from memflush.recall.asking import ask
 from memflush.recall.enclosure import enclosed, fits
 from memflush.recall.select import Verdict
 from memflush.search.fitting import excerpt
-from memflush.search.hit import Hit
-from memflush.search.units import titled
+from memflush.search.hit import Hit, distinct
 from memflush.search.workers import Deadline
 from memflush.text import one_line
 from memflush.tokens import count_tokens
@@ -38,24 +37,36 @@ class Quoted:
 
 def quoted(verdicts: Sequence[Verdict], query: str, max_tokens: int) -> Quoted:
     """Best first. A long passage is cut to its match, and room that is left goes to what each answered."""
-    lines: list[tuple[Verdict, str]] = []
+    is_alone = sum(len(verdict.hits) for verdict in verdicts) == 1
+    longest = max_tokens if is_alone else max_tokens // 2
+    hits: list[Hit] = []
+    lines: list[str] = []
+    questions: dict[int, str] = {}
     for verdict in verdicts:
-        hit = verdict.hit
-        room = max_tokens - count_tokens(enclosed(_LEAD, [*(line for _, line in lines), _line(hit, "")]))
-        if len(verdicts) > 1:
-            room = min(room, max_tokens // 2)
-        text = one_line(hit.text if hit.item else titled(hit.text, hit.heading))
-        if room >= min(count_tokens(text), _SHORTEST_EXCERPT):
-            line = _line(hit, _cut(text, query, room))
-            if fits(_LEAD, [*(line for _, line in lines), line], max_tokens):
-                lines.append((verdict, line))
+        new = distinct([*hits, *verdict.hits])[len(hits) :]
+        if new and (longer := _with_all(new, lines, query, longest, max_tokens)):
+            hits, lines = hits + new, longer
+            questions[len(lines) - 1] = verdict.found.question
 
-    texts = [line for _, line in lines]
-    for n, (verdict, line) in enumerate(lines):
-        longer = [*texts[:n], f"{line}\n  In answer to: {verdict.found.question}", *texts[n + 1 :]]
-        if verdict.found.question and fits(_LEAD, longer, max_tokens):
-            texts = longer
-    return Quoted(enclosed(_LEAD, texts), [verdict.hit for verdict, _ in lines])
+    for n, question in questions.items():
+        longer = [*lines[:n], f"{lines[n]}\n  In answer to: {question}", *lines[n + 1 :]]
+        if question and fits(_LEAD, longer, max_tokens):
+            lines = longer
+    return Quoted(enclosed(_LEAD, lines), hits)
+
+
+def _with_all(
+    hits: Sequence[Hit], lines: list[str], query: str, longest: int, max_tokens: int
+) -> list[str] | None:
+    """The lines with one more for each hit, or None: half a chain would mislead."""
+    for n, hit in enumerate(hits):
+        left = max_tokens - count_tokens(enclosed(_LEAD, [*lines, *(_line(each, "") for each in hits[n:])]))
+        text = one_line(hit.passage)
+        room = min(left // (len(hits) - n), longest)
+        if room < min(count_tokens(text), _SHORTEST_EXCERPT):
+            return None
+        lines = [*lines, _line(hit, _cut(text, f"{query} {hits[-1].via}", room))]
+    return lines if fits(_LEAD, lines, max_tokens) else None
 
 
 def retold(

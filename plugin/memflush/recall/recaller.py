@@ -174,9 +174,9 @@ class Recaller:
 
     def _brief(self, trace: Trace, viewer: Viewer, deadline: Deadline) -> tuple[str, list[Hit]]:
         options, query = self._settings.recall, trace.gate.query
-        verdicts = [Verdict(Found(hit), 0) for hit in trace.corrections]
-        verdicts += chosen(trace.verdicts, options.max_hits)
-        quoted = brief.quoted(verdicts[: options.max_hits], query, options.max_tokens)
+        verdicts = [Verdict(Found(hit), 0) for hit in trace.corrections[: options.max_hits]]
+        verdicts += chosen(trace.verdicts, options.max_hits - len(verdicts))
+        quoted = brief.quoted(verdicts, query, options.max_tokens)
         if not (options.reteller and quoted.hits and query) or deadline.has_passed:
             return quoted.text, quoted.hits
         name, agent = options.reteller, viewer.agent or self._settings.agent

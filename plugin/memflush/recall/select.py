@@ -28,7 +28,11 @@ class Verdict:
 
     @property
     def hit(self) -> Hit:
-        return with_margin(self.found, self.margin)
+        return with_margin(self.found, self.margin).hit
+
+    @property
+    def hits(self) -> list[Hit]:
+        return with_margin(self.found, self.margin).hits
 
 
 def worth_judging(candidates: Sequence[Found]) -> list[Found]:
@@ -55,12 +59,17 @@ def judged(
 
 
 def chosen(verdicts: Sequence[Verdict], most: int) -> list[Verdict]:
-    """None, unless one has passed. Words that stand in two places count once."""
+    """None, unless one has passed. Words that stand in two places count once, and a chain is never cut."""
     if not any(verdict.passed for verdict in verdicts):
         return []
     near = sorted((each for each in verdicts if each.margin >= -_SLACK), key=lambda each: -each.hit.score)
-    distinct: dict[str, Verdict] = {}
+    taken: list[Verdict] = []
+    said: set[str] = set()
     for verdict in near:
-        if verdict.hit.score >= _SHARE_OF_BEST * near[0].hit.score:
-            distinct.setdefault(verdict.found.reading.casefold(), verdict)
-    return list(distinct.values())[:most]
+        found = verdict.found
+        says = {(hit.passage if found.start else found.reading).casefold() for hit in found.hits}
+        is_close = verdict.hit.score >= _SHARE_OF_BEST * near[0].hit.score
+        if is_close and len(said) < len(said | says) <= most:
+            taken.append(verdict)
+            said |= says
+    return taken

@@ -16,6 +16,8 @@ def within_budget(hits: Iterable[Hit], query: str, max_tokens: int | None) -> li
         return list(hits)
     fitted: list[Hit] = []
     for hit in hits:
+        if hit.follows and all(other.reference != hit.follows for other in fitted):
+            continue  # the second fact of a chain says nothing without the first
         text = hit.text if fitted else excerpt(hit.text, query, max_tokens)
         if text and (size := count_tokens(text)) <= max_tokens:
             fitted.append(replace(hit, text=text))

@@ -1,6 +1,7 @@
 """What a search returns."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Self
 
 from memflush.audience import PRIVATE
@@ -29,6 +30,8 @@ class Score:
     """Its vector, and those around it, are close to that of the query."""
     afterword: float = 0
     """It comes back, later in the conversation, to the rare words of a better match."""
+    relation: float = 0
+    """It is one of two facts that speak of the same thing, and answer together."""
     judge: float = 0
     """A model that read it with the query found an answer in it."""
     history: float = 0
@@ -60,6 +63,10 @@ class Hit:
     parts: Score = Score()
     notice: str = ""
     """What the search had to do without, and why."""
+    follows: str = ""
+    """If it is the second fact of a chain, the reference of the first."""
+    via: str = ""
+    """The thing that both of them name."""
 
     @classmethod
     def of(cls, unit: Unit, score: Score) -> Self:
@@ -82,6 +89,18 @@ class Hit:
         """What `expand` takes."""
         return self.item or self.message or f"{self.path}:{self.line}"
 
+    @property
+    def passage(self) -> str:
+        return titled(self.text, "" if self.item else self.heading)
+
+    def with_parts(self, **parts: float) -> Self:
+        score = replace(self.parts, **parts)
+        return replace(self, parts=score, score=round(score.total, 6))
+
+    def related(self, score: float) -> Self:
+        """With the score of a chain that it is part of."""
+        return self.with_parts(relation=self.parts.relation + score - self.parts.total)
+
 
 @dataclass(frozen=True)
 class Found:
@@ -95,9 +114,29 @@ class Found:
     stands_for: str = ""
     """The text that matched, if that is its source or what it replaced."""
     is_outdated: bool = False
+    start: Hit | None = None
+    """The fact that leads to it. The two are judged, and chosen, as one."""
+    start_is_known: bool = False
+    """Whether the agent has that fact before it already."""
+    tie: float = 0
+    """From 0 to 1, how surely the two speak of the same thing."""
 
     @property
     def reading(self) -> str:
         """What a judge reads. "Yes, 8265" is an answer only beside its question."""
-        text = titled(self.hit.text, "" if self.hit.item else self.hit.heading)
-        return " ".join(filter(None, [self.question, text, self.stands_for]))
+        lead = self.start.passage if self.start else self.question
+        return " ".join(filter(None, [lead, self.hit.passage, self.stands_for]))
+
+    @property
+    def hits(self) -> list[Hit]:
+        """What to show for it, in reading order."""
+        is_shown = self.start and not self.start_is_known
+        return [self.start.related(self.hit.score), self.hit] if self.start and is_shown else [self.hit]
+
+
+def distinct(hits: Iterable[Hit]) -> list[Hit]:
+    """A fact may match by itself and be in several chains. It stays where it comes first."""
+    first: dict[tuple[str, str, int, str], Hit] = {}
+    for hit in hits:
+        first.setdefault((hit.reference, hit.path, hit.line, hit.text), hit)
+    return list(first.values())

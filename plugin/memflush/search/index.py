@@ -21,6 +21,9 @@ from memflush.search.hit import Found, Hit
 from memflush.search.index_file import IndexFile, is_damage
 from memflush.search.indexer import Indexer, Progress
 from memflush.search.items import Entry, Recalls
+from memflush.search.relations.neighbourhood import Neighbourhood, neighbourhood
+from memflush.search.relations.statements import Graph
+from memflush.search.reranking import reranked
 from memflush.search.retrieval import Wanted, retrieve
 from memflush.search.scan import Meaning, VectorScan
 from memflush.search.units import Unit
@@ -49,6 +52,7 @@ class Index:
         self._journal = journal
         self._zone = settings.zone
         self._weights = Weights(settings.search.text_weight, settings.search.vector_weight)
+        self._follows_relations = settings.search.relations
         self._indexer = Indexer(settings, journal)
         self._scan = VectorScan()
         try:
@@ -79,7 +83,7 @@ class Index:
     ) -> list[Hit]:
         """By keywords alone, as of the last refresh. `Searcher` adds the models."""
         found = self.gather(query, viewer, limit, today=today)
-        return within_budget((each.hit for each in found), query, max_tokens)
+        return within_budget(reranked(found, [])[: max(limit, 0)], query, max_tokens)
 
     def gather(
         self,
@@ -92,13 +96,19 @@ class Index:
     ) -> list[Found]:
         """The likeliest passages. `today` defaults to the date in the user's zone."""
         day = today or datetime.now(self._zone).date()
-        wanted = Wanted(query, viewer, min(max(count, 0), _MOST_HITS), day, leave_out)
+        wanted = Wanted(
+            query, viewer, min(max(count, 0), _MOST_HITS), day, leave_out, self._follows_relations
+        )
 
         def gather(database: Database) -> list[Found]:
             cosines = self._scan.cosines(database, meaning, viewer) if meaning else None
             return retrieve(database, wanted, cosines, self._weights)
 
         return self._read(gather)
+
+    def neighbourhood(self, name: str, viewer: Viewer, hops: int) -> Neighbourhood:
+        today = datetime.now(self._zone).date()
+        return self._read(lambda database: neighbourhood(Graph(database, viewer, today), clean(name), hops))
 
     def around(self, path: str, line: int, reach: int, viewer: Viewer) -> list[Unit]:
         return self._read(lambda database: lookup.around_line(database, clean(path), line, reach, viewer))

@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 from datetime import date
 from itertools import pairwise
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
 from memflush.notes.format import parse_day, parse_note
 from memflush.notes.item import Item
 from memflush.notes.layout import chat_of_note
+from memflush.notes.relation import Relation
 from memflush.notes.wording import WORDING
 from memflush.search.units import Unit, passages
 from memflush.text import language_of
@@ -41,8 +43,16 @@ class _Block:
     """What stands before a colon at the start of a line, and may be a speaker."""
 
 
-def read_note(text: str, path: str, modified: date) -> tuple[list[Unit], dict[int, Item]]:
-    """The units of a file in order, and its items by line, both without secrets."""
+class Contents(NamedTuple):
+    units: list[Unit]
+    """In order."""
+    items: dict[int, Item]
+    """By line, as the relations are."""
+    relations: dict[int, list[Relation]]
+
+
+def read_note(text: str, path: str, modified: date) -> Contents:
+    """What the index holds of a file, without secrets."""
     place = PurePosixPath(path)
     day = parse_day(place.name) or parse_day(path) or _front_matter_day(text)
     note = parse_note(text, day or modified, chat_of_note(place))
@@ -51,7 +61,12 @@ def read_note(text: str, path: str, modified: date) -> tuple[list[Unit], dict[in
     units = list(_prose_units(redact(_without_comments("\n".join(note.lines))), blank))
     for line, item in items.items():
         units += _item_units(item, path, line)
-    return sorted(units, key=lambda unit: unit.line), items
+    relations = {
+        line: [Relation(*map(redact, relation)) for relation in listed]
+        for line, listed in note.relations.items()
+        if items[line] == note.items[line]  # a secret is known by the words around it, which a relation lacks
+    }
+    return Contents(sorted(units, key=lambda unit: unit.line), items, relations)
 
 
 def _item_units(item: Item, path: str, line: int) -> list[Unit]:

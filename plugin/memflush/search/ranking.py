@@ -29,6 +29,7 @@ _SMALLEST_INDEX = 200
 
 Matches = dict[str, float]
 """What each term of the query earns."""
+Coverage = Callable[..., float]
 
 
 @dataclass(frozen=True)
@@ -109,12 +110,17 @@ def rank(query: Query, candidates: Sequence[Candidate], statistics: Statistics) 
     return best_first(ranked)
 
 
-def coverage_of(query: Query, statistics: Statistics) -> Callable[[Candidate], float]:
-    """How much of the query a candidate holds, from 0 to 1, whatever the query."""
+def coverage_of(query: Query, statistics: Statistics) -> Coverage:
+    """How much of the query one candidate holds, or several between them, from 0 to 1, whatever the query."""
     padded = replace(statistics, units=statistics.units + _SMALLEST_INDEX)
     worth = {term: query.weights[term] * padded.rarity(term) for term in query.keywords}
     whole = sum(worth.values()) or 1
-    return lambda c: sum(worth[term] for term in worth.keys() & {*c.terms, *c.context}) / whole
+
+    def coverage(*candidates: Candidate) -> float:
+        held = {term for candidate in candidates for term in (*candidate.terms, *candidate.context)}
+        return sum(value for term, value in worth.items() if term in held) / whole
+
+    return coverage
 
 
 def _bm25(candidate: Candidate, worth: Matches, statistics: Statistics) -> Matches:

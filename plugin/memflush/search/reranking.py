@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from memflush.search.hit import Found, Hit
+from memflush.search.hit import Found, Hit, distinct
 from memflush.tokens import estimate_tokens
 
 CANDIDATES = 20
@@ -22,15 +22,14 @@ def readings_of(found: Sequence[Found]) -> list[str]:
     return [reading for reading, total in zip(readings, tokens, strict=True) if total <= _MOST_TOKENS]
 
 
-def with_margin(found: Found, margin: float) -> Hit:
+def with_margin(found: Found, margin: float) -> Found:
     """`margin` is by how much it passed the judge. That only adds, so the unjudged stay behind."""
     if found.is_outdated:  # the old value answers the question all too well
-        return found.hit
-    parts = replace(found.hit.parts, judge=_WEIGHT * max(margin - _UNRELATED, 0))
-    return replace(found.hit, parts=parts, score=round(parts.total, 6))
+        return found
+    return replace(found, hit=found.hit.with_parts(judge=_WEIGHT * max(margin - _UNRELATED, 0)))
 
 
 def reranked(found: Sequence[Found], margins: Sequence[float]) -> list[Hit]:
     """`margins` are those of the first candidates."""
-    judged = [with_margin(each, margin) for each, margin in zip(found, margins, strict=False)]
-    return sorted(judged, key=lambda hit: -hit.score) + [each.hit for each in found[len(judged) :]]
+    judged = sorted(map(with_margin, found, margins), key=lambda each: -each.hit.score)
+    return distinct(hit for each in [*judged, *found[len(judged) :]] for hit in each.hits)

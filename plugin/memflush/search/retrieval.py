@@ -1,9 +1,10 @@
 """The part of a search that reads the index: gather, rank, fuse, and apply corrections."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
+from functools import cache, partial
 from itertools import islice
 
 from memflush.audience import Viewer
@@ -11,10 +12,12 @@ from memflush.database import Database
 from memflush.search import afterwords, gather
 from memflush.search.fusion import Weights, fuse
 from memflush.search.history import History, Settled
-from memflush.search.hit import Found, Hit
+from memflush.search.hit import Found, Hit, Score
 from memflush.search.items import lineage
 from memflush.search.query import parse_query
-from memflush.search.ranking import Candidate, coverage_of, rank
+from memflush.search.ranking import Candidate, Coverage, coverage_of, rank
+from memflush.search.relations.chains import Chain, Question, chains_from
+from memflush.search.relations.statements import Graph
 from memflush.search.scan import Cosines
 from memflush.text import one_line, shorten
 
@@ -32,6 +35,7 @@ class Wanted:
     count: int
     today: date
     leave_out: Callable[[Hit], bool] | None = None
+    follows_relations: bool = True
 
 
 def retrieve(database: Database, wanted: Wanted, cosines: Cosines | None, weights: Weights) -> list[Found]:
@@ -62,13 +66,36 @@ def retrieve(database: Database, wanted: Wanted, cosines: Cosines | None, weight
 
     by_place = {(candidate.thread, candidate.place): candidate for candidate in pool}
     found = (_found(entry, by_place, coverage) for entry in settled)
-    kept = (each for each in found if not (wanted.leave_out and wanted.leave_out(each.hit)))
-    return list(islice(kept, wanted.count))
+    leave_out = cache(wanted.leave_out or (lambda hit: False))
+    kept = islice((each for each in found if not leave_out(each.hit)), wanted.count)
+    if not wanted.follows_relations:
+        return list(kept)
+    question = Question(frozenset(query.weights), coverage, partial(_closeness, cosines, closeness))
+    chains = chains_from(settled, question, Graph(database, viewer, wanted.today))
+    chained = (_chained(chain, coverage, leave_out) for chain in chains)
+    both = [*kept, *(each for each in chained if not leave_out(each.hit))]
+    return sorted(both, key=lambda each: -each.hit.score)[: wanted.count]
 
 
-def _found(
-    entry: Settled, by_place: Mapping[tuple[str, int], Candidate], coverage: Callable[[Candidate], float]
-) -> Found:
+def _closeness(cosines: Cosines | None, of_pool: Mapping[int, float], ids: Sequence[int]) -> dict[int, float]:
+    best = max(of_pool.values(), default=0)
+    above = cosines.above_usual(ids) if cosines and best > 0 else {}
+    return {id_: max(value, 0) / best for id_, value in above.items()}
+
+
+def _chained(chain: Chain, coverage: Coverage, leave_out: Callable[[Hit], bool]) -> Found:
+    start = Hit.of(chain.start.candidate.unit, chain.start.score)
+    end = Hit.of(chain.end.unit, Score(relation=chain.score))
+    return Found(
+        hit=replace(end, follows=start.reference, via=chain.tie.name),
+        coverage=coverage(chain.start.candidate, chain.end),
+        start=start,
+        start_is_known=leave_out(start),
+        tie=chain.tie.strength,
+    )
+
+
+def _found(entry: Settled, by_place: Mapping[tuple[str, int], Candidate], coverage: Coverage) -> Found:
     shown, matched = entry.candidate, entry.matched
     before = by_place.get((shown.thread, shown.place - 1))
     return Found(

@@ -8,6 +8,7 @@ import orjson
 import Stemmer
 
 from memflush.audience import Viewer
+from memflush.search.relations.tables import RELATION_TABLES
 from memflush.search.units import Unit
 from memflush.text import fingerprint
 
@@ -79,7 +80,7 @@ SELECT *, coalesce((
     ORDER BY later.day DESC, later.line DESC LIMIT 1
 ), iif(resolved, id, NULL)) AS successor
 FROM items;
-"""
+{RELATION_TABLES}"""
 
 FORMAT = fingerprint(_REVISION, SCHEMA, Stemmer.version())
 

@@ -11,7 +11,9 @@ from typing import Any
 from memflush.database import Database
 from memflush.notes.item import Item
 from memflush.notes.layout import CHAT_NOTES, PRIVATE_NOTES
+from memflush.notes.relation import Relation
 from memflush.search.dates import day_terms
+from memflush.search.relations.tables import store_graph
 from memflush.search.schema import UNIT_FIELDS, as_json, content_hash, unit_from
 from memflush.search.terms import all_terms, terms_of
 from memflush.search.units import Unit
@@ -42,6 +44,7 @@ def store_note(
     path: str,
     units: Sequence[Unit],
     items: Mapping[int, Item],
+    relations: Mapping[int, Sequence[Relation]],
     signature: str | None,
     content: str,
 ) -> None:
@@ -65,12 +68,13 @@ def store_note(
         database.execute("DELETE FROM items WHERE path = ?", (path,))
         rows = [_columns(item) | {"path": path, "line": line} for line, item in items.items()]
         _insert(database, "items", _ITEM_COLUMNS, rows)
+        store_graph(database, path, relations)
         database.execute("REPLACE INTO files VALUES (?, ?, ?)", (path, signature, content))
 
 
 def drop_note(database: Database, path: str) -> None:
     with database.transaction():
-        store_note(database, path, [], {}, None, "")
+        store_note(database, path, [], {}, {}, None, "")
         database.execute("DELETE FROM files WHERE path = ?", (path,))
 
 

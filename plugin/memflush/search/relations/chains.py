@@ -1,0 +1,125 @@
+"""Two facts that answer together: one matches the question, and names the thing that the other is about."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import product
+
+from memflush.search.ranking import Candidate, Coverage, Ranked
+from memflush.search.relations.entities import Entity
+from memflush.search.relations.statements import Graph, Statement
+from memflush.search.terms import is_unspaced
+
+_STARTS = 8
+_SHARE_OF_BEST = 0.35
+_MATCHES = 40
+_HUB = 25
+"""A thing that more passages name leads only to those that match the question themselves."""
+_MOST_READ = 120
+_FROM_ONE_START = 2
+_MOST_CHAINS = 5
+
+_PART_OF_ONE = 0.85
+_SAME_OPENING = 0.6
+_SAME_WORDS = 0.3
+_WEAKEST_TIE = 0.45
+_CROWDING = 0.03
+_BY_ITSELF = 0.5
+_UNPROVEN = 0.9
+
+
+@dataclass(frozen=True)
+class Tie:
+    name: str
+    strength: float
+    """From 0 to 1: how surely two statements speak of the same thing."""
+
+
+@dataclass(frozen=True)
+class Chain:
+    start: Ranked
+    tie: Tie
+    end: Candidate
+    score: float
+
+
+@dataclass(frozen=True)
+class Question:
+    terms: frozenset[str]
+    coverage: Coverage
+    """The share of its words that some candidates hold between them."""
+    closeness: Callable[[Sequence[int]], Mapping[int, float]]
+    """By id, from 0 to 1, how close passages are to it in meaning. Empty with no embedder."""
+
+
+def chains_from(ranked: Sequence[Ranked], question: Question, graph: Graph) -> list[Chain]:
+    """Best first. They start at the best notes that leave a part of the question open."""
+    notes = {e.candidate.id: e for e in ranked[:_MATCHES] if not e.candidate.unit.is_message}
+    matches = {each.candidate.id: each for each in graph.among(list(notes))}
+    starts = [
+        entry
+        for entry in list(notes.values())[:_STARTS]
+        if entry.candidate.id in matches and entry.score.total >= _SHARE_OF_BEST * ranked[0].score.total
+        if question.coverage(entry.candidate) < 1
+    ]
+    leads = {t for e in starts for entity in matches[e.candidate.id].entities for t in entity.terms}
+    frequencies = graph.frequencies(leads - question.terms)
+    rare = [term for term, count in frequencies.items() if 1 < count <= _HUB]
+    others = matches | {each.candidate.id: each for each in graph.with_any(rare, _MOST_READ)}
+    closeness = question.closeness(list(others))
+
+    chains = []
+    for start in starts:
+        onward = []
+        for tie, end in _ties(matches[start.candidate.id], list(others.values()), frequencies):
+            gain = question.coverage(start.candidate, end) - question.coverage(start.candidate)
+            worth = _UNPROVEN * start.score.total + _BY_ITSELF * (gain + closeness.get(end.id, 0) / 2)
+            onward.append(Chain(start, tie, end, worth * tie.strength**0.5))
+        chains += _best(onward)[:_FROM_ONE_START]
+    return _best(chains)[:_MOST_CHAINS]
+
+
+def _best(chains: Sequence[Chain]) -> list[Chain]:
+    """Each pair once, whichever end it starts from."""
+    distinct: dict[frozenset[int], Chain] = {}
+    for chain in sorted(chains, key=lambda chain: -chain.score):
+        distinct.setdefault(frozenset([chain.start.candidate.id, chain.end.id]), chain)
+    return list(distinct.values())
+
+
+def _ties(
+    start: Statement, others: Sequence[Statement], frequencies: Mapping[str, int]
+) -> Iterator[tuple[Tie, Candidate]]:
+    leads = frequencies.keys() & {term for entity in start.entities for term in entity.terms}
+    for other in others:
+        end = other.candidate
+        if (
+            end.unit.text == start.candidate.unit.text
+            or end.unit.asks
+            or leads.isdisjoint({*end.terms, *end.context})
+        ):
+            continue
+        ties = (_tie(ours, theirs, frequencies) for ours, theirs in product(start.entities, other.entities))
+        best = max(filter(None, ties), key=lambda tie: tie.strength, default=None)
+        if best and best.strength >= _WEAKEST_TIE:
+            yield best, end
+
+
+def _tie(ours: Entity, theirs: Entity, frequencies: Mapping[str, int]) -> Tie | None:
+    """`frequencies` lacks the question's own words: what shares only those is a match, and no second step."""
+    counts = [frequencies[term] for term in ours.terms if term in frequencies and term in theirs.terms]
+    if not counts:
+        return None
+    strength = ours.standing * theirs.standing * _likeness(ours.words, theirs.words)
+    crowding = 1 + _CROWDING * (min(*counts, _HUB) - 2)
+    return Tie(min(ours.name, theirs.name, key=len), strength / max(crowding, 1))
+
+
+def _likeness(ours: Sequence[str], theirs: Sequence[str]) -> float:
+    """ "Olga" may well be "Olga Brandt", but the billing service is not the cleaning service."""
+    shared = SequenceMatcher(None, ours, theirs).find_longest_match()
+    if shared.size == min(len(ours), len(theirs)):
+        return 1 if ours == theirs else _PART_OF_ONE
+    if shared.size > 1 + is_unspaced(ours[shared.a]):
+        return _PART_OF_ONE
+    return _SAME_OPENING if shared.a == shared.b == 0 or shared.size > 1 else _SAME_WORDS

@@ -1,0 +1,113 @@
+"""Reads the graph: the passages of the notes that name a thing, hold today, and may be seen by the viewer."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from memflush.audience import Viewer
+from memflush.database import Database
+from memflush.notes.relation import Relation
+from memflush.search.ranking import Candidate
+from memflush.search.relations.entities import NAME, TITLE, Entity, entities_in, named, title_of
+from memflush.search.schema import any_of, as_json, seen_by, unit_from, visible
+
+
+@dataclass(frozen=True)
+class Statement:
+    candidate: Candidate
+    relations: Sequence[Relation] = ()
+    """Those that a model gave for it."""
+
+    @cached_property
+    def title(self) -> Entity | None:
+        unit = self.candidate.unit
+        title = named("" if unit.item else title_of(unit.path, unit.heading), TITLE)
+        return title if title.terms else None
+
+    @cached_property
+    def entities(self) -> list[Entity]:
+        unit = self.candidate.unit
+        # People in a dialogue say all sorts of things, and each turn starts with its speaker.
+        found = [
+            entity
+            for entity in entities_in(unit.text)
+            if not unit.is_turn or (entity.standing == NAME and entity.name != unit.speaker)
+        ]
+        given = [named(end) for relation in self.relations for end in (relation.subject, relation.object)]
+        return [entity for entity in [*given, *found, self.title] if entity and entity.terms]
+
+
+class Graph:
+    """As one viewer sees it on one day."""
+
+    def __init__(self, database: Database, viewer: Viewer, today: date) -> None:
+        self._database = database
+        self._parameters = {"today": str(today), **seen_by(viewer)}
+
+    def frequencies(self, terms: Iterable[str]) -> dict[str, int]:
+        """How many passages of the notes have each term, in their text or their title."""
+        rows = self._database.rows(
+            """SELECT value, coalesce((SELECT doc FROM note_vocabulary WHERE term = value), 0)
+                             + (SELECT count(*) FROM titles WHERE term = value)
+               FROM json_each(?)""",
+            (as_json(list(set(terms))),),
+        )
+        return dict(map(tuple, rows))
+
+    def with_any(self, terms: Sequence[str], most: int) -> list[Statement]:
+        return self._matching(any_of(list(terms)), terms, most) if terms else []
+
+    def naming(self, entity: Entity, most: int) -> list[Statement]:
+        """Candidates only: they have its words, and maybe not together."""
+        match = " AND ".join(any_of([term]) for term in entity.terms)
+        return self._matching(match, entity.terms[:1], most) if match else []
+
+    def among(self, ids: Sequence[int]) -> list[Statement]:
+        return self._read("SELECT value FROM json_each(:ids)", {"ids": as_json(ids), "most": len(ids)})
+
+    def _matching(self, match: str, title_terms: Sequence[str], most: int) -> list[Statement]:
+        return self._read(
+            """SELECT rowid FROM note_postings WHERE note_postings MATCH :match
+               UNION SELECT unit FROM json_each(:terms) CROSS JOIN titles ON term = value""",
+            {"match": match, "terms": as_json(title_terms), "most": most},
+        )
+
+    def _read(self, ids: str, parameters: dict[str, object]) -> list[Statement]:
+        """Newest first."""
+        rows = self._database.rows(
+            f"""SELECT * FROM units WHERE id IN ({ids}) AND is_note AND {visible("units")} AND NOT EXISTS (
+                    SELECT 1 FROM entries WHERE entries.path = units.path AND entries.line = units.line
+                    AND (successor IS NOT NULL OR until < :today))
+                ORDER BY day DESC, id DESC LIMIT :most""",
+            parameters | self._parameters,
+        )
+        relations = self._relations([row["id"] for row in rows if row["item"]])
+        return [
+            Statement(
+                Candidate(
+                    row["id"],
+                    unit_from(row),
+                    row["thread"],
+                    row["place"],
+                    row["terms"].split(),
+                    row["length"],
+                    frozenset(row["context"].split()),
+                ),
+                relations[row["id"]],
+            )
+            for row in rows
+        ]
+
+    def _relations(self, ids: Sequence[int]) -> dict[int, list[Relation]]:
+        rows = self._database.rows(
+            """SELECT units.id, subject, verb, object FROM json_each(?)
+               CROSS JOIN units ON units.id = value
+               CROSS JOIN relations ON relations.path = units.path AND relations.line = units.line""",
+            (as_json(ids),),
+        )
+        relations = defaultdict(list)
+        for id_, *parts in rows:
+            relations[id_].append(Relation(*parts))
+        return relations
