@@ -51,10 +51,10 @@ def test_an_old_note_arrives_in_the_brief_for_the_owner_alone(gateway, model, te
 def test_a_constraint_outlasts_a_compaction_and_reaches_no_guest_or_group(gateway, model, telegram, fact):
     telegram.say(OWNER, "/new")
     telegram.say(OWNER, f"Topic house. {CONSTRAINT}")
-    for _ in range(3):
+    for _ in range(4):
         telegram.say(OWNER, WEATHER)
-    gateway.request("sessions.compact", key="agent:main:main")
-    eventually(lambda: "0 messages pending" in telegram.say(OWNER, "/memflush"), "the flush to land")
+    gateway.say("agent:main:main", "/compact")
+    eventually(lambda: " 0 messages pending" in telegram.say(OWNER, "/memflush"), "the flush to land")
 
     owners = []
     for other in [*OTHERS, None]:
