@@ -86,9 +86,8 @@ class Ledger:
         return int(self._journal.db.value(sql, [STUBBORN]))
 
     def count_by_state(self) -> dict[str, int]:
-        counts = dict.fromkeys(("pending", "flushed", "empty", "skipped"), 0)
-        rows = self._journal.db.rows("SELECT state, count(*) FROM messages GROUP BY state")
-        return counts | dict(map(tuple, rows))
+        totals = dict(map(tuple, self._journal.db.rows("SELECT state, messages FROM totals")))
+        return {state: totals[state] for state in ("pending", "flushed", "empty", "skipped")}
 
     def is_stubborn(self, message: Message) -> bool:
         return bool(

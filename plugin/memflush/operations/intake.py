@@ -82,7 +82,10 @@ def read(store: Store, sources: Sequence[Source], tally: Tally, progress: Progre
 def read_host(
     store: Store, tally: Tally, progress: Progress = unreported, *, changed_only: bool = False
 ) -> None:
-    sources = [s for s in _host_sources(store) if not (changed_only and store.watcher.has_read(s))]
+    """Opens only sessions with news, and unless `changed_only`, those in which a flush may have come due."""
+    store.receipts.catch_up()
+    waiting = set() if changed_only else set(store.ledger.sessions_with_pending())
+    sources = [s for s in _host_sources(store) if s.session.id in waiting or not store.watcher.has_read(s)]
     for done, source in enumerate(sources, 1):
         try:
             read(store, [source], tally)

@@ -61,11 +61,13 @@ class HostStore:
             self._check_schema(db)
             groups = _groups(db)
             rows = db.execute(
-                "SELECT *, (SELECT max(seq) FROM transcript_events WHERE session_id = w.session_id) AS last"
-                f" FROM session_windows w {'WHERE session_id = :only' if only else ''} ORDER BY rowid",
+                f"SELECT * FROM session_windows {'WHERE session_id = :only' if only else ''} ORDER BY rowid",
                 {"only": only},
             )
-            return [StoredSession(self, self._session(dict(row), groups), row["last"]) for row in rows]
+            return [
+                StoredSession(self, self._session(dict(row), groups), _end_of(db, row["session_id"]))
+                for row in rows
+            ]
 
     def archived_keys(self) -> dict[str, str]:
         """The session key of each deleted session, by id. The archive files do not hold it."""
@@ -120,15 +122,16 @@ class HostStore:
 
 
 class StoredSession:
-    def __init__(self, store: HostStore, session: Session, last_seq: int | None) -> None:
+    def __init__(self, store: HostStore, session: Session, end: Json) -> None:
+        """`end` is the cursor after its last event, and empty if it has none."""
         self._store = store
-        self._last_seq = last_seq
+        self._end = end
         self.session = session
         self.name = self.short_name = f"session:{session.key}"
         self.id = f"store:{session.id}"
 
     def lines(self, cursor: Json) -> Iterator[Line]:
-        if self._last_seq is None:
+        if not self._end:
             return
         seq = cursor.get("seq", -1)
         rows = self._page(seq)
@@ -141,10 +144,10 @@ class StoredSession:
             rows = self._page(rows[-1]["seq"] + 1) if len(rows) >= _PAGE - 1 else []
 
     def ends_at(self, cursor: Json) -> bool:
-        return cursor.get("seq") == self._last_seq
+        return cursor == self._end
 
     def progress(self, cursor: Json) -> tuple[int, int]:
-        return cursor.get("seq", 0), self._last_seq or 0
+        return cursor.get("seq", 0), self._end.get("seq", 0)
 
     def _page(self, first: int) -> list[Json]:
         # A page at a time, so that the host's checkpoints never wait for us.
@@ -154,6 +157,12 @@ class StoredSession:
                 [self.session.id, first, _PAGE],
             )
             return [dict(row) for row in rows]
+
+
+def _end_of(db: sqlite3.Connection, session_id: str) -> Json:
+    sql = "SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq DESC LIMIT 1"
+    last = db.execute(sql, [session_id]).fetchone()
+    return _cursor_after(dict(last)) if last else {}
 
 
 def _cursor_after(row: Json) -> Json:

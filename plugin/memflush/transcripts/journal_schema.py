@@ -30,6 +30,17 @@ MIGRATIONS = [
     CREATE INDEX messages_by_session ON messages (session, position);
     CREATE INDEX messages_pending ON messages (session, position) WHERE state = 'pending';
 
+    -- So that asking for the status does not read the whole history. No message is ever deleted.
+    CREATE TABLE totals (state TEXT PRIMARY KEY, messages INTEGER NOT NULL) WITHOUT ROWID;
+    INSERT INTO totals VALUES ('pending', 0), ('flushed', 0), ('empty', 0), ('skipped', 0);
+    CREATE TRIGGER count_new AFTER INSERT ON messages BEGIN
+        UPDATE totals SET messages = messages + 1 WHERE state = new.state;
+    END;
+    CREATE TRIGGER count_moved AFTER UPDATE OF state ON messages BEGIN
+        UPDATE totals SET messages = messages - 1 WHERE state = old.state;
+        UPDATE totals SET messages = messages + 1 WHERE state = new.state;
+    END;
+
     CREATE TABLE boundaries (
         key TEXT PRIMARY KEY,
         session TEXT NOT NULL,
