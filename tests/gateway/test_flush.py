@@ -162,9 +162,9 @@ def test_heartbeats_cron_runs_and_subagents_yield_no_item(gateway, model, sessio
     )
     gateway.request("cron.run", id=job["id"], mode="force")
     eventually(lambda: model.said(f"We decided to {by_cron}."), "the cron run")
+    gateway.say(session, "We decided to feed the ducks.")
     gateway.say(session, f"Delegate: {by_subagent}")
     eventually(lambda: model.said(f"We decided to {by_subagent}.") >= 2, "the report to be passed on")
-    gateway.say(session, "We decided to feed the ducks.")
     gateway.run("memflush", "flush", "--agent", "main")
 
     assert "feed the ducks" in gateway.notes()
