@@ -1,6 +1,6 @@
-"""`memflush replay`, `memflush flush` and `memflush status`."""
+"""`memflush replay`, `memflush flush`, `memflush score` and `memflush status`."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,8 +11,11 @@ from memflush.frontends.cli.common import FAILED, FILE, Call, command, progress_
 
 if TYPE_CHECKING:
     from memflush.operations.flushing import Report
+    from memflush.scoring.scorecard import Scorecard
 
-model_option = click.option("--model", metavar="MODEL", help="anthropic/<model>, openai/<model> or local.")
+MODELS = "anthropic/<model>, openai/<model> or local."
+
+model_option = click.option("--model", metavar="MODEL", help=MODELS)
 
 
 @command
@@ -73,6 +76,34 @@ def flush(call: Call, model: str | None, since: datetime | None, yes: bool) -> i
 
 
 @command
+@click.argument("folders", metavar="FOLDER...", nargs=-1, required=True, type=FILE)
+@click.option("--model", metavar="MODEL", required=True, help=MODELS)
+@click.option("--yes", "-y", is_flag=True, help="Do not ask after the estimate.")
+def score(call: Call, folders: tuple[Path, ...], model: str, yes: bool) -> int:
+    """Score a model's flush on labelled transcripts, and list what it missed.
+
+    A folder holds transcripts, each with a NAME.labels.json, or AMI meetings. Your flush settings apply.
+    Your notes are neither read nor written.
+    """
+    from memflush.scoring import wording
+    from memflush.scoring.examination import Examination
+
+    # It works in scratch folders, so it needs no openclaw.json to name a workspace.
+    settings = replace(call, workspace=call.workspace or Path()).settings()
+    examination = Examination(settings, folders, model)
+    if not examination.is_free:
+        with progress_bar() as progress:
+            estimate = examination.estimate(progress)
+        click.echo(wording.cost(estimate, model), err=True)
+        if not call.confirm("Send them?", yes=yes):
+            call.show({"estimate": estimate}, "Nothing was sent.")
+            return 0
+    with progress_bar() as progress:
+        scorecard = examination.run(progress)
+    return conclude(call, scorecard, wording.card(scorecard))
+
+
+@command
 def status(call: Call) -> None:
     """Show what is pending, what was flushed, and what can be searched."""
     from memflush.frontends import display
@@ -82,7 +113,7 @@ def status(call: Call) -> None:
     call.show(state, display.status(state))
 
 
-def conclude(call: Call, report: "Report", text: str) -> int:
+def conclude(call: Call, report: "Report | Scorecard", text: str) -> int:
     call.show(report, text)
     if not report.error:
         return 0
@@ -90,4 +121,4 @@ def conclude(call: Call, report: "Report", text: str) -> int:
     return FAILED
 
 
-COMMANDS = [replay, flush, status]
+COMMANDS = [replay, flush, score, status]

@@ -1,0 +1,98 @@
+"""Replaying each case in a scratch workspace of its own."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from memflush.config.settings import Settings
+from memflush.flush.extractors import extractor_named, request_tokens
+from memflush.flush.ledger import Outcome
+from memflush.models.choice import LOCAL
+from memflush.operations.progress import Progress, unreported
+from memflush.operations.replaying import rehearse, replay
+from memflush.scoring.cases import Case, cases_in
+from memflush.scoring.matching import Written
+from memflush.scoring.scorecard import Attempt, Scorecard, scorecard
+from memflush.store import Store
+
+_HOPELESS_AFTER = 2
+"""Cases in a row in which every call failed. Each may take a minute of retries."""
+
+
+@dataclass(frozen=True)
+class Cost:
+    transcripts: int
+    calls: int
+    input_tokens: int
+
+
+class Examination:
+    def __init__(self, settings: Settings, folders: Sequence[Path], model: str) -> None:
+        """Refuses a wrong model or file at once."""
+        self._settings = settings
+        self._model = model
+        self._cases = cases_in(folders)
+        extractor_named(model, settings, host=None)
+
+    @property
+    def is_free(self) -> bool:
+        return self._model == LOCAL
+
+    def estimate(self, progress: Progress = unreported) -> Cost:
+        requests = []
+        for done, case in enumerate(self._cases):
+            progress("Estimating", done, len(self._cases))
+            with self._scratch(case) as (settings, transcript):
+                requests += rehearse(settings, [transcript], None, unreported).requests
+        return Cost(len(self._cases), len(requests), sum(map(request_tokens, requests)))
+
+    def run(self, progress: Progress = unreported) -> Scorecard:
+        attempts: list[Attempt] = []
+        fruitless = 0
+        for case in self._cases:
+            progress("Scoring", len(attempts), len(self._cases))
+            attempts.append(attempt := self._attempt(case))
+            fruitless = fruitless + 1 if attempt.error and len(attempt.failures) == attempt.calls else 0
+            if fruitless == _HOPELESS_AFTER:
+                break
+        return scorecard(self._model, attempts, not_tried=self._cases[len(attempts) :])
+
+    def _attempt(self, case: Case) -> Attempt:
+        with self._scratch(case) as (settings, transcript), closing(Store(settings)) as store:
+            report = replay(store, [transcript], self._model, None, unreported)
+            # The report leaves out failures that a later try made good. The ledger has every call.
+            calls = store.journal.db.rows("SELECT status, error, input_tokens, output_tokens FROM flushes")
+            items = [item for flush in report.flushes for item in flush.items]
+            return Attempt(
+                case=case,
+                written=[Written(item.text, _line_of(item.message, store)) for item in items],
+                rejected=[item for flush in report.flushes for item in flush.rejected],
+                calls=len(calls),
+                failures=[call["error"] for call in calls if call["status"] == Outcome.FAILED],
+                input_tokens=sum(call["input_tokens"] for call in calls),
+                output_tokens=sum(call["output_tokens"] for call in calls),
+                error=report.error,
+            )
+
+    @contextmanager
+    def _scratch(self, case: Case) -> Iterator[tuple[Settings, Path]]:
+        """Only the user's flush settings and keys come along: no note is read, and none is shared."""
+        own = self._settings
+        with TemporaryDirectory(prefix="memflush-") as name:
+            folder, flush = Path(name), replace(own.flush, enabled=True)
+            settings = Settings(
+                own.agent,
+                folder / "workspace",
+                folder / "state",
+                own.zone,
+                flush,
+                environment=own.environment,
+            )
+            yield settings, case.transcript_in(folder)
+
+
+def _line_of(key: str, store: Store) -> int:
+    message = store.journal.message(key)
+    return message.line if message else 0
