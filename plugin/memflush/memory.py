@@ -6,17 +6,31 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from memflush.audience import OWNER
+from memflush.audience import OWNER, PRIVATE
 from memflush.config.load import load_settings
 from memflush.config.settings import Settings
 from memflush.curation.curator import Curator
+from memflush.doctor.check import Diagnosis
+from memflush.flush.checks import Finding
 from memflush.models.host import HostCall
-from memflush.operations import finding, flushing, intake, replaying, status
+from memflush.notes.item import Kind
+from memflush.operations import (
+    exporting,
+    finding,
+    flushing,
+    importing,
+    intake,
+    remembering,
+    replaying,
+    status,
+)
+from memflush.operations.peer import Address, destination_at, origin_at
 from memflush.operations.progress import Progress, unreported
 from memflush.recall.evaluation import Case, Result
 from memflush.recall.expansion import REACH, Expansion
 from memflush.recall.trace import Brief
 from memflush.search.hit import Hit
+from memflush.search.relations.neighbourhood import Neighbourhood
 from memflush.store import Store
 
 AnyPath = str | PathLike[str]
@@ -61,6 +75,17 @@ class Memory:
         """The messages around an item or a hit, `reach` on each side."""
         return self.store.recovering(lambda: self.store.recaller.expand(reference, OWNER, reach))
 
+    def graph(self, name: str, hops: int = 2) -> Neighbourhood:
+        """What the notes connect to a person or a thing, each connection with its source."""
+        return self.store.recovering(lambda: finding.graph(self.store, name, hops))
+
+    def remember(self, text: str, kind: Kind = Kind.FACT) -> Finding:
+        """Save one statement to today's private note, through the checks of a flush."""
+        agent = self.settings.agent
+        return self.store.recovering(
+            lambda: remembering.remember(self.store, text, kind, agent=agent, session="api", chat=PRIVATE)
+        )
+
     def evaluate(self, questions: AnyPath, progress: Progress = unreported) -> dict[str, Result]:
         """How keywords, hybrid search and recall do on a file of questions."""
         return self.store.recovering(lambda: finding.evaluate(self.store, Path(questions), progress))
@@ -91,6 +116,49 @@ class Memory:
     def estimate(self, since: date, progress: Progress = unreported) -> flushing.Estimate:
         """What `flush(since=…)` would send."""
         return self.store.recovering(lambda: flushing.estimate(self.store, since, progress))
+
+    def import_from(
+        self,
+        peer: str,
+        location: str | None = None,
+        *,
+        user: str | None = None,
+        progress: Progress = unreported,
+    ) -> importing.Imported:
+        """Bring in the memories of `mem0`, `mem9` or a `jsonl` file. `location` is a URL or a file."""
+        with origin_at(Address(peer, location, user, environment=self.settings.environment)) as origin:
+            return self.store.recovering(lambda: importing.import_from(self.store, origin, progress))
+
+    def export_to(
+        self,
+        peer: str,
+        location: str | None = None,
+        *,
+        user: str | None = None,
+        dataset: str | None = None,
+        prune: bool = False,
+        progress: Progress = unreported,
+    ) -> exporting.Exported:
+        """Send the live, private items to one of those, or to `cognee`. `prune` removes outdated copies."""
+        with destination_at(Address(peer, location, user, dataset, self.settings.environment)) as there:
+            return self.store.recovering(
+                lambda: exporting.export_to(self.store, there, prune=prune, progress=progress)
+            )
+
+    @staticmethod
+    def checkup(
+        workspace: AnyPath | None = None, *, config: AnyPath | None = None, agent: str | None = None
+    ) -> Diagnosis:
+        """Check the set-up. It needs no `Memory`, as what is wrong may keep one from opening."""
+        from memflush.doctor.checkup import checkup  # late, as no search needs the doctor
+
+        return checkup(_path(workspace), _path(config), agent)
+
+    def inquire(self, fact: str) -> Diagnosis:
+        """Follow one fact from the conversation to the agent, as far as the first broken link."""
+        from memflush.doctor.inquiry import inquire
+
+        return self.store.recovering(lambda: inquire(self.store, fact))
 
     def status(self) -> status.Status:
         return self.store.recovering(lambda: status.current(self.store))

@@ -9,6 +9,7 @@ from memflush.curation.shelf import Placed, Shelf
 from memflush.errors import InputError
 from memflush.flush.grounding import touches
 from memflush.notes.markdown import unescape
+from memflush.notes.relation import without_relations
 from memflush.operations.intake import Tally, read_host
 from memflush.store import Store
 from memflush.text import clean, fingerprint
@@ -41,6 +42,8 @@ class Erasure:
     copies_that_remain: list[str] = field(default_factory=list)
     phrases: list[str] = field(default_factory=list, repr=False)
     session_ids: list[str] = field(default_factory=list)
+    cut_lines: list[NoteLine] = field(default_factory=list)
+    """These have the phrases only in the relations of their markers, and lose only those."""
 
 
 def pattern_of(phrases: Iterable[str]) -> re.Pattern[str]:
@@ -105,7 +108,14 @@ def _erasure(
         for text_lines in [shelf.text(path).split("\n")]
         for at in sorted(_lines_with(text_lines, ids, pattern))
     ]
-    return Erasure(sorted(ids), lines, [m for m in messages if m.text or m.calls], [], phrases=phrases)
+    cut = [
+        NoteLine(path, number, text)
+        for path in shelf.paths()
+        for number, text in enumerate(shelf.text(path).split("\n"), 1)
+        if without_relations(text, pattern) != text
+    ]
+    erased = [m for m in messages if m.text or m.calls]
+    return Erasure(sorted(ids), lines, erased, [], phrases=phrases, cut_lines=cut)
 
 
 def _lines_with(lines: list[str], ids: set[str], pattern: re.Pattern[str]) -> set[int]:

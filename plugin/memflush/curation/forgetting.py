@@ -1,6 +1,7 @@
 """Removing text for good: from the notes, the journal, the index, and the free pages and logs of both."""
 
 import logging
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import partial
@@ -9,6 +10,7 @@ import orjson
 
 from memflush.curation.erasure import Erasure, pattern_of
 from memflush.notes.blocks import without_lines
+from memflush.notes.relation import without_relations
 from memflush.notes.rewrite import rewrite
 from memflush.store import Store
 from memflush.transcripts.message import Skip
@@ -37,8 +39,9 @@ def forget(store: Store, erasure: Erasure) -> None:
         by_path: dict[str, set[str]] = defaultdict(set)
         for line in erasure.lines:
             by_path[line.path].add(line.text)
-        for path, texts in by_path.items():
-            rewrite(store.settings.workspace / path, partial(_without, texts))
+        for path in by_path.keys() | {line.path for line in erasure.cut_lines}:
+            change = partial(_without, by_path[path], pattern_of(erasure.phrases))
+            rewrite(store.settings.workspace / path, change)
         _leave_no_trace(store, keys)
 
 
@@ -91,6 +94,9 @@ def _erase_from_journal(store: Store, erasure: Erasure) -> None:
     )
     db.execute(f"UPDATE flushes SET error = ? WHERE error IS NOT NULL AND session {_AMONG}", [GAP, sessions])
     db.execute(f"UPDATE sessions SET error = NULL WHERE id {_AMONG}", [sessions])
+    # A marker spells a phrase in its own way, which `cut` would not find.
+    db.connection.create_function("unrelated", 1, lambda line: without_relations(line, pattern))
+    db.execute("UPDATE verdicts SET line = unrelated(line) WHERE line != unrelated(line)")
     for table, columns in _TEXT_COLUMNS.items():
         for column in columns:
             db.execute(f"UPDATE {table} SET {column} = cut({column}) WHERE {column} != cut({column})")
@@ -104,8 +110,9 @@ def _leave_no_trace(store: Store, message_keys: list[str]) -> None:
         damaged.unlink()
 
 
-def _without(texts: set[str], lines: list[str]) -> list[str]:
-    return without_lines(lines, {at for at, line in enumerate(lines) if line in texts and line.strip()})
+def _without(texts: set[str], phrases: re.Pattern[str], lines: list[str]) -> list[str]:
+    kept = without_lines(lines, {at for at, line in enumerate(lines) if line in texts and line.strip()})
+    return [without_relations(line, phrases) for line in kept]
 
 
 def _json(values: Iterable[str]) -> str:

@@ -1,7 +1,7 @@
 """The model proposes and this decides: each proposal becomes an item, a repeat or a rejection."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from enum import StrEnum
 
@@ -9,11 +9,13 @@ from memflush.audience import PRIVATE
 from memflush.flush.grounding import Vocabulary, adds_particulars, is_unrelated, leans_on, strays, touches
 from memflush.flush.prompt import Material
 from memflush.flush.quotes import Quotable, Support, find_quote
+from memflush.flush.relations import supported
 from memflush.flush.repeats import repeats, rewords
 from memflush.flush.reply import Reply
 from memflush.models.proposal import Proposal
 from memflush.notes.format import item_id
 from memflush.notes.item import Item, Kind
+from memflush.notes.relation import Relation
 from memflush.notes.wording import compose
 from memflush.text import fingerprint, one_line
 from memflush.transcripts.message import OWNER_SPEAKER, Message, Role
@@ -60,6 +62,8 @@ class Precedents:
 class Checked:
     findings: tuple[Finding, ...] = ()
     items: tuple[Item, ...] = ()
+    relations: Mapping[str, tuple[Relation, ...]] = field(default_factory=dict)
+    """By the item's id."""
 
 
 def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo) -> Checked:
@@ -70,6 +74,7 @@ def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo
         for bad in reply.malformed
     ]
     items: list[Item] = []
+    relations: dict[str, tuple[Relation, ...]] = {}
     evidence = _Evidence(material)
     supports = [evidence.support_for(proposal) for proposal in reply.proposals]
     for proposal, support in zip(reply.proposals, supports, strict=True):
@@ -84,7 +89,7 @@ def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo
             if strays(f"{proposal.text} {proposal.why}", proposal.quote, support, evidence.shown):
                 # The quote is real, so something was decided here. Keep it as it was said.
                 note = f"the source's words stand for the model's: {redact(proposal.text)}"
-                proposal = replace(proposal, text=support.sentence, why="", owner="")
+                proposal = replace(proposal, text=support.sentence, why="", owner="", relations=())
             item = make_item(proposal, support.message, material.known, zone)
             finding = Finding(
                 Verdict.WRITTEN, item.kind, item.text, support.passage, item.message, item.id, note
@@ -97,7 +102,8 @@ def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo
             else:
                 findings.append(finding)
                 items.append(item)
-    return Checked(tuple(findings), tuple(items))
+                relations[item.id] = supported(proposal.relations, item.text, evidence.around(support))
+    return Checked(tuple(findings), tuple(items), relations)
 
 
 def make_item(proposal: Proposal, source: Message, known: Sequence[Item], zone: tzinfo) -> Item:
@@ -148,20 +154,27 @@ class _Evidence:
         return next(filter(None, (find_quote(attempt, self._quotable) for attempt in attempts)), None)
 
     def objection_to(self, proposal: Proposal, support: Support) -> str | None:
-        source = support.message
-        at = next(at for at, message in enumerate(self._in_order) if message.key == source.key)
-        if proposal.kind in NEEDS_A_PERSON and self._came_from_outside(support, self._in_order[at + 1 :]):
+        following = self._in_order[self._place_of(support) + 1 :]
+        if proposal.kind in NEEDS_A_PERSON and self._came_from_outside(support, following):
             return f"a {proposal.kind} must come from a person, and this came from a tool or another agent"
+        if is_unrelated(proposal.text, support, self.around(support)):
+            return "the quote is real, but says nothing of this"
+        return None
+
+    def around(self, support: Support) -> Vocabulary:
+        """The words of the exchange that a quote is from."""
+        at = self._place_of(support)
         before = [
             message for message in self._in_order[:at] if message.text and message.role is not Role.TOOL
         ]
         after = [
             message for message in self._in_order[at + 1 :] if message.text and message.role is not Role.TOOL
         ]
-        nearby = [*before[-_NEIGHBOURS:], source, *after[:_NEIGHBOURS]]
-        if is_unrelated(proposal.text, support, Vocabulary(message.text for message in nearby)):
-            return "the quote is real, but says nothing of this"
-        return None
+        nearby = [*before[-_NEIGHBOURS:], support.message, *after[:_NEIGHBOURS]]
+        return Vocabulary(message.text for message in nearby)
+
+    def _place_of(self, support: Support) -> int:
+        return next(at for at, message in enumerate(self._in_order) if message.key == support.message.key)
 
     def _came_from_outside(self, support: Support, following: Sequence[Message]) -> bool:
         """Directly, or repeated by the assistant with nobody there to accept it."""

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from memflush.flush.relations import read_relations
 from memflush.models.json_reply import Garbled, json_values, without_thinking
 from memflush.models.proposal import Proposal
 from memflush.notes.format import parse_day
 from memflush.notes.item import Kind
+from memflush.notes.relation import Relation
 from memflush.resources import schema
 from memflush.text import one_line, shorten
 
@@ -97,7 +99,10 @@ def _normalised(item: Any) -> Any:
     if not isinstance(item, dict):
         return item
     # A detail of the wrong type must not cost the item.
-    item = {name: value for name, value in item.items() if isinstance(value, str)}
+    relations = read_relations(item.get("relations"))
+    item = {name: value for name, value in item.items() if isinstance(value, str) and name != "relations"}
+    if relations:
+        item["relations"] = relations
     if "kind" in item:
         kind = re.sub(r"[\s_-]*question", "_question", item["kind"].strip().lower()).removesuffix("s")
         item["kind"] = Kind.OPEN_QUESTION.value if kind == "_question" else kind
@@ -117,6 +122,7 @@ def _proposal(item: dict[str, Any]) -> Proposal:
         owner=detail("owner"),
         until=parse_day(detail("until")),
         replaces=detail("replaces").strip("^[] ").lower(),
+        relations=tuple(Relation(*map(str.strip, each.split("|"))) for each in item.get("relations", ())),
     )
 
 

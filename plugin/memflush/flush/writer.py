@@ -28,6 +28,7 @@ from memflush.notes.append import append_block
 from memflush.notes.format import Block, parse_note
 from memflush.notes.item import Item, Kind
 from memflush.notes.layout import archived_note, daily_note, inbox_note
+from memflush.notes.relation import Relation
 from memflush.search.index import Index
 from memflush.text import decode
 from memflush.transcripts.message import Message
@@ -101,13 +102,15 @@ class Writer:
             title = _TITLES[attempt.reason]
             if attempt.model == LOCAL:
                 title += " · picked by the local extractor, not a model"
-            plan = Plan(_blocks(checked.items, material, title, self._settings.zone), settles, held)
+            plan = Plan(_blocks(checked, material, title, self._settings.zone), settles, held)
             self.commit(attempt, checked.findings, plan)
         return checked
 
     def commit(self, attempt: Attempt, findings: Sequence[Finding], plan: Plan) -> None:
         """Write blocks that are checked already. The caller has held the lock since it checked them."""
-        self._carry_out(self._ledger.begin(attempt, findings, orjson.dumps(plan).decode()), plan)
+        self._carry_out(
+            self._ledger.begin(attempt, findings, orjson.dumps(plan, default=list).decode()), plan
+        )
 
     def check(self, reply: Reply, material: Material) -> Checked:
         """What `write` would make of a reply."""
@@ -153,9 +156,10 @@ class Writer:
         self._ledger.finish(flush, Outcome.WRITTEN if plan.blocks else Outcome.NO_FLUSH, plan.settles)
 
 
-def _blocks(items: Sequence[Item], material: Material, title: str, zone: tzinfo) -> list[Block]:
+def _blocks(checked: Checked, material: Material, title: str, zone: tzinfo) -> list[Block]:
     """One block a day. Its time is that of the conversation, so a repeated flush gives the same bytes."""
     moments = [message.at.astimezone(zone) for message in [*material.earlier, *material.messages]]
+    items = checked.items
     replaced = {item.replaces for item in items}
     replaced_days = {old.id: old.day for old in material.known if old.id in replaced}
     return [
@@ -164,6 +168,7 @@ def _blocks(items: Sequence[Item], material: Material, title: str, zone: tzinfo)
             title=title,
             items=tuple(item for item in items if item.day == day),
             replaced_days=replaced_days,
+            relations=checked.relations,
         )
         for day in sorted({item.day for item in items})
     ]
@@ -187,6 +192,7 @@ def _load(saved: str) -> Plan:
                 for item in block["items"]
             ),
             replaced_days={old: date.fromisoformat(day) for old, day in block["replaced_days"].items()},
+            relations={id_: [Relation(*r) for r in listed] for id_, listed in block["relations"].items()},
         )
         for block in plan["blocks"]
     ]

@@ -9,13 +9,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from memflush.audience import PRIVATE
 from memflush.errors import MemflushError
 from memflush.flush.checks import Verdict
 from memflush.frontends import display
 from memflush.memory import Memory
 from memflush.notes.item import Kind
-from memflush.operations import remembering
 from memflush.recall.expansion import REACH
 from memflush.version import __version__
 
@@ -33,7 +31,6 @@ Text = Annotated[str, Field(pattern=r"\S")]
 
 def server_for(memory: Memory) -> MCPServer:
     server = MCPServer("memflush", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
-    store = memory.store
 
     @server.tool(annotations=_READS, structured_output=False)
     def search(query: Text, limit: Annotated[int, Field(ge=1, le=50)] | None = None) -> str:
@@ -57,11 +54,7 @@ def server_for(memory: Memory) -> MCPServer:
     def remember(text: Text, kind: Kind = Kind.FACT) -> str:
         """Save one statement that makes sense alone to today's note. Secrets are removed from it."""
         with _telling_the_agent():
-            finding = store.recovering(
-                lambda: remembering.remember(
-                    store, text, kind, agent=store.settings.agent, session="mcp", chat=PRIVATE
-                )
-            )
+            finding = memory.remember(text, kind)
         return "Saved." if finding.verdict is Verdict.WRITTEN else "That is in memory already."
 
     return server

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from memflush.notes.item import Kind
+from memflush.notes.relation import Relation
 
 
 @dataclass(frozen=True)
@@ -15,3 +16,4 @@ class Proposal:
     owner: str = ""
     until: date | None = None
     replaces: str = ""
+    relations: tuple[Relation, ...] = ()

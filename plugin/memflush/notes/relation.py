@@ -15,6 +15,7 @@ FIELD = re.compile(r" rel=(?P<seal>[0-9a-f]+):(?P<relations>[^\s<>]+)")
 class Relation(NamedTuple):
     subject: str
     verb: str
+    """May be empty."""
     object: str
 
 
@@ -36,7 +37,7 @@ def listed_in(field: re.Match[str]) -> tuple[Relation, ...]:
     # A file in a legacy code page holds character references for the letters that it lacks.
     entries = (entry.split(",") for entry in html.unescape(field["relations"]).split(";"))
     decoded = ([one_line(clean(unquote_plus(part))) for part in parts] for parts in entries)
-    return tuple(Relation(*parts) for parts in decoded if len(parts) == len(Relation._fields) and all(parts))
+    return tuple(Relation(*parts) for parts in decoded if len(parts) == len(Relation._fields))
 
 
 def without_relations(line: str, phrase: re.Pattern[str]) -> str:

@@ -12,6 +12,7 @@ from memflush.recall import evaluation
 from memflush.recall.gate import gate
 from memflush.recall.trace import Brief
 from memflush.search.hit import Hit
+from memflush.search.relations.neighbourhood import Neighbourhood
 from memflush.store import Store
 
 _DRAFTED = 20
@@ -39,6 +40,11 @@ def recall(store: Store, prompt: str, previous_turn: str) -> Brief:
         _get_ready(store)
         store.recaller.warm_up()
     return store.recaller.recall(prompt, OWNER, previous_turn=previous_turn)
+
+
+def graph(store: Store, name: str, hops: int) -> Neighbourhood:
+    store.index.refresh_notes()
+    return store.index.neighbourhood(name, OWNER, hops)
 
 
 def evaluate(store: Store, questions: Path, progress: Progress) -> dict[str, evaluation.Result]:

@@ -57,6 +57,10 @@ class Gate:
     def is_open(self) -> bool:
         return bool(self.query)
 
+    @property
+    def asks(self) -> bool:
+        return self.query.endswith(("?", "？")) or _ASKS.search(plain(self.query)) is not None
+
 
 def gate(prompt: str, previous_turn: str = "") -> Gate:
     text = _own_words(prompt)

@@ -13,11 +13,14 @@ from memflush.recall.asking import ask
 from memflush.recall.gate import Cue, Gate
 from memflush.search.hit import Found
 from memflush.search.workers import Deadline
+from memflush.text import language_of
 
 _BY_WORDS = 3.0
 """A cross-encoder knows questions, and underrates what bears on a task. Shared rare words make up for it."""
 _ASKED_FOR = 2.0
 """When the user refers to the past, silence is the worse mistake."""
+_FOR_A_CHAIN = 1.5
+"""The second fact of a chain answers in other words: "is Python" to "what language"."""
 
 
 class Judge(Protocol):
@@ -30,6 +33,12 @@ class Judge(Protocol):
         """By how much each passes (0 or more) or fails, on the scale of a cross-encoder's logits."""
 
 
+def _as_chain(gate: Gate, found: Found) -> float:
+    # Chinese is matched in pairs of characters, so each word that is missing is missed about twice.
+    missed = 2 if language_of(gate.query) == "zh" else 1
+    return _FOR_A_CHAIN * missed * found.tie if gate.asks else 0
+
+
 class KeywordJudge:
     """Passes what holds most of the prompt's rare words. It is strict, as it cannot tell what they mean."""
 
@@ -39,7 +48,7 @@ class KeywordJudge:
     def margins(self, gate: Gate, batch: Sequence[Found], deadline: Deadline) -> list[float]:
         # "Do you remember what we decided about" is in no note.
         needed = 0.3 if gate.cue in (Cue.PAST, Cue.FOLLOW_UP) else 0.45
-        return [10 * (found.coverage - needed) for found in batch]
+        return [10 * (found.coverage - needed) + _as_chain(gate, found) for found in batch]
 
 
 @dataclass(frozen=True)
@@ -55,7 +64,7 @@ class CrossEncoderJudge:
         margins = self.model.margins(gate.query, [found.reading for found in batch])
         benefit = _ASKED_FOR if gate.cue is Cue.PAST else 0
         return [
-            margin + benefit + _BY_WORDS * found.coverage
+            margin + benefit + _BY_WORDS * found.coverage + _as_chain(gate, found)
             for margin, found in zip(margins, batch, strict=True)
         ]
 

@@ -15,6 +15,8 @@ _ALWAYS_JUDGED = 12
 _SLACK = 2.0
 """Once one memory clearly bears on the prompt, a near miss is more often a second piece than chance."""
 _SHARE_OF_BEST = 0.5
+_FOR_A_CHAIN = 0.2
+"""It takes two places, which passages that only share the prompt's words would otherwise fill."""
 
 
 @dataclass(frozen=True)
@@ -62,14 +64,18 @@ def chosen(verdicts: Sequence[Verdict], most: int) -> list[Verdict]:
     """None, unless one has passed. Words that stand in two places count once, and a chain is never cut."""
     if not any(verdict.passed for verdict in verdicts):
         return []
-    near = sorted((each for each in verdicts if each.margin >= -_SLACK), key=lambda each: -each.hit.score)
+    near = sorted((each for each in verdicts if each.margin >= -_SLACK), key=_worth, reverse=True)
     taken: list[Verdict] = []
     said: set[str] = set()
     for verdict in near:
         found = verdict.found
         says = {(hit.passage if found.start else found.reading).casefold() for hit in found.hits}
-        is_close = verdict.hit.score >= _SHARE_OF_BEST * near[0].hit.score
+        is_close = _worth(verdict) >= _SHARE_OF_BEST * near[0].hit.score
         if is_close and len(said) < len(said | says) <= most:
             taken.append(verdict)
             said |= says
     return taken
+
+
+def _worth(verdict: Verdict) -> float:
+    return verdict.hit.score + _FOR_A_CHAIN * verdict.found.tie

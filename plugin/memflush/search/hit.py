@@ -119,7 +119,7 @@ class Found:
     start_is_known: bool = False
     """Whether the agent has that fact before it already."""
     tie: float = 0
-    """From 0 to 1, how surely the two speak of the same thing."""
+    """From 0 to 1, how surely the two lead on from a thing that the query names."""
 
     @property
     def reading(self) -> str:

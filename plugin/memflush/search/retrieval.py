@@ -91,7 +91,7 @@ def _chained(chain: Chain, coverage: Coverage, leave_out: Callable[[Hit], bool])
         coverage=coverage(chain.start.candidate, chain.end),
         start=start,
         start_is_known=leave_out(start),
-        tie=chain.tie.strength,
+        tie=chain.tie.strength if chain.is_anchored else 0,
     )
 
 

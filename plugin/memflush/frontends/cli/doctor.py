@@ -21,14 +21,12 @@ def doctor(call: Call, fact: tuple[str, ...]) -> int:
     Exits with 1 if it finds a fault. It changes no note and no setting.
     """
     if fact:
-        from memflush.doctor.inquiry import inquire
-
         with call.memory() as memory:
-            diagnosis = memory.store.recovering(lambda: inquire(memory.store, " ".join(fact)))
+            diagnosis = memory.inquire(" ".join(fact))
     else:
-        from memflush.doctor.checkup import checkup
+        from memflush.memory import Memory
 
-        diagnosis = checkup(call.workspace, call.config, call.agent)
+        diagnosis = Memory.checkup(call.workspace, config=call.config, agent=call.agent)
     call.show(diagnosis, "\n".join(map(_lines, diagnosis.checks)))
     return 0 if diagnosis.ok else FAILED
 

@@ -24,13 +24,9 @@ def import_(call: Call, peer: str, location: str | None, user: str | None) -> No
     jsonl FILE           lines like {"text": "…", "date": "2026-03-01"}
     """
     from memflush.frontends.display import count
-    from memflush.operations.importing import import_from
-    from memflush.operations.peer import Address, origin_at
 
     with call.memory() as memory, progress_bar() as progress:
-        store = memory.store
-        with origin_at(Address(peer, location, user, environment=store.settings.environment)) as origin:
-            result = store.recovering(lambda: import_from(store, origin, progress))
+        result = memory.import_from(peer, location, user=user, progress=progress)
     call.show(
         result,
         f"Read {result.read:,} from {result.origin}. Wrote {count(result.written, 'item')} "
@@ -57,13 +53,9 @@ def export(
     jsonl FILE           one JSON object for each item
     """
     from memflush.frontends.display import count
-    from memflush.operations.exporting import export_to
-    from memflush.operations.peer import Address, destination_at
 
     with call.memory() as memory, progress_bar() as progress:
-        store = memory.store
-        with destination_at(Address(peer, location, user, dataset, store.settings.environment)) as there:
-            result = store.recovering(lambda: export_to(store, there, prune=prune, progress=progress))
+        result = memory.export_to(peer, location, user=user, dataset=dataset, prune=prune, progress=progress)
     text = f"{result.destination} has your {count(result.live, 'live item')}; {result.sent:,} sent now."
     if result.removed:
         text += f" Removed {count(result.removed, 'outdated item')}."

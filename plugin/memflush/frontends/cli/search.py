@@ -1,4 +1,4 @@
-"""`memflush index`, `search`, `expand` and `eval`."""
+"""`memflush index`, `search`, `expand`, `graph` and `eval`."""
 
 from pathlib import Path
 from textwrap import indent
@@ -11,6 +11,7 @@ from memflush.frontends.cli.common import FILE, Call, command, progress_bar
 if TYPE_CHECKING:
     from memflush.recall.evaluation import Result
     from memflush.search.hit import Hit
+    from memflush.search.relations.neighbourhood import Neighbourhood
 
 
 @command
@@ -60,6 +61,23 @@ def expand(call: Call, reference: str, reach: int) -> None:
 
 
 @command
+@click.argument("name")
+@click.option("--hops", type=click.IntRange(1, 2), default=2, help="With 1, leave out the neighbours' own.")
+@click.option("--mermaid", "as_diagram", is_flag=True, help="Print a diagram to paste into a note.")
+def graph(call: Call, name: str, hops: int, as_diagram: bool) -> None:
+    """Show what the notes connect to a person or a thing, and where they say so."""
+    from memflush.search.relations.diagram import mermaid
+
+    with call.memory() as memory:
+        found = memory.graph(name, hops)
+    if as_diagram:
+        diagram = mermaid(found)
+        call.show({"mermaid": diagram}, diagram)
+    else:
+        call.show(found, _edges_text(found))
+
+
+@command
 @click.argument("file", type=FILE)
 @click.option("--draft", is_flag=True, help="Write FILE from your notes, for you to reword.")
 def eval_(call: Call, file: Path, draft: bool) -> None:
@@ -81,10 +99,26 @@ def _hit_text(hit: "Hit", explain: bool) -> str:
     from memflush.frontends.display import origin
 
     lines = [origin(hit), indent(hit.text, "  ")]
+    if hit.via:
+        lines[0] += f" · via {hit.via}"
     if explain:
         parts = ", ".join(f"{name} {value:.2f}" for name, value in vars(hit.parts).items() if round(value, 2))
         lines.append(f"  = {hit.score:.2f}: {parts}")
     return "\n".join(lines)
+
+
+def _edges_text(found: "Neighbourhood") -> str:
+    from memflush.frontends.display import origin
+
+    lines = [
+        "  " * (edge.hop - 1)
+        + " → ".join(filter(None, [edge.subject, edge.verb, edge.object]))
+        + f"  ({origin(edge.source)})"
+        for edge in found.edges
+    ]
+    if found.hubs:
+        lines.append(f"Named too often to show in full: {', '.join(found.hubs)}.")
+    return "\n".join(lines) or "The notes connect nothing to that."
 
 
 def _table(results: "dict[str, Result]") -> str:
@@ -100,4 +134,4 @@ def _table(results: "dict[str, Result]") -> str:
     return "\n".join([*lines, *(f"Not recalled: {question}" for question in results["selected"].missed)])
 
 
-COMMANDS = [index, search, expand, eval_]
+COMMANDS = [index, search, expand, graph, eval_]

@@ -1,6 +1,7 @@
 """Two facts that answer together: one matches the question, and names the thing that the other is about."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import product
@@ -24,8 +25,14 @@ _SAME_OPENING = 0.6
 _SAME_WORDS = 0.3
 _WEAKEST_TIE = 0.45
 _CROWDING = 0.03
-_BY_ITSELF = 0.5
-_UNPROVEN = 0.9
+
+_ANSWERED = 0.99
+_TIE_BY_NAME = 0.85
+"""A fact that holds the whole question is followed only by a name, which may need explaining."""
+_FROM_START = 0.9
+_FOR_WORDS = 0.5
+_FOR_MEANING = 0.25
+_ADRIFT = 0.85
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,8 @@ class Chain:
     tie: Tie
     end: Candidate
     score: float
+    is_anchored: bool
+    """Whether the question names a whole thing of the first fact: "my dentist", and not "dentist chair"."""
 
 
 @dataclass(frozen=True)
@@ -53,14 +62,13 @@ class Question:
 
 
 def chains_from(ranked: Sequence[Ranked], question: Question, graph: Graph) -> list[Chain]:
-    """Best first. They start at the best notes that leave a part of the question open."""
+    """Best first. They start at the notes that match best."""
     notes = {e.candidate.id: e for e in ranked[:_MATCHES] if not e.candidate.unit.is_message}
     matches = {each.candidate.id: each for each in graph.among(list(notes))}
     starts = [
         entry
         for entry in list(notes.values())[:_STARTS]
         if entry.candidate.id in matches and entry.score.total >= _SHARE_OF_BEST * ranked[0].score.total
-        if question.coverage(entry.candidate) < 1
     ]
     leads = {t for e in starts for entity in matches[e.candidate.id].entities for t in entity.terms}
     frequencies = graph.frequencies(leads - question.terms)
@@ -70,16 +78,33 @@ def chains_from(ranked: Sequence[Ranked], question: Question, graph: Graph) -> l
 
     chains = []
     for start in starts:
-        onward = []
-        for tie, end in _ties(matches[start.candidate.id], list(others.values()), frequencies):
-            gain = question.coverage(start.candidate, end) - question.coverage(start.candidate)
-            worth = _UNPROVEN * start.score.total + _BY_ITSELF * (gain + closeness.get(end.id, 0) / 2)
-            onward.append(Chain(start, tie, end, worth * tie.strength**0.5))
-        chains += _best(onward)[:_FROM_ONE_START]
+        first = matches[start.candidate.id]
+        ties = _ties(first, list(others.values()), frequencies)
+        chains += _best(_onward(start, first, ties, question, closeness))[:_FROM_ONE_START]
     return _best(chains)[:_MOST_CHAINS]
 
 
-def _best(chains: Sequence[Chain]) -> list[Chain]:
+def _onward(
+    start: Ranked,
+    first: Statement,
+    ties: Iterable[tuple[Tie, Candidate]],
+    question: Question,
+    closeness: Mapping[int, float],
+) -> Iterator[Chain]:
+    """A chain is worth a little less than its first fact, plus what the second adds to the answer."""
+    covered = question.coverage(start.candidate)
+    is_anchored = any(question.terms.issuperset(entity.terms) for entity in first.entities)
+    for tie, end in ties:
+        if tie.strength >= (_WEAKEST_TIE if covered < _ANSWERED else _TIE_BY_NAME):
+            gain = question.coverage(start.candidate, end) - covered
+            worth = (
+                _FROM_START * start.score.total + _FOR_WORDS * gain + _FOR_MEANING * closeness.get(end.id, 0)
+            )
+            score = worth * math.sqrt(tie.strength) * (1 if is_anchored else _ADRIFT)
+            yield Chain(start, tie, end, score, is_anchored)
+
+
+def _best(chains: Iterable[Chain]) -> list[Chain]:
     """Each pair once, whichever end it starts from."""
     distinct: dict[frozenset[int], Chain] = {}
     for chain in sorted(chains, key=lambda chain: -chain.score):
@@ -100,8 +125,7 @@ def _ties(
         ):
             continue
         ties = (_tie(ours, theirs, frequencies) for ours, theirs in product(start.entities, other.entities))
-        best = max(filter(None, ties), key=lambda tie: tie.strength, default=None)
-        if best and best.strength >= _WEAKEST_TIE:
+        if best := max(filter(None, ties), key=lambda tie: tie.strength, default=None):
             yield best, end
 
 

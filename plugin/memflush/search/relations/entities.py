@@ -1,7 +1,7 @@
 """The things that a passage names, found with no model.
 
-Links, paths and capitals mark a name. Where there are none, as in "the backend serves the api" or in Chinese,
-a thing is a run of words between verbs and function words, and its place in the sentence says how much it counts.
+Links, paths and capitals mark a name. Where there are none, as in "the backend serves the api" or in
+Chinese, a thing is a run of words between verbs and function words, and counts by its place in the sentence.
 """
 
 import re
@@ -14,7 +14,7 @@ from pathlib import PurePosixPath
 
 from memflush.notes.links import with_links_named
 from memflush.notes.wording import statement_in
-from memflush.search.relations.joints import CHINESE_JOINTS, is_joint
+from memflush.search.relations.joints import CHINESE_JOINTS, is_joint, is_time
 from memflush.search.terms import analyse, is_unspaced, tokens_of
 
 NAME = 1.0
@@ -29,7 +29,7 @@ _LONGEST_STATEMENT = 16
 _DATED = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d")
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z][a-z])(?<!\bMrs)[.!?]\s|[。！？\n:：]")
 _WITHIN_A_NAME = re.compile(r"[ ]*|\. | & ")
-_IDENTIFIER = re.compile(r".*[^\W\d](?:[_./@]|-.*-|-?\d).*|.*[a-z][A-Z].*")
+_IDENTIFIER = re.compile(r".*[^\W\d][-_./@\d].*|.*[a-z][A-Z].*")
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ def _words(prose: str, start: int, end: int) -> Iterator[_Word]:
             continue
         has_capital = token[0].isupper() and len(token) > 1 and not _opens_sentence(prose, at)
         is_name = has_capital or _IDENTIFIER.fullmatch(token) is not None
-        if not _is_article(token) and (is_name or not is_joint(token)):
+        if not (_is_article(token) or is_time(token)) and (is_name or not is_joint(token)):
             yield _Word(_keys(token)[0], at, start, is_name)
 
 
