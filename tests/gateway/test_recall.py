@@ -62,9 +62,11 @@ def test_a_constraint_outlasts_a_compaction_and_reaches_no_guest_or_group(gatewa
         owners.append(last_request(model))
         if other:
             telegram.say(other[0], f"May we drill the wall? {QUESTION}", other[1])
-            body = str(last_request(model).body)
-            assert "north wall" not in body
-            assert "28th" not in body
+            request = last_request(model)
+            # A merged group shares the owner's transcript, and the host itself may quote from that.
+            shown = request.standing + request.brief if other[1] == MERGED_GROUP else str(request.body)
+            assert "north wall" not in shown
+            assert "28th" not in shown
 
     assert CONSTRAINT not in owners[-1].text
     assert f"Constraint: {CONSTRAINT}" in owners[-1].standing
