@@ -9,6 +9,7 @@ from typing import TypeVar
 from memflush.config.settings import Settings
 from memflush.database import is_corruption
 from memflush.errors import InputError, MemflushError
+from memflush.extras import integration
 from memflush.flush import receipts
 from memflush.flush.ledger import Ledger
 from memflush.flush.schedule import Schedule
@@ -16,7 +17,10 @@ from memflush.flush.watcher import Watcher
 from memflush.flush.writer import Writer
 from memflush.models.host import HostCall
 from memflush.recall.recaller import Recaller
+from memflush.search.backend import BUILTIN, Backend, Site
+from memflush.search.holdings import Holdings
 from memflush.search.index import Index
+from memflush.search.outpost import Outpost
 from memflush.search.searcher import Searcher
 from memflush.text import fingerprint
 from memflush.transcripts.journal import Journal
@@ -57,7 +61,11 @@ class Store:
         self.schedule = Schedule(self.journal)
         self.watcher = Watcher(settings, self.journal, self.receipts, clock)
         self.index = Index(self.folder / "index.sqlite", settings, self.journal)
-        self.searcher = Searcher(self.index, settings, clock)
+        self.holdings = Holdings(settings, self.index, self.journal, clock)
+        self.backend = self._open_backend()
+        """None when the built-in index is the only one."""
+        self._outpost = Outpost(self.backend, self.holdings) if self.backend else None
+        self.searcher = Searcher(self.index, settings, clock, self._outpost)
         self.recaller = Recaller(settings, self.journal, self.index, self.searcher, host, clock)
         self.writer = Writer(settings, self.ledger, self.receipts, self.index, self.folder / "write.lock")
 
@@ -79,9 +87,20 @@ class Store:
 
     def close(self) -> None:
         self.recaller.close()
+        if self._outpost:
+            self._outpost.close()
         self.searcher.close()
         self.index.close()
         self.journal.close()
+
+    def _open_backend(self) -> Backend | None:
+        name = self.settings.search.backend
+        if name == BUILTIN:
+            return None
+        backend: Backend = integration(name).open_backend(
+            Site(self.settings, self.holdings, self.folder / name)
+        )
+        return backend
 
     def _reopen(self, *, damaged: bool) -> None:
         self._make_folder()

@@ -10,7 +10,7 @@ from pathlib import Path
 from memflush.config import locations
 from memflush.config.load import load_settings
 from memflush.config.settings import Settings
-from memflush.doctor import flushing, plugin, searching, storage
+from memflush.doctor import backend, flushing, plugin, searching, storage
 from memflush.doctor.check import Check, Diagnosis, advice, fault, ok, sentence
 from memflush.doctor.installation import Installation, service_of
 from memflush.errors import InputError, MemflushError
@@ -73,6 +73,7 @@ def _with_store(store: Store, installation: Installation | None, is_workspace_na
         "review": flushing.review,
         "index": searching.index,
         "embedder": searching.embedder,
+        "back end": backend.checks,
         "recall": searching.recall,
     }
     for name, examine in examinations.items():

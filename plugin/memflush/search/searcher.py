@@ -4,6 +4,8 @@ import logging
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import partial
 from typing import TypeVar
 
 from memflush.audience import Viewer
@@ -13,9 +15,11 @@ from memflush.models.encoders.choice import Encoders
 from memflush.models.encoders.embedder import Embedder
 from memflush.models.encoders.languages import model_set_for
 from memflush.models.encoders.local import CrossEncoder
+from memflush.search.backend import Question
 from memflush.search.fitting import within_budget
 from memflush.search.hit import Found, Hit
 from memflush.search.index import Index
+from memflush.search.outpost import Outpost
 from memflush.search.reranking import CANDIDATES, readings_of, reranked
 from memflush.search.scan import Meaning
 from memflush.search.workers import Deadline, Workers
@@ -54,7 +58,10 @@ class ModelStatus:
 
 
 class Searcher:
-    def __init__(self, index: Index, settings: Settings, clock: Callable[[], float]) -> None:
+    def __init__(
+        self, index: Index, settings: Settings, clock: Callable[[], float], outpost: Outpost | None = None
+    ) -> None:
+        self._outpost = outpost
         self._index = index
         self._settings = settings
         self._clock = clock
@@ -69,6 +76,8 @@ class Searcher:
     ) -> Results:
         """The best passages as of the last refresh."""
         deadline = Deadline.after(self._settings.search.deadline_ms)
+        if self._outpost and self._outpost.backend.serves(viewer):
+            self._outpost.prepare(deadline.halfway())  # a recall has no time for this
         gathered = self.gather(query, viewer, max(limit, CANDIDATES), deadline)
         found, notices = gathered.found, gathered.notices
         margins = None
@@ -90,11 +99,19 @@ class Searcher:
         deadline: Deadline,
         leave_out: Callable[[Hit], bool] | None = None,
     ) -> Gathered:
-        """All that search and recall know of where candidates come from. Another source belongs here."""
+        """All that search and recall know of where candidates come from."""
         self._last_used = self._clock()
         notices: list[str] = []
         meaning = self._try(lambda: self._meaning_of(query), deadline.halfway(), notices, "Keywords only")
-        return Gathered(self._index.gather(query, viewer, count, meaning, leave_out), notices)
+        built_in = partial(self._index.gather, query, viewer, count, meaning, leave_out)
+        if self._outpost is None:
+            return Gathered(built_in(), notices)
+        today = datetime.fromtimestamp(self._clock(), self._settings.zone).date()
+        question = Question(query, viewer, count, today, meaning)
+        return Gathered(self._outpost.gather(question, built_in, leave_out, deadline, notices), notices)
+
+    def embedder(self) -> Embedder | None:
+        return self.encoders.embedder() if self._settings.search.vector_weight else None
 
     def cross_encoder_for(self, query: str, deadline: Deadline, notices: list[str]) -> CrossEncoder | None:
         """One that can read the query and is in memory in time."""
@@ -107,7 +124,7 @@ class Searcher:
 
     def embed_some(self) -> bool:
         """Make one batch of the missing vectors, and say whether to call again. A failure loses nothing."""
-        embedder = self._embedder()
+        embedder = self.embedder()
         if embedder is None:
             return False
         with self._embedding:
@@ -135,7 +152,7 @@ class Searcher:
     def warm_up(self) -> None:
         """Load the models and the vectors now, so that the first question need not wait for them."""
         self._last_used = self._clock()
-        embedder, cross_encoder = self._embedder(), self.encoders.cross_encoder()
+        embedder, cross_encoder = self.embedder(), self.encoders.cross_encoder()
         for model in filter(None, [embedder, cross_encoder]):
             try:
                 model.load()
@@ -143,6 +160,8 @@ class Searcher:
                 log.debug("%s", error)  # each search that misses the model says why
         if embedder:
             self._index.load_vectors(embedder.name)
+        if self._outpost:
+            self._outpost.prepare(Deadline.after(self._settings.search.deadline_ms))
 
     def release_if_idle(self) -> bool:
         """Whether models were let go. They come back with the next question."""
@@ -153,7 +172,7 @@ class Searcher:
         return self.encoders.release()
 
     def status(self) -> ModelStatus:
-        embedder, cross_encoder = self._embedder(), self.encoders.cross_encoder()
+        embedder, cross_encoder = self.embedder(), self.encoders.cross_encoder()
         return ModelStatus(
             embedder.name if embedder else None,
             cross_encoder.name if cross_encoder else None,
@@ -171,11 +190,8 @@ class Searcher:
     def close(self) -> None:
         self._workers.close()
 
-    def _embedder(self) -> Embedder | None:
-        return self.encoders.embedder() if self._settings.search.vector_weight else None
-
     def _meaning_of(self, query: str) -> Meaning | None:
-        embedder = self._embedder()
+        embedder = self.embedder()
         if embedder is None or not query.strip() or not embedder.reads(query):
             return None
         meaning = Meaning(embedder.name, embedder.embed_query(_readable(query))[0])

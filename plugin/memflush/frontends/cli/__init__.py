@@ -14,6 +14,7 @@ from memflush.frontends.cli import (
     search,
     serve,
     setup,
+    team,
 )
 from memflush.version import __version__
 
@@ -28,6 +29,6 @@ def main() -> None:
     """
 
 
-for module in (audit, curate, doctor, exchange, fetch, flush, recall, review, search, serve, setup):
+for module in (audit, curate, doctor, exchange, fetch, flush, recall, review, search, serve, setup, team):
     for command in module.COMMANDS:
         main.add_command(command)

@@ -1,0 +1,114 @@
+"""The passages that hold today, for a back end that keeps a copy.
+
+Nobody tells a back end of a correction, a verdict or `forget`. They all show as a difference from this.
+"""
+
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date, datetime
+from pathlib import PurePosixPath
+
+from memflush.audience import OWNER
+from memflush.config.settings import Settings
+from memflush.search.index import Index
+from memflush.search.note_files import find_notes
+from memflush.search.schema import as_json
+from memflush.search.units import Unit, units_of_message
+from memflush.text import fingerprint
+from memflush.transcripts.journal import DIALOGUE, Journal
+
+_ALL_LINES = 2**31
+_COARSEST_CLOCK_SECONDS = 2
+_SAID_IN = f"chat IN (SELECT value FROM json_each(?)) AND {DIALOGUE}"
+
+
+@dataclass(frozen=True)
+class Scope:
+    paths: tuple[str, ...] | None = None
+    """Files and folders of notes, from the workspace. None is all of them."""
+    chats: tuple[str, ...] = ()
+    """Those whose messages belong to it."""
+
+    def covers(self, path: str) -> bool:
+        return self.paths is None or any(map(PurePosixPath(path).is_relative_to, self.paths))
+
+
+@dataclass(frozen=True)
+class Passage:
+    unit: Unit
+    until: date | None = None
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    passages: Mapping[str, Passage]
+    """By a hash of all there is to each, so a changed passage is another one."""
+    digest: str
+
+
+class Holdings:
+    def __init__(
+        self, settings: Settings, index: Index, journal: Journal, clock: Callable[[], float]
+    ) -> None:
+        self._settings = settings
+        self._index = index
+        self._journal = journal
+        self._clock = clock
+        self._lock = threading.Lock()
+        self._latest: tuple[str, Snapshot] | None = None
+
+    def snapshot(self, scope: Scope) -> Snapshot:
+        """While nothing changes, this costs a look at the files' dates."""
+        with self._lock:
+            stamp = self.stamp(scope)
+            if self._latest is None or self._latest[0] != stamp:
+                passages = {fingerprint(each, size=12): each for each in self._passages(scope)}
+                self._latest = stamp, Snapshot(passages, fingerprint(*sorted(passages)))
+            return self._latest[1]
+
+    def stamp(self, scope: Scope) -> str:
+        """It differs whenever the snapshot may."""
+        files = [
+            # Two edits in one tick of the file system's clock look like one, so a fresh file counts again.
+            (
+                path,
+                s.st_size,
+                s.st_ctime_ns,
+                s.st_mtime_ns,
+                time.time() - s.st_mtime < _COARSEST_CLOCK_SECONDS,
+            )
+            for path, s in find_notes(self._settings.workspace, self._settings.search.paths, _ignore).items()
+        ]
+        sql = f"SELECT count(*) || ' ' || total(length(text)) FROM messages WHERE {_SAID_IN}"
+        messages = scope.chats and self._journal.db.value(sql, (as_json(scope.chats),))
+        return fingerprint(scope, self._today(), files, messages)
+
+    def paths(self, scope: Scope) -> list[str]:
+        found = find_notes(self._settings.workspace, self._settings.search.paths, _ignore)
+        return list(filter(scope.covers, found))
+
+    def _passages(self, scope: Scope) -> Iterator[Passage]:
+        self._index.refresh_notes()
+        entries, today = self._index.items(OWNER), self._today()
+        live = {(entry.item.chat, entry.item.id): entry.item for entry in entries if entry.holds(today)}
+        for path in self.paths(scope):
+            for unit in self._index.around(path, _ALL_LINES, _ALL_LINES, OWNER):
+                if unit.item is None:
+                    yield Passage(unit)
+                elif item := live.get((unit.chat, unit.item)):
+                    yield Passage(unit, item.until)
+
+        # A reader of the copy could not tell that these messages were overruled.
+        outdated = {entry.item.message for entry in entries if not entry.holds(today)}
+        for message in self._journal.select(_SAID_IN, as_json(scope.chats)) if scope.chats else ():
+            if message.key not in outdated:
+                yield from map(Passage, units_of_message(message, self._settings.zone))
+
+    def _today(self) -> date:
+        return datetime.fromtimestamp(self._clock(), self._settings.zone).date()
+
+
+def _ignore(path: str, reason: object) -> None:
+    """The indexer has complained already."""
