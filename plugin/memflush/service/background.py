@@ -18,6 +18,7 @@ from memflush.operations import intake
 from memflush.operations.flushing import gateway_lock
 from memflush.service.chores import Chores
 from memflush.service.model_care import ModelCare
+from memflush.service.publisher import Publisher
 from memflush.service.worker import Worker
 from memflush.store import Store
 
@@ -68,7 +69,13 @@ class Background:
         self._embedder = worker("embed", ModelCare(store).tend)
         self._housekeeper = worker("chores", partial(store.recovering, self.chores.do_what_is_due))
         self._saving_workers = (self._listener, self._flusher, self._sweeper)
-        self._workers = (*self._saving_workers, self._embedder, self._housekeeper)
+        self._workers = [*self._saving_workers, self._embedder, self._housekeeper]
+        if store.backend:
+            publisher = Publisher(store, store.backend)
+            self._workers += [
+                worker("publish", publisher.publish),
+                worker("publish-vectors", publisher.embed),
+            ]
 
     def start(self) -> None:
         for worker in self._workers:

@@ -36,9 +36,12 @@ class Postgres:
         if options.read_url:
             self._reader = Server(options.read_url, "memorySearch.postgres.readUrl", greet_as_member)
         self._lock = FileLock(site.folder.with_suffix(".lock"))
-        self._published = ""
-        self._unembedded: tuple[str, list[str]] | None = None
-        """A model, and the keys that wait for it."""
+        self._digest = ""
+        self._edition = 0
+        """Counts the changes to what is published."""
+        self._listed_for = (-1, "")
+        self._unembedded: list[str] = []
+        """The keys that wait for a vector, as of that edition and model."""
 
     def prepare(self) -> None:
         self._reader.run(lambda connection: connection.execute("SELECT"))
@@ -52,18 +55,16 @@ class Postgres:
         with self._lock:
             snapshot = self._holdings.snapshot(self.scope)
             published = self._primary.run(lambda db: publishing.publish(db, self._source, snapshot))
-        if published.added or self._published != snapshot.digest:
-            self._published, self._unembedded = snapshot.digest, None
+            if published.added or self._digest != snapshot.digest:
+                self._digest, self._edition = snapshot.digest, self._edition + 1
         return published
 
     def embed_some(self, embedder: Embedder) -> bool:
         source, model = self._source, embedder.name
-        if self._unembedded is None or self._unembedded[0] != model:
-            self._unembedded = (
-                model,
-                self._primary.run(lambda db: publishing.without_vectors(db, source, model)),
-            )
-        waiting = self._unembedded[1]
+        if (now := (self._edition, model)) != self._listed_for:
+            self._unembedded = self._primary.run(lambda db: publishing.without_vectors(db, source, model))
+            self._listed_for = now
+        waiting = self._unembedded
         passages = self._holdings.snapshot(self.scope).passages
         if keys := [key for key in waiting[: embedder.batch_size] if key in passages]:
             vectors = embedder.embed_passages([passages[key].unit.passage for key in keys])

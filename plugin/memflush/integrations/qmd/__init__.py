@@ -128,6 +128,7 @@ class Qmd:
             served.server.close()
 
     def _index(self, snapshot: Snapshot) -> Published:
+        self._program.find()  # before the copy is made in vain
         copies, done = self._folder / "passages", self._folder / "indexed"
         wanted = {
             copies / _collection(_audience(each.unit)) / f"p{key}.md": each.unit

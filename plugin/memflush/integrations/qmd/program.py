@@ -51,14 +51,17 @@ class Program:
         config = {"collections": listed, "models": self._models}
         (self.folder / "memflush.yml").write_bytes(orjson.dumps(config))  # JSON is YAML
 
-    def arguments(self, step: str) -> list[str]:
+    def find(self) -> str:
         command = shutil.which(Path(self._command).expanduser(), path=self.environment.get("PATH"))
         if command is None:
             raise MemflushError(f"`{self._command}` was not found. To install it: {INSTALL}")
         if self.model and not self.model.is_file():
             raise MemflushError(f"memorySearch.qmd.modelPath is {self.model}, which is not a file")
+        return command
+
+    def arguments(self, step: str) -> list[str]:
         # With a name, it does not look for a project's `.qmd` in the folders above.
-        return [command, "--index", "memflush", step]
+        return [self.find(), "--index", "memflush", step]
 
     def run(self, step: str) -> None:
         try:
