@@ -12,6 +12,8 @@ from memflush.search.index import Counts
 from memflush.store import Store
 from memflush.tokens import vocabulary_path
 
+_MANY_WITHOUT_VECTORS = 2_000
+
 
 @dataclass(frozen=True)
 class Status:
@@ -37,8 +39,9 @@ class Status:
 
 
 def current(store: Store) -> Status:
-    read_host(store, Tally(), changed_only=True)
-    store.index.refresh()
+    if not (gateway_is_running(store) and store.index.far_behind()):  # then say how far the gateway has got
+        read_host(store, Tally(), changed_only=True)
+        store.index.refresh()
     return as_journalled(store)
 
 
@@ -55,6 +58,7 @@ def as_journalled(store: Store, session: str | None = None) -> Status:
         warnings.append(
             f"The model fails on {stubborn} of the pending messages. Later flushes try them again."
         )
+    warnings += _indexing(store)
     return Status(
         workspace=settings.workspace,
         journal=store.folder,
@@ -74,3 +78,12 @@ def as_journalled(store: Store, session: str | None = None) -> Status:
         exact_token_counts=vocabulary_path().exists(),
         warnings=warnings,
     )
+
+
+def _indexing(store: Store) -> list[str]:
+    """The progress of work that takes minutes or hours, as the first on a long history does."""
+    if behind := store.index.far_behind():
+        return [f"The history is being indexed: {behind[0]:,} of the {behind[1]:,} messages read so far."]
+    if (waiting := store.searcher.status().waiting) > _MANY_WITHOUT_VECTORS:
+        return [f"About {waiting:,} passages have no vector yet, and are found by keywords alone."]
+    return []

@@ -1,10 +1,12 @@
 """Reads the candidates for a query: a bounded number, and only what the viewer may see."""
 
+from collections import Counter
 from collections.abc import Iterable
 from sqlite3 import Row
 
 from memflush.audience import Viewer
 from memflush.database import Database
+from memflush.search import segments
 from memflush.search.query import Query
 from memflush.search.ranking import REACH, Candidate, Statistics
 from memflush.search.schema import any_of, as_json, seen_by, unit_from, visible
@@ -13,25 +15,37 @@ _MAX_KEYWORDS = 48
 
 
 def statistics_for(database: Database, query: Query) -> Statistics:
-    terms = [*query.weights, *(term for period in query.periods for term in (*period.terms, period.wider))]
-    frequencies = database.rows(
+    days = [term for period in query.periods for term in (*period.terms, period.wider) if term]
+    terms = [*query.weights, *days]
+    newest = database.rows(
         "SELECT term, doc FROM json_each(?) CROSS JOIN vocabulary ON term = value", (as_json(terms),)
     )
+    frequencies = Counter(dict(map(tuple, newest))) + Counter(segments.frequencies(database, terms))
     state = dict(map(tuple, database.rows("SELECT name, value FROM state")))
     mean_length = max(state["length"], 1) / max(state["units"], 1)
-    return Statistics(state["units"], mean_length, dict(map(tuple, frequencies)))
+    return Statistics(state["units"], mean_length, dict(frequencies))
 
 
 def keyword_matches(
     database: Database, query: Query, statistics: Statistics, viewer: Viewer, count: int
 ) -> list[int]:
-    """The ids of the units that FTS5 ranks best. Of a long query, the rarest words are used."""
+    """The ids of the units that BM25 ranks best. Of a long query, the rarest words are used."""
     present = statistics.frequencies
     keywords = sorted((term for term in query.keywords if term in present), key=present.__getitem__)
     days = sorted(term for period in query.periods for term in period.terms if term in present)
     terms = keywords[:_MAX_KEYWORDS] + days
     if not terms:
         return []
+    newest = _newest_matches(database, terms, viewer, count)
+    if not segments.sealed_through(database):
+        return newest
+    rarities = {term: segments.rarity(present[term], statistics.units) for term in terms}
+    scores = segments.best_matches(database, rarities, viewer, count)
+    scores |= segments.scores_of(database, newest, rarities)
+    return sorted(scores, key=lambda id_: (scores[id_], id_), reverse=True)[:count]
+
+
+def _newest_matches(database: Database, terms: list[str], viewer: Viewer, count: int) -> list[int]:
     rows = database.rows(
         f"""SELECT id FROM postings CROSS JOIN units ON id = postings.rowid
             WHERE postings MATCH :match AND {visible("units")}

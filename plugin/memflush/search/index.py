@@ -67,6 +67,10 @@ class Index:
     def refresh_notes(self) -> None:
         self._run(self._indexer.refresh_notes)
 
+    def far_behind(self) -> tuple[int, int] | None:
+        """How many of the journal's messages have been taken in, and of how many, if much is left."""
+        return self._read(self._indexer.far_behind)
+
     def purge(self, message_keys: Sequence[str]) -> None:
         """After text was deleted from notes and from these messages: leave none of its bytes in the file."""
         self.refresh()
@@ -155,6 +159,9 @@ class Index:
         return self._read(lambda database: items.similar_notes(database, text, viewer, limit))
 
     def backlog(self, model: str, limit: int) -> vectors.Backlog | None:
+        """Nothing while a long history is being indexed: keywords come first, and one core is enough."""
+        if self.far_behind():
+            return None
         return self._read(lambda database: vectors.backlog(database, model, limit))
 
     def count_waiting(self, model: str) -> int:
@@ -173,14 +180,14 @@ class Index:
         self._scan.release()
 
     def size(self) -> int:
-        """The number of units. Unlike `counts`, it reads one row."""
+        """The number of units. Unlike `counts`, it reads no note."""
         return int(
             self._read(lambda database: database.value("SELECT value FROM state WHERE name = 'units'"))
         )
 
     def counts(self) -> Counts:
         sql = """SELECT (SELECT count(*) FROM files), (SELECT count(DISTINCT id) FROM items),
-                        (SELECT count(DISTINCT message) FROM units WHERE NOT is_note),
+                        (SELECT value FROM state WHERE name = 'messages'),
                         (SELECT value FROM state WHERE name = 'units')"""
         return self._read(lambda database: Counts(*database.rows(sql)[0]))
 

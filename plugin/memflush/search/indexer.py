@@ -19,6 +19,7 @@ Progress = Callable[[int, int], None]
 
 MAX_NOTE_BYTES = 4 * 1024 * 1024
 _MESSAGES_PER_BATCH = 500
+_FAR_BEHIND = 2_000
 _COARSEST_CLOCK_SECONDS = 2
 
 log = logging.getLogger(__name__)
@@ -47,6 +48,11 @@ class Indexer:
     def refresh_notes(self, database: Database) -> None:
         for file in self._changed_notes(database):
             self._index_note(database, *file)
+
+    def far_behind(self, database: Database) -> tuple[int, int] | None:
+        source, position = writing.journal_cursor(database)
+        done, total = position if source == self._source() else 0, self._journal.last_position()
+        return (done, total) if self._source() and total - done > _FAR_BEHIND else None
 
     def _changed_notes(self, database: Database) -> list[tuple[str, os.stat_result]]:
         """Drop the files that are gone, and list those that may have changed."""
@@ -80,11 +86,14 @@ class Indexer:
 
     def _follow_journal(self, database: Database) -> str | None:
         """Drop the messages that should not be there, and name the journal to read, if any."""
-        wanted = self._settings.search.session_memory
-        source = f"{self._journal.identity} {self._settings.zone}" if wanted else None  # the zone dates them
+        source = self._source()
         while writing.journal_cursor(database)[0] != source:
             writing.leave_journal(database, source)
         return source
+
+    def _source(self) -> str | None:
+        wanted = self._settings.search.session_memory
+        return f"{self._journal.identity} {self._settings.zone}" if wanted else None  # the zone dates them
 
     def _index_messages(self, database: Database, source: str, last: int) -> Iterator[int]:
         """Index the journal as far as `last`, yielding the position reached after each batch."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
 from memflush.database import Database
-from memflush.search import writing
+from memflush.search import sketches, writing
 from memflush.search.units import thread_of, units_of_message
 from memflush.transcripts.journal import DIALOGUE, Journal
 
@@ -16,6 +16,7 @@ def purge(database: Database, journal: Journal, zone: ZoneInfo, message_keys: Se
     )
     units = [(thread_of(message), unit) for message in remaining for unit in units_of_message(message, zone)]
     writing.replace_messages(database, message_keys, units)
+    sketches.remake_cut(database)
     # FTS5 deletes by adding a marker that repeats the terms. Only a full merge drops both.
     for (table,) in database.rows(
         "SELECT name FROM sqlite_schema WHERE sql LIKE 'CREATE VIRTUAL%USING fts5 (%'"

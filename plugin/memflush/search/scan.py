@@ -1,14 +1,19 @@
-"""An exact search over one model's vectors, which it keeps in memory and tops up from the index."""
+"""Search over one model's vectors: the newest exactly, and those before them through their sketches."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from sqlite3 import Row
 
 import numpy as np
 
 from memflush.audience import Viewer
 from memflush.database import Database
+from memflush.search import sketches
+from memflush.search.schema import as_json
+from memflush.search.sifting import Sketched, sift
 from memflush.search.vectors import embedded_through
 
 _BLOCK_ROWS = 4_096
@@ -26,11 +31,15 @@ class Meaning:
 
 @dataclass(frozen=True)
 class Cosines:
-    """Of a query with each unit that has a vector and that the viewer may see."""
+    """Of a query with the units that the viewer may see: all the newest, and the nearest of the others."""
 
     ids: np.ndarray
     """Ascending."""
     values: np.ndarray
+    usual: float
+    """Most texts are unrelated, and what those get runs from 0 to 0.8, depending on the model."""
+    look_up: Callable[[list[int]], dict[int, float]]
+    """Those of further units."""
 
     def nearest(self, count: int) -> list[int]:
         if len(self.ids) <= count:
@@ -38,12 +47,12 @@ class Cosines:
         return list(self.ids[np.argpartition(self.values, -count)[-count:]].tolist())
 
     def above_usual(self, ids: Iterable[int]) -> dict[int, float]:
-        """Most texts are unrelated, and what those get runs from 0 to 0.8, depending on the model."""
-        usual = self.values.mean() if len(self.values) > 1 else 0
         wanted = np.fromiter(ids, np.int64)
         places = np.searchsorted(self.ids, wanted).clip(max=len(self.ids) - 1)
         found = self.ids[places] == wanted
-        return dict(zip(wanted[found].tolist(), (self.values[places[found]] - usual).tolist(), strict=True))
+        known = zip(wanted[found].tolist(), (self.values[places[found]] - self.usual).tolist(), strict=True)
+        further = self.look_up(wanted[~found].tolist())
+        return dict(known) | {id_: value - self.usual for id_, value in further.items()}
 
 
 @dataclass(frozen=True)
@@ -55,22 +64,31 @@ class _Block:
 
 
 class VectorScan:
+    """Keeps the sketches and the newest vectors in memory, and tops them up from the index."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._start(None, "", 0)
+        self.release()
 
     def cosines(self, database: Database, meaning: Meaning, viewer: Viewer) -> Cosines | None:
         with self._lock:
             self._top_up(database, meaning.model)
-            blocks = list(self._blocks)
+            runs, blocks, sketched = list(self._runs.values()), list(self._blocks), self._sketched
             is_seen = np.array([viewer.sees(chat, agent) for chat, agent in self._audiences], dtype=bool)
-        if not is_seen.any():
+        look_up = partial(_exact_cosines, database, meaning, sketched)
+        sifted = sift(runs, meaning.vector, viewer)
+        older = look_up(sifted.nearest)
+        ids, values = [np.fromiter(older, np.int64)], [np.fromiter(older.values(), np.float32)]
+        for block in blocks:
+            seen = is_seen[block.audiences]
+            ids.append(block.ids[seen])
+            values.append((_products(block.codes, meaning.vector) / block.lengths)[seen])
+        exact = np.concatenate(values)
+        if not len(exact):
             return None
-        seen = np.concatenate([is_seen[block.audiences] for block in blocks])
-        ids = np.concatenate([block.ids for block in blocks])
-        # Unlike `@`, this wakes no pool of threads to compete with the models.
-        values = [np.einsum("ij,j", b.codes.astype(np.float32), meaning.vector) / b.lengths for b in blocks]
-        return Cosines(ids[seen], np.concatenate(values)[seen])
+        count = len(exact) + sifted.others
+        usual = float((exact.sum() + sifted.sum_of_others) / count) if count > 1 else 0
+        return Cosines(np.concatenate(ids), exact, usual, look_up)
 
     def load(self, database: Database, model: str) -> None:
         with self._lock:
@@ -78,35 +96,64 @@ class VectorScan:
 
     def release(self) -> None:
         with self._lock:
-            self._start(None, "", 0)
+            self._start(None, "")
 
-    def _start(self, database: Database | None, model: str, deleted: int) -> None:
+    def _start(self, database: Database | None, model: str) -> None:
         self._origin = (database, model)
+        self._runs: dict[int, Sketched] = {}
+        self._start_newest(0, 0)
+
+    def _start_newest(self, sketched: int, deleted: int) -> None:
+        self._sketched = self._through = sketched
         self._deleted_before = deleted
-        self._through = 0
         self._blocks: list[_Block] = []
         self._audiences: dict[tuple[str, str | None], int] = {}
 
     def _top_up(self, database: Database, model: str) -> None:
+        if self._origin != (database, model):
+            self._start(database, model)
+        numbers = sketches.numbers(database, model)
+        self._runs = {n: self._runs.get(n) or sketches.read(database, n) for n in numbers}
+
+        sketched = sketches.sketched_through(database, model)
         deleted = database.value("SELECT value FROM state WHERE name = 'deleted'")
         held = sum(len(block.ids) for block in self._blocks)
-        if self._origin != (database, model) or deleted - self._deleted_before > _MOST_STALE * held:
-            self._start(database, model, deleted)
-        rows = database.execute(
-            """SELECT id, chat, agent, vector FROM units CROSS JOIN vectors USING (passage)
-               WHERE model = ? AND id > ? AND id <= ? ORDER BY id""",
-            (model, self._through, embedded_through(database, model)),
-        )
-        while batch := rows.fetchmany(_BLOCK_ROWS):
+        if sketched != self._sketched or deleted - self._deleted_before > _MOST_STALE * held:
+            self._start_newest(sketched, deleted)
+        rows = sketches.vectors_between(database, model, self._through + 1, embedded_through(database, model))
+        while batch := list(islice(rows, _BLOCK_ROWS)):
             self._append(batch)
 
     def _append(self, rows: Sequence[Row]) -> None:
         audiences = [self._audiences.setdefault((r["chat"], r["agent"]), len(self._audiences)) for r in rows]
-        codes = np.frombuffer(b"".join(row["vector"] for row in rows), np.int8).reshape(len(rows), -1)
-        lengths = np.linalg.norm(codes.astype(np.float32), axis=1).clip(min=1)
-        columns = [np.array([row["id"] for row in rows]), np.array(audiences, np.int32), codes, lengths]
+        codes = sketches.codes_in(rows)
+        ids = np.array([row["id"] for row in rows])
+        columns = [ids, np.array(audiences, np.int32), codes, _lengths(codes)]
         if self._blocks and len(self._blocks[-1].ids) < _BLOCK_ROWS:
             earlier = vars(self._blocks.pop()).values()
             columns = [np.concatenate(parts) for parts in zip(earlier, columns, strict=True)]
         self._blocks.append(_Block(*columns))
         self._through = rows[-1]["id"]
+
+
+def _exact_cosines(database: Database, meaning: Meaning, sketched: int, ids: list[int]) -> dict[int, float]:
+    """Of those units that are sketched, in the order given."""
+    rows = database.rows(
+        """SELECT units.id, vector FROM json_each(?) CROSS JOIN units ON units.id = value
+           CROSS JOIN vectors ON vectors.passage = units.passage AND model = ? WHERE units.id <= ?""",
+        (as_json(ids), meaning.model, sketched),
+    )
+    if not rows:
+        return {}
+    codes = sketches.codes_in(rows)
+    values = _products(codes, meaning.vector) / _lengths(codes)
+    return dict(zip((row["id"] for row in rows), values.tolist(), strict=True))
+
+
+def _products(codes: np.ndarray, query: np.ndarray) -> np.ndarray:
+    """Unlike `@`, this wakes no pool of threads to compete with the models."""
+    return np.asarray(np.einsum("ij,j", codes.astype(np.float32), query))
+
+
+def _lengths(codes: np.ndarray) -> np.ndarray:
+    return np.asarray(np.linalg.norm(codes.astype(np.float32), axis=1).clip(min=1))

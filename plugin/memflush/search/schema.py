@@ -20,7 +20,7 @@ _FTS = """content = units, content_rowid = id, tokenize = "ascii tokenchars '-_.
 
 SCHEMA = f"""
 CREATE TABLE state (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
-INSERT INTO state VALUES ('units', 0), ('length', 0), ('deleted', 0);
+INSERT INTO state VALUES ('units', 0), ('length', 0), ('deleted', 0), ('messages', 0), ('sealed', 0);
 
 CREATE TABLE files (path TEXT PRIMARY KEY, signature TEXT, content TEXT NOT NULL) WITHOUT ROWID;
 
@@ -48,9 +48,24 @@ CREATE TABLE vectors (
 CREATE TABLE embedded (
     model TEXT PRIMARY KEY,
     width INTEGER,
-    through INTEGER NOT NULL  -- each unit up to this id has a vector
+    through INTEGER NOT NULL,  -- each unit up to this id has a vector
+    sketched INTEGER NOT NULL DEFAULT 0  -- and up to this one, a place in a sketch
 ) WITHOUT ROWID;
+CREATE TABLE sketches (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    model TEXT NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL, was_cut INTEGER NOT NULL,
+    audiences BLOB NOT NULL, members BLOB NOT NULL, ids BLOB NOT NULL,
+    centre BLOB NOT NULL, steps BLOB NOT NULL, scales BLOB NOT NULL, signs BLOB NOT NULL
+);
 
+-- A unit's postings are in a segment if its id is at most the state 'sealed', and in FTS5 otherwise.
+CREATE TABLE segments (
+    first INTEGER PRIMARY KEY, last INTEGER NOT NULL, audiences BLOB NOT NULL, members BLOB NOT NULL
+);
+CREATE TABLE segment_postings (
+    term TEXT NOT NULL, segment INTEGER NOT NULL, units INTEGER NOT NULL, postings BLOB NOT NULL
+);
+CREATE INDEX segments_by_term ON segment_postings (term, segment, units);
 CREATE VIRTUAL TABLE postings USING fts5 (terms, context, {_FTS});
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab (postings, row);
 -- The notes once more, so that what a flush asks costs the same however long the transcripts grow.

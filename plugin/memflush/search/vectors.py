@@ -7,6 +7,7 @@ import numpy as np
 
 from memflush.database import Database
 from memflush.errors import MemflushError
+from memflush.search import sketches
 from memflush.search.schema import as_json, unit_from
 
 _MOST_UNITS = 2_000
@@ -65,10 +66,11 @@ def store(database: Database, model: str, done: Backlog, vectors: Sequence[np.nd
             [(model, passage, code) for passage, code in zip(done.passages, codes, strict=True)],
         )
         database.execute(
-            """INSERT INTO embedded VALUES (?1, ?2, ?3)
+            """INSERT INTO embedded (model, width, through) VALUES (?1, ?2, ?3)
                ON CONFLICT DO UPDATE SET width = coalesce(width, ?2), through = max(through, ?3)""",
             (model, width, done.through),
         )
+        sketches.extend(database, model, done.through)
 
 
 def check_width(database: Database, model: str, width: int) -> None:

@@ -12,6 +12,7 @@ from memflush.database import Database
 from memflush.notes.item import Item
 from memflush.notes.layout import CHAT_NOTES, PRIVATE_NOTES
 from memflush.notes.relation import Relation
+from memflush.search import segments, sketches
 from memflush.search.dates import day_terms
 from memflush.search.relations.tables import store_graph
 from memflush.search.schema import UNIT_FIELDS, as_json, content_hash, unit_from
@@ -104,6 +105,7 @@ def append_messages(
         for row in rows:
             row["place"] = places[row["thread"]] = places[row["thread"]] + 1
         _add_units(database, rows)
+        _count_messages(database, len({row["message"] for row in rows}))
         database.execute("REPLACE INTO state VALUES ('position', ?)", (position,))
 
 
@@ -123,6 +125,7 @@ def replace_messages(database: Database, keys: Sequence[str], units: Sequence[tu
             if unit.message in places
         ]
         _add_units(database, rows)
+        _count_messages(database, len({row["message"] for row in rows}) - len(places))
 
 
 def leave_journal(database: Database, successor: str | None) -> None:
@@ -136,7 +139,8 @@ def leave_journal(database: Database, successor: str | None) -> None:
         _delete_units(database, ids)
         # Half dropped, the messages are those of no journal, even if the old one comes back.
         database.execute(
-            "REPLACE INTO state VALUES ('journal', ?), ('position', 0)", ("" if ids else successor,)
+            "REPLACE INTO state VALUES ('journal', ?), ('position', 0), ('messages', 0)",
+            ("" if ids else successor,),
         )
 
 
@@ -192,21 +196,30 @@ def _add_units(database: Database, rows: list[Values]) -> None:
     ):
         database.execute(sql, (newest,))
     _add_to_totals(database, len(rows), sum(row["length"] for row in rows))
+    segments.seal_if_full(database)
 
 
 def _delete_units(database: Database, ids: list[int]) -> None:
+    if not ids:
+        return
+    segments.remove(database, ids)
+    sketches.remove(database, ids)
     chosen = (as_json(ids),)
     passages = [row[0] for row in database.rows(f"SELECT passage {_CHOSEN}", chosen)]
     _add_to_totals(database, -len(ids), -database.value(f"SELECT total(length) {_CHOSEN}", chosen))
     for sql in (
         f"""INSERT INTO postings (postings, rowid, terms, context)
-            SELECT 'delete', id, terms, context {_CHOSEN}""",
+            SELECT 'delete', id, terms, context {_CHOSEN} AND id > {segments.sealed_through(database)}""",
         f"""INSERT INTO note_postings (note_postings, rowid, terms)
             SELECT 'delete', id, terms {_CHOSEN} AND is_note""",
         f"DELETE {_CHOSEN}",
     ):
         database.execute(sql, chosen)
     drop_unused(database, passages)
+
+
+def _count_messages(database: Database, more: int) -> None:
+    database.execute("UPDATE state SET value = value + ? WHERE name = 'messages'", (more,))
 
 
 def _add_to_totals(database: Database, units: int, length: float) -> None:
