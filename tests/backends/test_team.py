@@ -178,6 +178,22 @@ def test_a_workspace_of_no_agent_does_not_replace_the_agents_copy(team, tmp_path
     assert team.database.texts() == [SHARED]
 
 
+def test_a_dry_run_publishes_nothing(team, tmp_path):
+    ana = team.join("ana", share=["memory"], shareTranscripts=["private"])
+    ana.replay(Transcript().user("Good morning to the team."))
+    ana.publish()
+    ana.run("replay", str(Transcript("s2").turn(PRIVATE).write(tmp_path / "talk.jsonl")), "--dry-run")
+    assert team.database.texts() == ["Good morning to the team."]
+
+
+def test_a_secret_in_a_question_does_not_reach_the_server(team, cluster):
+    bo = team.join("bo")
+    team.database.rows("ALTER ROLE bo SET log_statement = 'all'")
+    assert bo.finds("why does marzipan fail with postgresql://wiki:qwzxqwzxqwzx@db/wiki") == []
+    assert "marzipan" in cluster.log()
+    assert "qwzx" not in cluster.log()
+
+
 def test_vectors_of_two_models_are_never_compared(team):
     with embedding_server() as server:
 

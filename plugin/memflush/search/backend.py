@@ -61,6 +61,9 @@ class Backend(Protocol):
     def publish(self) -> Published:
         """Make its copy equal to what holds here. It goes by comparing the two, so repeating it is safe."""
 
+    def has_published(self) -> bool:
+        """Whether that was ever done from this state folder."""
+
     def embed_some(self, embedder: Embedder) -> bool:
         """Give a batch of what is published its vectors, and say whether to call again."""
 

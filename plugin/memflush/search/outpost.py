@@ -51,9 +51,13 @@ class Outpost:
         return self.backend.combine(found, kept)[: question.count]
 
     def close(self) -> None:
-        """What a command has changed goes out now, as there may be no gateway to see to it."""
+        """What a command has changed goes out now, as there may be no gateway to see to it.
+
+        A dry run works in a scratch state folder, which has never published, and so sends nothing.
+        """
         try:
-            if self._holdings.stamp(self.backend.scope) != self._stamp_at_start:
+            has_changed = self._holdings.stamp(self.backend.scope) != self._stamp_at_start
+            if has_changed and self.backend.has_published():
                 self._workers.run(self.backend.publish, Deadline.after(_PARTING_MS))
         except (MemflushError, OSError) as error:
             reason = str(error).rstrip(".") or "it did not answer in time"

@@ -4,6 +4,8 @@ Each gateway keeps searching its own files. It publishes the part that its owner
 searches also ask the database what the others have published.
 """
 
+from dataclasses import replace
+
 from filelock import FileLock
 
 from memflush.audience import PRIVATE, Viewer
@@ -15,6 +17,7 @@ from memflush.search.backend import Condition, Published, Question, Site
 from memflush.search.fusion import Weights
 from memflush.search.hit import Found
 from memflush.search.holdings import Scope
+from memflush.transcripts.redaction import redact
 
 
 def open_backend(site: Site) -> "Postgres":
@@ -36,6 +39,7 @@ class Postgres:
         if options.read_url:
             self._reader = Server(options.read_url, "memorySearch.postgres.readUrl", greet_as_member)
         self._lock = FileLock(site.folder.with_suffix(".lock"))
+        self._mark = site.folder.with_suffix(".published")
         self._digest = ""
         self._edition = 0
         """Counts the changes to what is published."""
@@ -57,7 +61,11 @@ class Postgres:
             published = self._primary.run(lambda db: publishing.publish(db, self._source, snapshot))
             if published.added or self._digest != snapshot.digest:
                 self._digest, self._edition = snapshot.digest, self._edition + 1
+                self._mark.touch()
         return published
+
+    def has_published(self) -> bool:
+        return self._mark.exists()
 
     def embed_some(self, embedder: Embedder) -> bool:
         source, model = self._source, embedder.name
@@ -77,7 +85,8 @@ class Postgres:
         return viewer.chats is None or not readers.isdisjoint(viewer.chats)
 
     def gather(self, question: Question) -> list[Found]:
-        return self._reader.run(lambda db: searching.search(db, self._source, question, self._weights))
+        asked = replace(question, text=redact(question.text))  # the server may log what it is asked
+        return self._reader.run(lambda db: searching.search(db, self._source, asked, self._weights))
 
     def combine(self, built_in: list[Found], own: list[Found]) -> list[Found]:
         return searching.interleaved(built_in, own)

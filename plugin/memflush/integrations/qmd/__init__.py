@@ -81,6 +81,9 @@ class Qmd:
             self._fault = None
             return published
 
+    def has_published(self) -> bool:
+        return self._folder.exists()
+
     def embed_some(self, embedder: Embedder) -> bool:
         return False  # qmd makes its own vectors, as part of `publish`
 
