@@ -11,7 +11,7 @@ from memflush.search.sketch import Sketch, turned
 
 ROUGHLY_NEAREST = 8_192
 """How many get a closer look."""
-CLOSELY_NEAREST = 800
+CLOSELY_NEAREST = 600
 """How many of those are worth reading from the index."""
 
 _SAMPLE_PER_PLACE = 10
