@@ -33,6 +33,8 @@ def on_locomo(data: Path, models: str, every: int) -> Measures:
             for question, evidence in conversation.questions[::every]:
                 found, brief = shown(memory, question, 1_000), memory.recall(question).text
                 yield "evidence in 1,000 tokens", share_in(found, 1_000, evidence)
+                if len(evidence) > 1:
+                    yield "the same, if in several turns", share_in(found, 1_000, evidence)
                 yield "evidence in 300 tokens", share_in(found, 300, evidence)
                 yield "evidence in the brief", share_in(brief, 400, evidence)
                 yield "speaks on a question", bool(brief)
@@ -74,7 +76,7 @@ def main() -> None:
     for name, value in SUITES[options.suite](options.data, options.models, options.every):
         measures[name].append(value)
     for name, values in measures.items():
-        print(f"{name:<26} {fmean(values):.3f}  of {len(values)}")
+        print(f"{name:<30} {fmean(values):.3f}  of {len(values)}")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from memflush.audience import OWNER
 from memflush.search.dates import day_terms, periods_in
 from memflush.tokens import count_tokens
+from tests.builders import Transcript
 from tests.search.shelf import found, write
 
 FILLER = "- The cat sleeps on the sofa.\n- 明天要下雨。\n- Завтра будет дождь.\n- Trời sắp mưa.\n"
@@ -122,3 +123,11 @@ def test_what_only_looks_like_a_date_is_none(text):
 def test_last_week_runs_from_monday_to_sunday():
     (period,) = periods_in("last week", WEDNESDAY)
     assert [day for day in range(1, 12) if period.terms & {*day_terms(date(2026, 3, day))}] == [*range(2, 9)]
+
+
+def test_filler_beside_a_match_is_no_hit_unless_it_answers(desk):
+    desk.host.save(Transcript().turn("The kayak is red.", "Understood.").turn("Is the kayak dry?", "Yes."))
+    texts = [hit.text for hit in desk.memory.search("kayak")]
+
+    assert sorted(texts) == ["Is the kayak dry?", "The kayak is red.", "Yes."]
+    assert desk.memory.search("understood")[0].text == "Understood."

@@ -34,8 +34,8 @@ class Judge(Protocol):
 
 
 def _as_chain(gate: Gate, found: Found) -> float:
-    # Chinese is matched in pairs of characters, so each word that is missing is missed about twice.
-    missed = 2 if language_of(gate.query) == "zh" else 1
+    # A Chinese or Vietnamese word makes about two terms, so one that is missing is missed twice.
+    missed = 2 if language_of(gate.query) in ("zh", "vi") else 1
     return _FOR_A_CHAIN * missed * found.tie if gate.asks else 0
 
 

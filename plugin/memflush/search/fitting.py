@@ -1,6 +1,7 @@
 """Fitting hits into a budget of tokens."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from memflush.search.hit import Hit
@@ -9,20 +10,36 @@ from memflush.search.terms import all_terms
 from memflush.search.units import passages
 from memflush.tokens import count_tokens
 
+_COST_OF_LENGTH = 0.15
+"""Of two hits that score about the same, the shorter leaves room for a third."""
+
 
 def within_budget(hits: Iterable[Hit], query: str, max_tokens: int | None) -> list[Hit]:
-    """The hits that fit whole. Only the best one is cut to its match rather than left out."""
-    if max_tokens is None:
-        return list(hits)
-    fitted: list[Hit] = []
-    for hit in hits:
-        if hit.follows and all(other.reference != hit.follows for other in fitted):
-            continue  # the second fact of a chain says nothing without the first
-        text = hit.text if fitted else excerpt(hit.text, query, max_tokens)
-        if text and (size := count_tokens(text)) <= max_tokens:
-            fitted.append(replace(hit, text=text))
-            max_tokens -= size
-    return fitted
+    """The hits that fit whole, in their order. Only the best one is cut to its match rather than left out."""
+    ranked = list(hits)
+    if max_tokens is None or not ranked:
+        return ranked
+    ranked[0] = replace(ranked[0], text=excerpt(ranked[0].text, query, max_tokens))
+    sizes = [count_tokens(hit.text) for hit in ranked]
+    fitted: dict[int, Hit] = {}
+    for place in _by_worth(ranked, sizes):
+        hit = ranked[place]
+        is_orphan = hit.follows and all(other.reference != hit.follows for other in fitted.values())
+        if hit.text and sizes[place] <= max_tokens and not is_orphan:
+            fitted[place] = hit
+            max_tokens -= sizes[place]
+    return [fitted[place] for place in sorted(fitted)]
+
+
+def _by_worth(hits: Sequence[Hit], sizes: Sequence[int]) -> list[int]:
+    """Their places. The best hit stays first, and the second fact of a chain stays behind the first."""
+    worth: list[float] = []
+    by_reference: dict[str, float] = {}
+    for hit, size in zip(hits, sizes, strict=True):
+        own = hit.score / max(size, 1) ** _COST_OF_LENGTH if worth else math.inf
+        worth.append(min(own, by_reference.get(hit.follows, math.inf)))
+        by_reference.setdefault(hit.reference, worth[-1])
+    return sorted(range(len(hits)), key=lambda place: -worth[place])
 
 
 def excerpt(text: str, query: str, max_tokens: int) -> str:

@@ -1,7 +1,7 @@
 """Keyword scores and cosines, each on a scale of its own, to one score from 0 to 1."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from memflush.search.hit import Score
@@ -10,6 +10,7 @@ from memflush.search.ranking import Candidate, Ranked, best_first
 _FROM_QUESTION = 0.5
 _FROM_NEIGHBOUR = 0.2
 _FROM_THREAD = 0.5
+_FOR_SPEAKER = 1.3
 _GOOD_COVERAGE = 0.4
 _NOTHING = Score()
 
@@ -25,12 +26,19 @@ class Weights:
 
 
 def fuse(
-    by_keywords: Sequence[Ranked], pool: Sequence[Candidate], closeness: Mapping[int, float], weights: Weights
+    by_keywords: Sequence[Ranked],
+    pool: Sequence[Candidate],
+    closeness: Mapping[int, float],
+    weights: Weights,
+    named: Collection[str] = (),
 ) -> list[Ranked]:
-    """`closeness` is how far each unit's cosine is above the mean. A unit with no vector yet has none."""
+    """`closeness` is how far each unit's cosine is above the mean. A unit with no vector yet has none.
+
+    `named` are the speakers whom the query names.
+    """
     best = max((entry.score.total for entry in by_keywords), default=0) or 1
     keywords = {entry.candidate.id: entry.score for entry in by_keywords}
-    meanings = _in_context(pool, closeness)
+    meanings = _in_context(pool, closeness, named)
     vector_share = weights.vector / (weights.text + weights.vector) if weights.vector else 0
     fused = []
     for candidate in pool:
@@ -43,7 +51,9 @@ def fuse(
     return best_first(fused)
 
 
-def _in_context(pool: Sequence[Candidate], closeness: Mapping[int, float]) -> dict[int, float]:
+def _in_context(
+    pool: Sequence[Candidate], closeness: Mapping[int, float], named: Collection[str]
+) -> dict[int, float]:
     """As with words, a passage gains from the question before it, its neighbours, and its file or session."""
     own = {(c.thread, c.place): (c, max(closeness[c.id], 0)) for c in pool if c.id in closeness}
     best_in_thread: dict[str, float] = defaultdict(float)
@@ -57,6 +67,6 @@ def _in_context(pool: Sequence[Candidate], closeness: Mapping[int, float]) -> di
             other, lent = own.get((candidate.thread, candidate.place + offset), (None, 0))
             if other and other.unit.heading == candidate.unit.heading:
                 total += lent * (_FROM_QUESTION if offset < 0 and other.unit.asks else _FROM_NEIGHBOUR)
-        meanings[candidate.id] = total
+        meanings[candidate.id] = total * (_FOR_SPEAKER if candidate.unit.speaker in named else 1)
     best = max(meanings.values(), default=0) or 1
     return {id_: value / best for id_, value in meanings.items()}

@@ -21,6 +21,8 @@ _HEADING = 0.7
 _NEIGHBOUR = 0.5
 _QUESTION = 0.9
 _SURROUNDINGS = 0.4
+_SURROUNDINGS_OF_A_SPEAKER = 0.1
+"""What a person has said of something is spread over many sessions, so the best one must not fill the list."""
 _SPEAKER = 0.5
 _DATE = 3.0
 _FURTHER = 0.7
@@ -82,8 +84,7 @@ def rank(query: Query, candidates: Sequence[Candidate], statistics: Statistics) 
     worth = {term: weight * statistics.rarity(term) for term, weight in query.weights.items()}
     keywords = set(query.keywords)
     dated = {term for period in query.periods for term in period.terms}
-    speakers = {candidate.unit.speaker for candidate in candidates}
-    named = {name for name in speakers if keywords.intersection(all_terms(name))}
+    named = speakers_named(query, candidates)
     matches = {candidate.id: _bm25(candidate, worth, statistics) for candidate in candidates}
     surroundings = _surroundings(candidates, matches)
     phrases = _phrases(query, candidates, statistics)
@@ -102,12 +103,18 @@ def rank(query: Query, candidates: Sequence[Candidate], statistics: Statistics) 
             "phrases": _PHRASE * phrases[candidate.id],
             "heading": _HEADING * sum(worth[term] for term in in_heading),
             "neighbours": sum(max(0, value - own.get(term, 0)) for term, value in around.items()),
-            "surroundings": _SURROUNDINGS * surroundings[candidate.thread],
+            "surroundings": (_SURROUNDINGS_OF_A_SPEAKER if named else _SURROUNDINGS)
+            * surroundings[candidate.thread],
             "date": _DATE * _dates(candidate, query, statistics),
         }
         speaker = _SPEAKER * sum(parts.values()) if candidate.unit.speaker in named else 0
         ranked.append(Ranked(candidate, Score(**parts, speaker=speaker)))
     return best_first(ranked)
+
+
+def speakers_named(query: Query, candidates: Iterable[Candidate]) -> set[str]:
+    speakers, keywords = {candidate.unit.speaker for candidate in candidates}, set(query.keywords)
+    return {name for name in speakers if keywords.intersection(all_terms(name))}
 
 
 def coverage_of(query: Query, statistics: Statistics) -> Coverage:

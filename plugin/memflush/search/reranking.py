@@ -1,6 +1,7 @@
 """A second opinion on the best candidates, from a model that reads each together with the query."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
@@ -13,6 +14,7 @@ CANDIDATES = 20
 _MOST_TOKENS = 1_500
 _UNRELATED = -6.0
 _WEIGHT = 0.04
+_CHAINS_FROM_ONE = 2
 
 
 def readings_of(found: Sequence[Found]) -> list[str]:
@@ -32,4 +34,14 @@ def with_margin(found: Found, margin: float) -> Found:
 def reranked(found: Sequence[Found], margins: Sequence[float]) -> list[Hit]:
     """`margins` are those of the first candidates."""
     judged = sorted(map(with_margin, found, margins), key=lambda each: -each.hit.score)
-    return distinct(hit for each in [*judged, *found[len(judged) :]] for hit in each.hits)
+    ranked = _without_floods([*judged, *found[len(judged) :]])
+    return distinct(hit for each in ranked for hit in each.hits)
+
+
+def _without_floods(found: Iterable[Found]) -> Iterator[Found]:
+    """Of the chains that start at one fact, only the first few."""
+    starts: Counter[str] = Counter()
+    for each in found:
+        starts[each.hit.follows] += 1
+        if not each.start or starts[each.hit.follows] <= _CHAINS_FROM_ONE:
+            yield each

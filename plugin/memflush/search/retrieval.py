@@ -9,16 +9,18 @@ from itertools import islice
 
 from memflush.audience import Viewer
 from memflush.database import Database
+from memflush.phrases import is_small_talk
 from memflush.search import afterwords, gather
 from memflush.search.fusion import Weights, fuse
 from memflush.search.history import History, Settled
 from memflush.search.hit import Found, Hit, Score
 from memflush.search.items import lineage
-from memflush.search.query import parse_query
-from memflush.search.ranking import Candidate, Coverage, coverage_of, rank
+from memflush.search.query import Query, parse_query, subject_words
+from memflush.search.ranking import Candidate, Coverage, coverage_of, rank, speakers_named
 from memflush.search.relations.chains import Chain, Question, chains_from
 from memflush.search.relations.statements import Graph
 from memflush.search.scan import Cosines
+from memflush.search.terms import all_terms
 from memflush.text import one_line, shorten
 
 _BY_KEYWORDS = 150
@@ -26,6 +28,7 @@ _BY_MEANING = 40
 _LEADERS = 20
 _QUESTION = re.compile(r"[^.!?。！？\n]*[?？]")
 _LONGEST_QUESTION = 200
+_LONGEST_FILLER = 12
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ def retrieve(database: Database, wanted: Wanted, cosines: Cosines | None, weight
     by_keywords = rank(query, pool, statistics)
     coverage = coverage_of(query, statistics)
     best_coverage = max((coverage(entry.candidate) for entry in by_keywords[:_LEADERS]), default=0)
-    ranked = fuse(by_keywords, pool, closeness, weights.given(best_coverage))
+    ranked = fuse(by_keywords, pool, closeness, weights.given(best_coverage), speakers_named(query, pool))
     if anchors := afterwords.anchors_in(ranked):
         later = [
             c for anchor in anchors for c in gather.following(database, anchor.candidate, afterwords.REACH)
@@ -65,7 +68,7 @@ def retrieve(database: Database, wanted: Wanted, cosines: Cosines | None, weight
     settled = History(entries, item_units, pool, wanted.today).settle(ranked, query)
 
     by_place = {(candidate.thread, candidate.place): candidate for candidate in pool}
-    found = (_found(entry, by_place, coverage) for entry in settled)
+    found = (_found(entry, by_place, coverage) for entry in settled if not _is_filler(entry, by_place, query))
     leave_out = cache(wanted.leave_out or (lambda hit: False))
     kept = islice((each for each in found if not leave_out(each.hit)), wanted.count)
     if not wanted.follows_relations:
@@ -92,6 +95,20 @@ def _chained(chain: Chain, coverage: Coverage, leave_out: Callable[[Hit], bool])
         start=start,
         start_is_known=leave_out(start),
         tie=chain.tie.strength if chain.is_anchored else 0,
+    )
+
+
+def _is_filler(entry: Settled, by_place: Mapping[tuple[str, int], Candidate], query: Query) -> bool:
+    """An "Understood." is found through its neighbour, and adds nothing. A "Yes" to a question does."""
+    turn = entry.candidate
+    if not turn.unit.is_turn or turn.length > _LONGEST_FILLER:
+        return False
+    said = turn.unit.text.removeprefix(f"{turn.unit.speaker}:")
+    if not query.weights.keys().isdisjoint(all_terms(said)):
+        return False
+    before = by_place.get((turn.thread, turn.place - 1))
+    return (is_small_talk(said) or not subject_words(said)) and not (
+        before and turn.unit.answers(before.unit)
     )
 
 

@@ -12,27 +12,30 @@ from memflush.search.relations.statements import Graph, Statement
 from memflush.search.terms import is_unspaced
 
 _STARTS = 8
-_SHARE_OF_BEST = 0.35
+_SHARE_OF_BEST = 0.45
 _MATCHES = 40
 _HUB = 25
 """A thing that more passages name leads only to those that match the question themselves."""
 _MOST_READ = 120
-_FROM_ONE_START = 2
-_MOST_CHAINS = 5
+_FROM_ONE_START = 4
+"""For a judge to choose from. Fewer are shown."""
+_MOST_CHAINS = 7
 
 _PART_OF_ONE = 0.85
 _SAME_OPENING = 0.6
 _SAME_WORDS = 0.3
 _WEAKEST_TIE = 0.45
+_SURE_TIE = 0.65
 _CROWDING = 0.03
 
 _ANSWERED = 0.99
 _TIE_BY_NAME = 0.85
 """A fact that holds the whole question is followed only by a name, which may need explaining."""
-_FROM_START = 0.9
+_FROM_START = 0.8
 _FOR_WORDS = 0.5
 _FOR_MEANING = 0.25
 _ADRIFT = 0.85
+_FROM_TALK = 0.7
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class Chain:
     end: Candidate
     score: float
     is_anchored: bool
-    """Whether the question names a whole thing of the first fact: "my dentist", and not "dentist chair"."""
+    """Whether the question names a thing of the first fact: "my dentist", and not "dentist chair"."""
 
 
 @dataclass(frozen=True)
@@ -93,14 +96,19 @@ def _onward(
 ) -> Iterator[Chain]:
     """A chain is worth a little less than its first fact, plus what the second adds to the answer."""
     covered = question.coverage(start.candidate)
-    is_anchored = any(question.terms.issuperset(entity.terms) for entity in first.entities)
+    is_anchored = any(
+        len(question.terms.intersection(entity.terms)) >= min(len(entity.terms), 2)
+        for entity in first.entities
+    )
     for tie, end in ties:
         if tie.strength >= (_WEAKEST_TIE if covered < _ANSWERED else _TIE_BY_NAME):
             gain = question.coverage(start.candidate, end) - covered
             worth = (
                 _FROM_START * start.score.total + _FOR_WORDS * gain + _FOR_MEANING * closeness.get(end.id, 0)
             )
-            score = worth * math.sqrt(tie.strength) * (1 if is_anchored else _ADRIFT)
+            score = worth * math.sqrt(min(tie.strength / _SURE_TIE, 1)) * (1 if is_anchored else _ADRIFT)
+            if start.candidate.unit.is_turn or end.unit.is_turn:
+                score *= _FROM_TALK
             yield Chain(start, tie, end, score, is_anchored)
 
 
@@ -140,7 +148,7 @@ def _tie(ours: Entity, theirs: Entity, frequencies: Mapping[str, int]) -> Tie | 
 
 
 def _likeness(ours: Sequence[str], theirs: Sequence[str]) -> float:
-    """ "Olga" may well be "Olga Brandt", but the billing service is not the cleaning service."""
+    """Olga may well be Olga Brandt, but the billing service is not the cleaning service."""
     shared = SequenceMatcher(None, ours, theirs).find_longest_match()
     if shared.size == min(len(ours), len(theirs)):
         return 1 if ours == theirs else _PART_OF_ONE

@@ -14,7 +14,7 @@ from pathlib import PurePosixPath
 
 from memflush.notes.links import with_links_named
 from memflush.notes.wording import statement_in
-from memflush.search.relations.joints import CHINESE_JOINTS, is_joint, is_time
+from memflush.search.relations.joints import JOINTS_IN_TEXT, is_joint, is_time
 from memflush.search.terms import analyse, is_unspaced, tokens_of
 
 NAME = 1.0
@@ -120,7 +120,7 @@ def _entity(prose: str, words: Sequence[_Word], standing: float) -> Entity:
 
 def _words(prose: str, start: int, end: int) -> Iterator[_Word]:
     """Those that may be part of a thing."""
-    for token in tokens_of(CHINESE_JOINTS.sub(" ", prose[start:end])):
+    for token in tokens_of(JOINTS_IN_TEXT.sub(" ", prose[start:end])):
         at = prose.index(token, start)
         start = at + len(token)
         if is_unspaced(token):

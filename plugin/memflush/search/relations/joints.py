@@ -11,9 +11,9 @@ _JOINTS = """
     accepts belongs binds calls charges comes connects contains costs depends drives exposes expires feeds
     gets gives goes handles holds hosts includes keeps knows leads likes listens lives looks loves maintains
     makes manages means needs owns pays plays prefers provides reads relies requires runs says sells
-    sends serves sits speaks stands starts stays stores supports takes talks teaches uses wants works writes
+    sends serves sits speaks stands starts stays stores supports takes talks teaches uses wants works
     built bought chose chosen done gave given held kept led made paid ran sent set sold taken took went written
-    buy keep live need prefer take use want
+    buy keep live need prefer take use want writes
     above across against along always around behind below beside between cannot every inside near never next
     no not now off only onto out outside over per since still through under until up via within without
 
@@ -31,9 +31,11 @@ _ENGLISH_PAST = re.compile(r"[a-z]{2,}[^e]ed")
 _WORDS = FUNCTION_WORDS | frozenset(_JOINTS.split())
 _TIME_WORDS = frozenset(_TIMES.split())
 
-CHINESE_JOINTS = re.compile(
+JOINTS_IN_TEXT = re.compile(
     f"{CHINESE_FUNCTION_WORDS}|提供|使用|负责|位于|属于|部署|运行|保存|依赖|已经|[在由和与把被给从到都也就要有]"
+    "|phục vụ|cung cấp|sử dụng|phụ trách|quản lý|triển khai"
 )
+"""Those that are not one word between spaces."""
 
 
 def is_time(word: str) -> bool:

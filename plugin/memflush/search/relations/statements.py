@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from memflush.audience import Viewer
 from memflush.database import Database
 from memflush.notes.relation import Relation
 from memflush.search.ranking import Candidate
-from memflush.search.relations.entities import NAME, TITLE, Entity, entities_in, named, title_of
+from memflush.search.relations.entities import NAME, OBJECT, TITLE, Entity, entities_in, named, title_of
 from memflush.search.schema import any_of, as_json, seen_by, unit_from, visible
 
 
@@ -29,12 +29,10 @@ class Statement:
     @cached_property
     def entities(self) -> list[Entity]:
         unit = self.candidate.unit
-        # People in a dialogue say all sorts of things, and each turn starts with its speaker.
-        found = [
-            entity
-            for entity in entities_in(unit.text)
-            if not unit.is_turn or (entity.standing == NAME and entity.name != unit.speaker)
-        ]
+        found = list(entities_in(unit.text))
+        if unit.is_turn:  # people say all sorts of things, and drop names in passing
+            names = (each for each in found if each.standing == NAME and each.name != unit.speaker)
+            found = [replace(each, standing=OBJECT) for each in names if not each.name.islower()]
         given = [named(end) for relation in self.relations for end in (relation.subject, relation.object)]
         return [entity for entity in [*given, *found, self.title] if entity and entity.terms]
 
