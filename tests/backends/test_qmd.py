@@ -1,10 +1,13 @@
 """The real qmd, in keyword mode. Each change to the notes starts it twice or more, so the tests are few."""
 
+from contextlib import suppress
+
 import psutil
 
 from memflush.audience import OWNER, viewer_in
 from tests.backends.seats import doctor_on
 from tests.builders import Transcript
+from tests.gateway.loopback import eventually
 from tests.search.shelf import note, write
 
 GROUP = "telegram.group.7"
@@ -14,6 +17,12 @@ QUESTION = "Which port does the photo app use?"
 
 def servers():
     return [child for child in psutil.Process().children(recursive=True) if child.cmdline()[-1:] == ["mcp"]]
+
+
+def has_ended(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
 
 
 def test_qmd_answers_under_our_rules(qmd, tmp_path, monkeypatch):
@@ -66,15 +75,17 @@ def test_a_recall_never_waits_for_qmd_to_start_or_to_catch_up(qmd):
 
     running = servers()
     running[-1].kill()
-    psutil.wait_procs(running, 30)
+    eventually(lambda: all(map(has_ended, running)), "qmd to end")
     assert recall() == ([PORT], ["Searched without qmd: it has stopped."])
     qmd.publish()
     assert recall() == ([PORT], [])
 
     note(qmd, "bbbb", "The photo app uses port 9000.", replaces="aaaa")
     assert recall() == (["The photo app uses port 9000."], alone)
+    hung = servers()
+    hung[-1].suspend()
     qmd.store.backend.close()
-    assert servers() == []
+    eventually(lambda: all(map(has_ended, hung)), "a qmd that hangs to be ended")
 
 
 def test_forget_leaves_no_byte_in_qmds_files_and_a_damaged_index_is_removed(qmd):

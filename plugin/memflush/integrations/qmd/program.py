@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import signal
 import subprocess
+import sys
 import threading
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -94,6 +96,7 @@ class Server:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            start_new_session=True,  # `qmd` is a launcher, and a child that hangs must be ended with it
         )
         client = {"name": "memflush", "version": __version__}
         self._call("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
@@ -118,6 +121,9 @@ class Server:
             assert self._process.stdin
             self._process.stdin.close()
             self._process.wait(2)
+        if self.is_running and sys.platform != "win32":
+            with suppress(ProcessLookupError):
+                os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()
         self._process.wait()
 
