@@ -22,7 +22,7 @@ _NEIGHBOUR = 0.5
 _QUESTION = 0.9
 _SURROUNDINGS = 0.4
 _SURROUNDINGS_OF_A_SPEAKER = 0.1
-"""What a person has said of something is spread over many sessions, so the best one must not fill the list."""
+"""What a person has said of something is spread over many sessions, so the best must not fill the list."""
 _SPEAKER = 0.5
 _DATE = 3.0
 _FURTHER = 0.7

@@ -17,6 +17,8 @@ _MATCHES = 40
 _HUB = 25
 """A thing that more passages name leads only to those that match the question themselves."""
 _MOST_READ = 120
+_LONGEST_FACT = 70
+"""In terms. A longer passage names so much that it would follow from anything, and is slow to read."""
 _FROM_ONE_START = 4
 """For a judge to choose from. Fewer are shown."""
 _MOST_CHAINS = 7
@@ -73,10 +75,13 @@ def chains_from(ranked: Sequence[Ranked], question: Question, graph: Graph) -> l
         for entry in list(notes.values())[:_STARTS]
         if entry.candidate.id in matches and entry.score.total >= _SHARE_OF_BEST * ranked[0].score.total
     ]
-    leads = {t for e in starts for entity in matches[e.candidate.id].entities for t in entity.terms}
+    if not starts:
+        return []
+    leads = {term for start in starts for each in matches[start.candidate.id].entities for term in each.terms}
     frequencies = graph.frequencies(leads - question.terms)
     rare = [term for term, count in frequencies.items() if 1 < count <= _HUB]
-    others = matches | {each.candidate.id: each for each in graph.with_any(rare, _MOST_READ)}
+    others = {id_: each for id_, each in matches.items() if each.candidate.length <= _LONGEST_FACT}
+    others |= {each.candidate.id: each for each in graph.with_any(rare, _MOST_READ, _LONGEST_FACT)}
     closeness = question.closeness(list(others))
 
     chains = []
@@ -132,7 +137,8 @@ def _ties(
             or leads.isdisjoint({*end.terms, *end.context})
         ):
             continue
-        ties = (_tie(ours, theirs, frequencies) for ours, theirs in product(start.entities, other.entities))
+        shared = [entity for entity in other.entities if not leads.isdisjoint(entity.terms)]
+        ties = (_tie(ours, theirs, frequencies) for ours, theirs in product(start.entities, shared))
         if best := max(filter(None, ties), key=lambda tie: tie.strength, default=None):
             yield best, end
 

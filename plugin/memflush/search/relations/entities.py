@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 from pathlib import PurePosixPath
 
@@ -16,6 +16,7 @@ from memflush.notes.links import with_links_named
 from memflush.notes.wording import statement_in
 from memflush.search.relations.joints import JOINTS_IN_TEXT, is_joint, is_time
 from memflush.search.terms import analyse, is_unspaced, tokens_of
+from memflush.tokens import estimate_tokens
 
 NAME = 1.0
 SUBJECT = 0.9
@@ -24,8 +25,8 @@ OBJECT = 0.75
 ASIDE = 0.55
 """How surely a thing is one that the passage is about."""
 
-_LONGEST_STATEMENT = 16
-"""In things. A longer passage speaks of too much for any plain word to stand for it."""
+_LONGEST_STATEMENT = 70
+"""In tokens. A longer passage speaks of too much for any plain word to stand for it."""
 _DATED = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d")
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z][a-z])(?<!\bMrs)[.!?]\s|[。！？\n:：]")
 _WITHIN_A_NAME = re.compile(r"[ ]*|\. | & ")
@@ -41,7 +42,7 @@ class Entity:
     start: int = 0
     """Where its name begins in the `prose_of` its passage."""
 
-    @property
+    @cached_property
     def terms(self) -> list[str]:
         """By which the index finds it."""
         pairs = [a + b for a, b in pairwise(self.words) if is_unspaced(a) and is_unspaced(b)]
@@ -86,7 +87,7 @@ def entities_in(text: str) -> tuple[Entity, ...]:
             entities += _runs(prose, _words(prose, start, start + len(piece)))
         start += len(piece) + 4 * (n % 2)
     entities = [entity for entity in entities if entity.terms and not "".join(entity.words).isdecimal()]
-    if len(entities) > _LONGEST_STATEMENT:
+    if estimate_tokens(prose) > _LONGEST_STATEMENT:
         return tuple(entity for entity in entities if entity.standing == NAME)
     places = {len(entities) - 1: OBJECT, 0: SUBJECT}
     return tuple(replace(e, standing=max(e.standing, places.get(n, 0))) for n, e in enumerate(entities))

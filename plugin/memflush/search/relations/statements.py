@@ -54,8 +54,9 @@ class Graph:
         )
         return dict(map(tuple, rows))
 
-    def with_any(self, terms: Sequence[str], most: int) -> list[Statement]:
-        return self._matching(any_of(list(terms)), terms, most) if terms else []
+    def with_any(self, terms: Sequence[str], most: int, longest: int) -> list[Statement]:
+        """`longest` is in terms."""
+        return self._matching(any_of(list(terms)), terms, most, longest) if terms else []
 
     def naming(self, entity: Entity, most: int) -> list[Statement]:
         """Candidates only: they have its words, and maybe not together."""
@@ -63,19 +64,24 @@ class Graph:
         return self._matching(match, entity.terms[:1], most) if match else []
 
     def among(self, ids: Sequence[int]) -> list[Statement]:
-        return self._read("SELECT value FROM json_each(:ids)", {"ids": as_json(ids), "most": len(ids)})
+        return self._read(
+            "SELECT value FROM json_each(:ids)", {"ids": as_json(ids), "most": len(ids), "longest": None}
+        )
 
-    def _matching(self, match: str, title_terms: Sequence[str], most: int) -> list[Statement]:
+    def _matching(
+        self, match: str, title_terms: Sequence[str], most: int, longest: int | None = None
+    ) -> list[Statement]:
         return self._read(
             """SELECT rowid FROM note_postings WHERE note_postings MATCH :match
                UNION SELECT unit FROM json_each(:terms) CROSS JOIN titles ON term = value""",
-            {"match": match, "terms": as_json(title_terms), "most": most},
+            {"match": match, "terms": as_json(title_terms), "most": most, "longest": longest},
         )
 
     def _read(self, ids: str, parameters: dict[str, object]) -> list[Statement]:
         """Newest first."""
         rows = self._database.rows(
-            f"""SELECT * FROM units WHERE id IN ({ids}) AND is_note AND {visible("units")} AND NOT EXISTS (
+            f"""SELECT * FROM units WHERE id IN ({ids}) AND is_note AND {visible("units")}
+                AND length <= coalesce(:longest, length) AND NOT EXISTS (
                     SELECT 1 FROM entries WHERE entries.path = units.path AND entries.line = units.line
                     AND (successor IS NOT NULL OR until < :today))
                 ORDER BY day DESC, id DESC LIMIT :most""",
