@@ -12,8 +12,8 @@ _JOINTS = """
     gets gives goes handles holds hosts includes keeps knows leads likes listens lives looks loves maintains
     makes manages means needs owns pays plays prefers provides reads relies requires runs says sells sends
     serves sits speaks stands starts stays stores supports takes talks teaches uses wants works writes
-    built bought chose chosen done gave given held kept led made paid ran sent set sold taken took went written
-    buy keep live need prefer take use want
+    built bought chose chosen done gave given held kept led made paid ran sent set sold taken took went
+    written buy keep live need prefer take use want
     above across against along always around behind below beside between cannot every inside near never next
     no not now off only onto out outside over per since still through under until up via within without
 
