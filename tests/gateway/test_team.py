@@ -85,21 +85,21 @@ def test_each_recalls_the_others_shared_decision_through_a_restart(members, serv
     def published(word):
         return [text for text in database.texts() if word in text]
 
-    ana.decide("We decided that the zeppelin launch is in Thermidor.", GROUP, GROUP_NOTES)
-    ana.decide("We decided that the zeppelin launch bonus is 900 doubloons.", OWNER, "memory")
+    ana.decide("We decided that the catamaran launch is in Thermidor.", GROUP, GROUP_NOTES)
+    ana.decide("We decided that the catamaran launch bonus is 900 doubloons.", OWNER, "memory")
     eventually(lambda: published("Thermidor"), "the first decision to be published")
-    assert "Thermidor. (" in brief(bo, "When is the zeppelin launch?")
+    assert "Thermidor. (" in brief(bo, "When is the catamaran launch?")
 
     server.stop()
-    bo.decide("We decided that the gondola paint is ochre.", GROUP, GROUP_NOTES)
-    bo.decide("We decided that the gondola paint budget is 55 doubloons.", OWNER, "memory")
-    assert "ochre" in bo.gateway.say(f"{session}-outage", "Look up: gondola paint")
+    bo.decide("We decided that the gondola glaze is verdigris.", GROUP, GROUP_NOTES)
+    bo.decide("We decided that the gondola glaze budget is 55 doubloons.", OWNER, "memory")
+    assert "verdigris" in bo.gateway.say(f"{session}-outage", "Look up: gondola glaze")
     server.start()
-    eventually(lambda: published("ochre"), "publishing to catch up", seconds=120)
+    eventually(lambda: published("verdigris"), "publishing to catch up", seconds=120)
 
     for asker, author, question, answer in [
-        (ana, bo, "What is the gondola paint, and its budget?", "ochre"),
-        (bo, ana, "When is the zeppelin launch, and what is its bonus?", "Thermidor"),
+        (ana, bo, "What is the gondola glaze, and its budget?", "verdigris"),
+        (bo, ana, "When is the catamaran launch, and what is its bonus?", "Thermidor"),
     ]:
         recalled = brief(asker, question)
         assert answer in recalled
@@ -110,5 +110,5 @@ def test_each_recalls_the_others_shared_decision_through_a_restart(members, serv
     assert published("55 doubloons") == published("900 doubloons") == []
 
     for chat in (GUEST, GROUP):
-        ana.telegram.say(GUEST, "What is the gondola paint?", chat)
-        assert "ochre" not in str(model.seen("chat", "What is the gondola paint?")[-1].body)
+        ana.telegram.say(GUEST, "What is the gondola glaze?", chat)
+        assert "verdigris" not in str(model.seen("chat", "What is the gondola glaze?")[-1].body)
