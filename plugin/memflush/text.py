@@ -38,6 +38,10 @@ def shorten(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def fingerprint(*parts: object, size: int = 8) -> str:
     """A stable hash of the parts, as `2 * size` hex digits."""
     joined = "\0".join(map(str, parts)).encode("utf-8", "surrogatepass")

@@ -48,7 +48,8 @@ class Clinic:
     def checks(self, *arguments):
         result = self.run("doctor", *arguments, "--json")
         checks = json.loads(result.stdout)["checks"]
-        assert result.exit_code == any(check["level"] == "fault" for check in checks)
+        faults = {check["name"] for check in checks if check["level"] == "fault"}
+        assert result.exit_code == (2 if "settings" in faults else 1 if faults else 0)
         return checks
 
     def says(self, level, name, *arguments):

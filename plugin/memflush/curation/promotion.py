@@ -44,7 +44,7 @@ def distill(store: Store, *, apply: bool) -> Distillation:
     with store.writer.exclusive():
         shelf = Shelf(store)
         everything = {placed.item.id: placed for placed in shelf.items()}
-        sections = _sections(shelf)
+        sections = shelf.sections()
         was_in = {item: path for path, section in sections.items() for item in section.ids}
         deleted = store.receipts.flagged(_PROMOTED) - was_in.keys()
         live = [
@@ -86,13 +86,13 @@ def distill(store: Store, *, apply: bool) -> Distillation:
 
 
 def is_promoted(store: Store, item_id: str) -> bool:
-    return any(item_id in section.ids for section in _sections(Shelf(store)).values())
+    return any(item_id in section.ids for section in Shelf(store).sections().values())
 
 
 def promote(store: Store, item_id: str) -> None:
     """On a person's word, so it also takes what `distill` would not."""
     shelf = Shelf(store)
-    sections, item = _sections(shelf), shelf.find(item_id).item
+    sections, item = shelf.sections(), shelf.find(item_id).item
     if not any(item_id in section.ids for section in sections.values()):
         room = _room(sections[MAIN_FILE]) - len(sections[MAIN_FILE].ids)
         home = merit.place([Candidate(item, pinned=True)], _topic_files(sections), room)[item_id]
@@ -118,14 +118,9 @@ def update_copies(store: Store, item_id: str) -> None:
 
 
 def _change_copies(shelf: Shelf, item_id: str, change: Callable[[Sectioned], list[str]]) -> None:
-    for path, section in _sections(shelf).items():
+    for path, section in shelf.sections().items():
         if item_id in section.ids:
             rewrite(shelf.file(path), lambda lines: change(Sectioned.of(lines)))
-
-
-def _sections(shelf: Shelf) -> dict[str, Sectioned]:
-    paths = [MAIN_FILE, *(path for path in shelf.paths() if path.startswith(merit.TOPIC_FOLDERS))]
-    return {path: Sectioned.of(read_lines(shelf.file(path))) for path in paths}
 
 
 def _topic_files(sections: dict[str, Sectioned]) -> list[str]:

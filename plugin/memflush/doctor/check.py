@@ -25,6 +25,10 @@ class Diagnosis:
     """Whether it found no fault. There may be advice."""
     checks: list[Check]
 
+    @property
+    def has_bad_settings(self) -> bool:
+        return any(check.name == "settings" and check.level is Level.FAULT for check in self.checks)
+
     @classmethod
     def of(cls, checks: Iterable[Check]) -> "Diagnosis":
         listed = list(checks)
@@ -45,7 +49,3 @@ def fault(name: str, found: str, fix: str) -> Check:
 
 def sentence(text: object) -> str:
     return f"{str(text).rstrip('.')}."
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -5,7 +5,7 @@ from datetime import datetime, time
 
 from memflush.config.settings import Settings
 from memflush.curation.shelf import Shelf
-from memflush.doctor.check import Check, advice, count, fault, ok, sentence
+from memflush.doctor.check import Check, advice, fault, ok, sentence
 from memflush.doctor.installation import Service
 from memflush.flush.ledger import Outcome
 from memflush.flush.trigger import limits_for
@@ -14,6 +14,7 @@ from memflush.models.choice import HOST, LOCAL, chat_model, runs_in_gateway
 from memflush.notes.layout import INBOX
 from memflush.resources import schema
 from memflush.store import Store
+from memflush.text import count
 
 _FLUSH = "compaction.memoryFlush"
 _CAP = f"{_FLUSH}.dailyInputTokens"

@@ -6,7 +6,7 @@ from functools import partial
 
 from memflush.audience import OWNER, PRIVATE, viewer_in
 from memflush.doctor import keeping, recalling
-from memflush.doctor.check import Check, Diagnosis, Level, advice, count, fault
+from memflush.doctor.check import Check, Diagnosis, Level, advice, fault
 from memflush.doctor.evidence import Evidence
 from memflush.doctor.matching import Matcher
 from memflush.doctor.trail import Trail
@@ -15,7 +15,7 @@ from memflush.operations import intake
 from memflush.recall.trace import Brief
 from memflush.search.hit import Hit
 from memflush.store import Store
-from memflush.text import clean, one_line
+from memflush.text import clean, count, one_line
 from memflush.transcripts.message import Skip
 
 

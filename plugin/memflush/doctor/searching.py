@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterator
 
-from memflush.doctor.check import Check, advice, count, fault, ok, sentence
+from memflush.doctor.check import Check, advice, fault, ok, sentence
 from memflush.errors import MemflushError
 from memflush.models.encoders.catalog import ENGLISH, MODEL_SETS, MULTILINGUAL
 from memflush.search.indexer import MAX_NOTE_BYTES
 from memflush.search.note_files import find_notes
 from memflush.store import Store
+from memflush.text import count
 from memflush.transcripts.journal import DIALOGUE
 
 _PROBE = "Hello."

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memflush.config.settings import Settings
-from memflush.doctor.check import Check, advice, count, fault, ok, sentence
+from memflush.doctor.check import Check, advice, fault, ok, sentence
 from memflush.doctor.installation import Service
 from memflush.errors import MemflushError
 from memflush.flush import receipts
 from memflush.notes.layout import CHAT_NOTES, INBOX, PRIVATE_NOTES
 from memflush.store import Store
+from memflush.text import count
 from memflush.transcripts.discovery import host_sources
 from memflush.transcripts.host_store import UnknownSchemaError
 from memflush.transcripts.speakers import is_excluded

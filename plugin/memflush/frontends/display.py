@@ -9,13 +9,9 @@ from memflush.operations.status import Status
 from memflush.recall.enclosure import enclosed
 from memflush.search.hit import Hit
 from memflush.service import ChatStatus
-from memflush.text import one_line
+from memflush.text import count, one_line
 
 HELD = "held for review, and not recalled until the owner approves"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def item(finding: Finding) -> str:

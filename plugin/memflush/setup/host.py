@@ -42,7 +42,7 @@ class Host:
         if version and (int(version[1]), int(version[2])) < _OLDEST:
             raise InputError(
                 f"This is OpenClaw {version[0]}, and the plugin needs {_OLDEST[0]}.{_OLDEST[1]} or later. "
-                "Run `openclaw update`. Until then, `memflush flush` and `memflush search` work without it."
+                "Run `openclaw update`. Or stay on it, and run `memflush watch`, which needs no plugin."
             )
 
     def validate(self) -> None:

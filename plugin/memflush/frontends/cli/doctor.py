@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memflush.frontends.cli.common import FAILED, Call, command
+from memflush.frontends.cli.common import BAD_INPUT, FAILED, Call, command
 
 if TYPE_CHECKING:
     from memflush.doctor.check import Check
@@ -18,7 +18,7 @@ _MARGIN = " " * 21
 def doctor(call: Call, fact: tuple[str, ...]) -> int:
     """Check the set-up, and give the fix for each fault. With a fact: why is it not remembered?
 
-    Exits with 1 if it finds a fault. It changes no note and no setting.
+    Exits with 1 if it finds a fault, and with 2 if that is in the settings. It changes no note and no setting.
     """
     if fact:
         with call.memory() as memory:
@@ -28,7 +28,9 @@ def doctor(call: Call, fact: tuple[str, ...]) -> int:
 
         diagnosis = Memory.checkup(call.workspace, config=call.config, agent=call.agent)
     call.show(diagnosis, "\n".join(map(_lines, diagnosis.checks)))
-    return 0 if diagnosis.ok else FAILED
+    if diagnosis.ok:
+        return 0
+    return BAD_INPUT if diagnosis.has_bad_settings else FAILED
 
 
 def _lines(check: "Check") -> str:

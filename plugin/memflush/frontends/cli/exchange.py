@@ -23,7 +23,7 @@ def import_(call: Call, peer: str, location: str | None, user: str | None) -> No
     mem9 [URL]           with MEM9_API_KEY
     jsonl FILE           lines like {"text": "…", "date": "2026-03-01"}
     """
-    from memflush.frontends.display import count
+    from memflush.text import count
 
     with call.memory() as memory, progress_bar() as progress:
         result = memory.import_from(peer, location, user=user, progress=progress)
@@ -52,7 +52,7 @@ def export(
     cognee [URL]         a Cognee server, with COGNEE_API_KEY if it wants one
     jsonl FILE           one JSON object for each item
     """
-    from memflush.frontends.display import count
+    from memflush.text import count
 
     with call.memory() as memory, progress_bar() as progress:
         result = memory.export_to(peer, location, user=user, dataset=dataset, prune=prune, progress=progress)

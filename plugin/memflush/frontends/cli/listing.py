@@ -9,9 +9,8 @@ from memflush.curation.erasure import Erasure
 from memflush.curation.merit import MAIN_FILE
 from memflush.curation.promotion import Distillation
 from memflush.curation.tidying import Pair, Tidying
-from memflush.frontends.display import count
 from memflush.notes.item import Status
-from memflush.text import one_line, shorten
+from memflush.text import count, one_line, shorten
 
 _EXCERPT = 160
 _MOST_SHOWN = 30

@@ -21,7 +21,7 @@ def index(call: Call, files: tuple[Path, ...]) -> None:
 
     Calls no chat model, and writes no note.
     """
-    from memflush.frontends.display import count
+    from memflush.text import count
 
     with call.memory() as memory, progress_bar() as progress:
         result = memory.index(*files, progress=progress)

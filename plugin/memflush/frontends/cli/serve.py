@@ -32,8 +32,8 @@ def watch(call: Call, model: str | None) -> None:
 
     OpenClaw's own model is out of reach from here, so name one. Runs until Ctrl-C or SIGTERM.
     """
-    from memflush.frontends.display import count
     from memflush.integrations import older_hosts
+    from memflush.text import count
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)

@@ -14,8 +14,8 @@ def publish(call: Call) -> None:
 
     A running gateway does this by itself. Running it again changes nothing.
     """
-    from memflush.frontends.display import count
     from memflush.operations.publishing import publish_now
+    from memflush.text import count
 
     with call.memory() as memory:
         result = memory.store.recovering(lambda: publish_now(memory.store))

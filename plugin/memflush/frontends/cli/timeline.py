@@ -5,10 +5,11 @@ from pathlib import Path
 
 from memflush.flush.ledger import Outcome
 from memflush.flush.result import FlushResult
-from memflush.frontends.display import count, item
+from memflush.frontends.display import item
 from memflush.models.choice import LOCAL
 from memflush.operations.flushing import Estimate, Report
 from memflush.operations.replaying import Rehearsal
+from memflush.text import count
 
 _BAR = 16
 

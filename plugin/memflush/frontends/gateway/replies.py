@@ -6,11 +6,10 @@ from memflush.curation.audit import AuditedItem
 from memflush.curation.verdicts import Ruling
 from memflush.flush.checks import Finding, Verdict
 from memflush.frontends import display
-from memflush.frontends.display import count
 from memflush.notes.item import Status
 from memflush.recall.enclosure import enclosed
 from memflush.recall.trace import Brief
-from memflush.text import one_line, shorten
+from memflush.text import count, one_line, shorten
 
 NOTHING_TO_PREVIEW = "Nothing new in this conversation is worth saving."
 
