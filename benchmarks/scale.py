@@ -41,9 +41,10 @@ def main() -> None:
     options = parser.parse_args()
     histories = [History(options.data, options.cache.resolve(), count) for count in options.messages]
     costs = [build_costs(history) for history in histories]
+    asked = slice(None, None, options.every)
     measures = {
         "build": lambda: costs,
-        "search": lambda: [scale_search.measure(history, options.every) for history in histories],
+        "search": lambda: [scale_search.summary(scale_search.measure(each, asked)) for each in histories],
         "child": lambda: scale_child.measure(histories),
         "first": lambda: [scale_child.first_indexing(history) for history in histories],
     }

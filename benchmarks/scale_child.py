@@ -1,7 +1,6 @@
 """The gateway's real child on a long history: its start, its turns, and the first indexing."""
 
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -11,14 +10,14 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 from tempfile import TemporaryDirectory
 
-from benchmarks.child import Child, wait_until
+from benchmarks.child import Child
 from benchmarks.recall_data import locomo
 from benchmarks.scale_history import History
 from memflush.operations.status import as_journalled
-from tests.builders import Transcript
+from tests.builders import HostStore, Transcript
 
 _TURNS = 30
 _QUIET_SECONDS = 0.4
@@ -27,8 +26,20 @@ _PATIENT = {"recall": {"deadlineMs": 60_000}}
 """So that a slow recall is measured, and not cut short."""
 
 
+class WatchedChild(Child):
+    def cores_wanted(self, seconds: float) -> float:
+        """Time on a core and time in the queue for one, so a busy machine flatters nothing. Linux only."""
+        before, began = self._nanoseconds_wanted(), time.monotonic_ns()
+        time.sleep(seconds)
+        return (self._nanoseconds_wanted() - before) / (time.monotonic_ns() - began)
+
+    def _nanoseconds_wanted(self) -> int:
+        threads = Path(f"/proc/{self._process.pid}/task").glob("*/schedstat")
+        return sum(int(number) for thread in threads for number in thread.read_text().split()[:2])
+
+
 @contextmanager
-def child_on(history: History) -> Iterator[Child]:
+def child_on(history: History) -> Iterator[WatchedChild]:
     """It ends by SIGKILL, as nothing may depend on a clean stop."""
     command = [sys.executable, "-P", "-m", "memflush.frontends.gateway"]
     environment = os.environ | {"OPENCLAW_STATE_DIR": str(history.home / "state")}
@@ -39,7 +50,7 @@ def child_on(history: History) -> Iterator[Child]:
         ) as process,
     ):
         try:
-            yield Child(process, history.home, _PATIENT)
+            yield WatchedChild(process, history.home, _PATIENT)
         finally:
             process.kill()
 
@@ -81,29 +92,25 @@ def first_indexing(history: History) -> dict[str, float]:
         fresh = replace(history, cache=Path(folder))
         shutil.copytree(history.home / "state/agents", fresh.home / "state/agents")
         (fresh.home / "workspace").mkdir()
+        sql = "SELECT count(*) FROM transcript_events WHERE seq > 0"  # the turns of earlier runs too
+        ((messages,),) = HostStore(fresh.home / "state").execute(sql)
         with fresh.open() as memory:
             store, loads, peaks = memory.store, [], []
-            for goal in (history.messages // 2, history.messages):
+            for goal in (messages // 2, messages):
                 with child_on(fresh) as child:
                     while store.index.counts().messages < goal:
-                        loads.append(_cores_used(child, 2))
-                    print(
-                        *filter(re.compile("indexed|vector").search, as_journalled(store).warnings),
-                        file=sys.stderr,
-                    )
-                    if goal == history.messages:
-                        waiting = store.searcher.status().waiting
-                        wait_until(lambda before=waiting: store.searcher.status().waiting < before)
-                        embedding = _cores_used(child, _WATCHED_SECONDS)
+                        loads.append(child.cores_wanted(2))
+                    print(*as_journalled(store).warnings, file=sys.stderr)
+                    embedding = child.cores_wanted(_WATCHED_SECONDS) if goal == messages else 0
                     peaks.append(child.peak_megabytes())
-            return {
-                "first indexing, messages lost or doubled": abs(
-                    store.index.counts().messages - history.messages
-                ),
-                "first indexing, most cores in 2 s": max(loads[1:], default=0),
-                "first indexing, cores while embedding": embedding,
-                "first indexing, peak MB": max(peaks),
-            }
+            miscounted = abs(store.index.counts().messages - messages)
+    return {
+        "first indexing, messages lost or doubled": miscounted,
+        "first indexing, cores for keywords": fmean(loads),
+        "first indexing, the same in its worst 2 s": max(loads),
+        "first indexing, cores for vectors": embedding,
+        "first indexing, peak MB": max(peaks),
+    }
 
 
 def _turn(child: Child, chat: Transcript, question: str) -> tuple[float, float]:
@@ -112,9 +119,3 @@ def _turn(child: Child, chat: Transcript, question: str) -> tuple[float, float]:
     recalled = child.cpu_seconds()
     child.report(chat.turn(question, f"I have looked into that at {chat.at}, and found nothing new."))
     return recalled - began, cpu_at_rest(child) - recalled
-
-
-def _cores_used(child: Child, seconds: float) -> float:
-    cpu, began = child.cpu_seconds(), time.monotonic()
-    time.sleep(seconds)
-    return (child.cpu_seconds() - cpu) / (time.monotonic() - began)

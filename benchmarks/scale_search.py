@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
+from itertools import islice
 from statistics import fmean, median, quantiles
 
 import numpy as np
@@ -53,10 +54,17 @@ class Exact:
             )
             database.execute("INSERT INTO postings (postings) VALUES ('optimize')")
             database.execute("REPLACE INTO state SELECT name, iif(name = 'sealed', 0, value) FROM ours.state")
-        rows = list(sketches.vectors_between(database, model, 0, 2**62))
-        self._ids = np.array([row["id"] for row in rows])
-        self._in_group = np.array([row["chat"] == _GROUP for row in rows])
-        self._matrix = normalised(sketches.codes_in(rows).astype(np.float32))
+        self._load_vectors(model)
+
+    def _load_vectors(self, model: str) -> None:
+        units, width = self._database.rows("SELECT max(id), (SELECT max(width) FROM embedded) FROM units")[0]
+        matrix, ids, in_group = np.empty((units, width), np.float32), [], []
+        rows = sketches.vectors_between(self._database, model, 0, units)
+        while batch := list(islice(rows, 1_000)):
+            matrix[len(ids) : len(ids) + len(batch)] = normalised(sketches.codes_in(batch).astype(np.float32))
+            ids += [row["id"] for row in batch]
+            in_group += [row["chat"] == _GROUP for row in batch]
+        self._matrix, self._ids, self._in_group = matrix[: len(ids)], np.array(ids), np.array(in_group)
 
     def plain(self, question: str, meaning: Meaning) -> list[str]:
         """An OR of the same stems, without function words, and a scan, merged by rank."""
@@ -81,7 +89,7 @@ class Exact:
         return [found.hit.text for found in retrieve(self._database, wanted, cosines, self._weights)]
 
 
-def measure(history: History, every: int) -> dict[str, float]:
+def measure(history: History, asked: slice) -> dict[str, list[float]]:
     """The searches take turns on each question. Times are CPU times, without that of the query's vector."""
     owners, groups = (conversation.questions for conversation in material_in(history.data).hidden)
     with history.open() as memory:
@@ -103,7 +111,7 @@ def measure(history: History, every: int) -> dict[str, float]:
                 "memflush": partial(ours, viewer),
                 "exhaustive": partial(exact.exhaustive, viewer),
             } | ({"plain": exact.plain} if viewer is OWNER else {})
-            for question, evidence in questions[::every]:
+            for question, evidence in questions[asked]:
                 began = time.process_time()
                 meaning = Meaning(embedder.name, embedder.embed_query(question)[0])
                 values["ms, the query's vector"].append(1000 * (time.process_time() - began))
@@ -119,6 +127,10 @@ def measure(history: History, every: int) -> dict[str, float]:
                     values[f"% evidence in 300 tokens, {who}{name}"].append(share_in(text, 300, evidence))
                 same = [text in found["memflush"] for text in found["exhaustive"]]
                 values[f"% of the exhaustive hits, {who}memflush"].append(fmean(same))
+    return values
+
+
+def summary(values: dict[str, list[float]]) -> dict[str, float]:
     figures = {
         name: 100 * fmean(each) if "%" in name else median(each) for name, each in sorted(values.items())
     }

@@ -13,6 +13,8 @@ from memflush.errors import MemflushError
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 _BUSY_SECONDS = 30
+_KEPT_LOG_BYTES = 16 * 1024 * 1024
+"""A reader during a long indexing makes the log grow, and SQLite would never shrink it."""
 
 
 def is_corruption(error: BaseException) -> bool:
@@ -117,6 +119,7 @@ def _connect(path: Path) -> sqlite3.Connection:
                 raise
             time.sleep(0.01)
     connection.execute("PRAGMA synchronous = NORMAL")
+    connection.execute(f"PRAGMA journal_size_limit = {_KEPT_LOG_BYTES}")
     return connection
 
 

@@ -22,6 +22,7 @@ WORDS = [f"{start}{end}" for start in ("bal", "cor", "dun", "fel", "gim") for en
 @pytest.fixture(autouse=True)
 def low_thresholds(monkeypatch):
     monkeypatch.setattr(segments, "UNITS", 40)
+    monkeypatch.setattr(segments, "_SAMPLE_STEP", 2)
     monkeypatch.setattr(sketches, "UNITS", 40)
     monkeypatch.setattr(sifting, "ROUGHLY_NEAREST", 30)
     monkeypatch.setattr(sifting, "CLOSELY_NEAREST", 10)

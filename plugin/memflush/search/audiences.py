@@ -36,8 +36,7 @@ class Audiences:
     def only(self, rows: np.ndarray) -> Self:
         return type(self)(self.distinct, self.numbers[rows])
 
-    def seen_by(self, viewer: Viewer) -> np.ndarray:
-        is_seen = [viewer.sees(chat, agent) for chat, agent in self.distinct]
-        if len(set(is_seen)) == 1:
-            return np.full(len(self.numbers), is_seen[0])
-        return np.array(is_seen, bool).take(self.numbers)
+    def hidden_from(self, viewer: Viewer) -> np.ndarray | None:
+        """None if no unit is, as for the owner."""
+        is_hidden = [not viewer.sees(chat, agent) for chat, agent in self.distinct]
+        return np.array(is_hidden).take(self.numbers) if any(is_hidden) else None

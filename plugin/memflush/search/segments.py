@@ -31,6 +31,7 @@ _WEIGHT_BITS = 8
 _FULL_WEIGHT = (1 << _WEIGHT_BITS) - 1
 _WIDEST = 1 << 16
 
+_SAMPLE_STEP = 32
 _CHOSEN = "FROM units WHERE id IN (SELECT value FROM json_each(?))"
 
 
@@ -112,12 +113,12 @@ def best_matches(
             places = np.repeat(np.array(firsts) - lowest, sizes) + (postings >> _WEIGHT_BITS)
             np.add.at(scores, places, (postings & _FULL_WEIGHT).astype(np.float32) * worth)
     for row in database.execute("SELECT * FROM segments"):
-        scores[row["first"] - lowest : row["last"] - lowest + 1] *= Audiences.from_row(row).seen_by(viewer)
-    places = np.flatnonzero(scores > 0)
-    if len(places) > count:
-        matched = scores[places]
-        places = places[matched >= np.partition(matched, -count)[-count]]
-        places = places[np.argsort(scores[places], kind="stable")[-count:]]
+        if (hidden := Audiences.from_row(row).hidden_from(viewer)) is not None:
+            scores[row["first"] - lowest : row["last"] - lowest + 1] *= ~hidden
+    # The best of a sample set a bar that nearly all others miss, so only a few are left to order.
+    bar = np.sort(scores[::_SAMPLE_STEP])[-count:][0] if len(scores) >= count * _SAMPLE_STEP else 0
+    places = np.flatnonzero(scores >= bar if bar else scores > 0)
+    places = places[np.argsort(scores[places], kind="stable")[-count:]]
     return dict(zip((places + lowest).tolist(), scores[places].tolist(), strict=True))
 
 

@@ -10,11 +10,11 @@ from memflush.search.audiences import Audiences
 from memflush.search.sketch import Sketch, turned
 
 ROUGHLY_NEAREST = 8_192
-"""How many get a closer look."""
-CLOSELY_NEAREST = 600
+"""About how many get a closer look."""
+CLOSELY_NEAREST = 400
 """How many of those are worth reading from the index."""
 
-_SAMPLE_PER_PLACE = 10
+_SAMPLE_PER_PLACE = 4
 
 
 @dataclass(frozen=True)
@@ -38,20 +38,25 @@ class Sifted:
 
 def sift(runs: Sequence[Sketched], query: np.ndarray, viewer: Viewer) -> Sifted:
     """What the viewer may not see is left out first, so it takes no place in either sieve."""
-    visible = [(run, seen) for run in runs if (seen := run.audiences.seen_by(viewer)).any()]
+    visible = [(run, rows) for run in runs if len(rows := _rows_seen(run, viewer))]
     if not visible:
         return Sifted([], 0, 0)
     query = turned(query)
-    rough = [run.sketch.rough_cosines(query)[seen] for run, seen in visible]
+    rough = []
+    for run, rows in visible:
+        values = run.sketch.rough_cosines(query)
+        rough.append(values if len(rows) == len(values) else values[rows])
 
+    bar = _bar(rough, ROUGHLY_NEAREST)
     ids, estimates, close = [], [], []
-    for (run, seen), values, places in zip(visible, rough, _best_of(rough, ROUGHLY_NEAREST), strict=True):
-        rows = places if len(values) == len(seen) else np.flatnonzero(seen)[places]
-        ids.append(run.ids[rows])
+    for (run, rows), values in zip(visible, rough, strict=True):
+        places = np.flatnonzero(values >= bar)
+        passed = places if isinstance(rows, range) else rows[places]
+        ids.append(run.ids[passed])
         estimates.append(values[places])
-        close.append(run.sketch.only(rows).close_cosines(query))
+        close.append(run.sketch.only(passed).close_cosines(query))
 
-    chosen = _best(np.concatenate(close), CLOSELY_NEAREST)
+    chosen = np.sort(np.argsort(np.concatenate(close))[-CLOSELY_NEAREST:])
     return Sifted(
         nearest=np.concatenate(ids)[chosen].tolist(),
         others=sum(map(len, rough)) - len(chosen),
@@ -59,19 +64,13 @@ def sift(runs: Sequence[Sketched], query: np.ndarray, viewer: Viewer) -> Sifted:
     )
 
 
-def _best_of(arrays: Sequence[np.ndarray], count: int) -> list[np.ndarray]:
-    """Where in each array the highest values of them all are."""
-    places = _best(np.concatenate(arrays), count)
-    starts = np.cumsum([0, *map(len, arrays[:-1])])
-    shares = np.split(places, places.searchsorted(starts[1:]))
-    return [share - start for share, start in zip(shares, starts, strict=True)]
+def _rows_seen(run: Sketched, viewer: Viewer) -> np.ndarray | range:
+    hidden = run.audiences.hidden_from(viewer)
+    return range(len(run.ids)) if hidden is None else np.flatnonzero(~hidden)
 
 
-def _best(values: np.ndarray, count: int) -> np.ndarray:
-    """The places of the highest values, ascending."""
-    if len(values) <= count:
-        return np.arange(len(values))
-    # The best of a sample set a bar that most others miss, so only a few are left to order.
-    sample = values[:: max(len(values) // (_SAMPLE_PER_PLACE * count), 1)]
-    places = np.flatnonzero(values >= np.partition(sample, -count)[-count])
-    return np.sort(places[np.argpartition(values[places], -count)[-count:]])
+def _bar(arrays: Sequence[np.ndarray], count: int) -> float:
+    """A value that about `count` of them all reach, going by a sample."""
+    step = max(sum(map(len, arrays)) // (_SAMPLE_PER_PLACE * count), 1)
+    sample = np.sort(np.concatenate([values[::step] for values in arrays]))
+    return float(sample[-max(count // step, 1) :][0])

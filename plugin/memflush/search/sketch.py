@@ -53,8 +53,11 @@ class Sketch:
             np.bitwise_xor(self.signs[n], signs, out=differing)  # in place, to stay in the processor's cache
             differing &= mask
             np.bitwise_count(differing, out=counts[n])
-        agreement = np.float32(telling.sum()) - 2 * counts.sum(axis=0, dtype=np.uint16).astype(np.float32)
-        return self._cosines(query, step, agreement * (rest @ rest / max(sizes[telling].sum(), _TINY)))
+        told = int(np.count_nonzero(telling))
+        agreement = counts.sum(axis=0, dtype=np.min_scalar_type(told)).astype(np.float32)
+        agreement -= told / 2
+        agreement *= -2 * (rest @ rest) / max(sizes @ telling, _TINY)
+        return self._cosines(query, step, agreement)
 
     def close_cosines(self, query: np.ndarray) -> np.ndarray:
         """With the query at full precision, at some thirty times the cost."""
@@ -63,7 +66,10 @@ class Sketch:
         return self._cosines(query, step, 2 * np.einsum("ij,j", bits.astype(np.float32), rest) - rest.sum())
 
     def _cosines(self, query: np.ndarray, step: np.ndarray, along_signs: np.ndarray) -> np.ndarray:
-        return np.asarray(query @ self.centre + step * self.steps + self.scales * along_signs)
+        cosines: np.ndarray = self.scales * along_signs
+        cosines += step * self.steps
+        cosines += query @ self.centre
+        return cosines
 
 
 def turned(vectors: np.ndarray) -> np.ndarray:
