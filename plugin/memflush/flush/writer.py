@@ -4,11 +4,11 @@ Every step can be repeated, so after a crash the next writer simply does the sav
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, time, tzinfo
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import orjson
@@ -25,7 +25,7 @@ from memflush.flush.reply import Reply
 from memflush.flush.trigger import Reason
 from memflush.models.choice import LOCAL
 from memflush.notes.append import append_block
-from memflush.notes.format import Block, parse_note
+from memflush.notes.format import Block, items_marked
 from memflush.notes.item import Item, Kind
 from memflush.notes.layout import archived_note, daily_note, inbox_note
 from memflush.notes.relation import Relation
@@ -119,7 +119,7 @@ class Writer:
         viewer = own_chat(material.messages[0].chat, material.messages[0].agent)
         precedents = Precedents(
             similar_notes=lambda text: self._index.similar_notes(text, viewer, _SIMILAR_NOTES),
-            written_from=cache(self._written_from),
+            written_from=cache(partial(self._written_from, cache(self._notes_of))),
         )
         self._index.refresh_notes()
         return check(reply, material, precedents, self._settings.zone)
@@ -129,19 +129,20 @@ class Writer:
             message.key
         )
 
-    def _written_from(self, message: Message) -> list[Finding]:
-        """From the ledger, and from the markers in the day's note, which outlive it."""
+    def _written_from(self, notes_of: Callable[[str, date], str], message: Message) -> list[Finding]:
+        """From the ledger, and from the markers in the day's notes, which outlive it."""
         day = message.at.astimezone(self._settings.zone).date()
-        places = (daily_note, archived_note, inbox_note)
-        paths = (place(self._settings.workspace, message.chat, day) for place in places)
-        notes = [parse_note(decode(path.read_bytes()), day, message.chat) for path in paths if path.is_file()]
         marked = {
             item.id: Finding(Verdict.WRITTEN, item.kind, item.text, "", item.message, item.id)
-            for note in notes
-            for item in note.items.values()
-            if item.message == message.key
+            for item in items_marked(notes_of(message.chat, day), [message.key], day, message.chat)
         }
         return list((marked | {old.id: old for old in self._ledger.written_from(message.key)}).values())
+
+    def _notes_of(self, chat: str, day: date) -> str:
+        paths = (
+            place(self._settings.workspace, chat, day) for place in (archived_note, inbox_note, daily_note)
+        )
+        return "\n".join(decode(path.read_bytes()) for path in paths if path.is_file())
 
     def _carry_out(self, flush: int, plan: Plan) -> None:
         try:

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from memflush.notes.format import Block, parse_note, render_block
+from memflush.notes.format import Block, items_marked, render_block
 from memflush.text import decode, encoding_of
 
 _ATTEMPTS = 5
@@ -28,8 +28,8 @@ def addition_for(existing: bytes, block: Block) -> bytes:
     """The bytes that complete a file so that it holds the block's items."""
     text = decode(existing)
     first = block.items[0]
-    note = parse_note(text, first.day, first.chat)
-    present = {item.id for item in (note.items | note.dropped).values()}
+    marked = items_marked(text, (item.id for item in block.items), first.day, first.chat)
+    present = {item.id for item in marked}
     missing = tuple(item for item in block.items if item.id not in present)
     if not missing:
         return b""

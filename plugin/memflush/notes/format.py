@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, time
 from urllib.parse import unquote
@@ -110,6 +110,15 @@ def parse_note(text: str, day: date, chat: str) -> Note:
         lines[index] = ""
     dropped = {number: items.pop(number) for number, mark in marks.items() if mark is Mark.DROPPED}
     return Note(items, lines, dropped, marks, relations)
+
+
+def items_marked(text: str, signs: Iterable[str], day: date, chat: str) -> list[Item]:
+    """The items, even dropped ones, whose lines hold one of these ids or keys. It parses no other line."""
+    wanted = re.compile("|".join(map(re.escape, signs)))
+    if not wanted.search(text):
+        return []
+    note = parse_note("\n".join(line if wanted.search(line) else "" for line in text.split("\n")), day, chat)
+    return list((note.items | note.dropped).values())
 
 
 def restyle(line: str, mark: Mark, text: str | None = None) -> str:

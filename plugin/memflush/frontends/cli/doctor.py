@@ -18,7 +18,7 @@ _MARGIN = " " * 21
 def doctor(call: Call, fact: tuple[str, ...]) -> int:
     """Check the set-up, and give the fix for each fault. With a fact: why is it not remembered?
 
-    Exits with 1 if it finds a fault, and with 2 if that is in the settings. It changes no note and no setting.
+    Exits with 1 on a fault, or 2 on one in the settings. It changes no note and no setting.
     """
     if fact:
         with call.memory() as memory:

@@ -96,6 +96,7 @@ def erasure(plan: Erasure) -> str:
         *_section(
             "Messages to cut it from", _some([f"{m.speaker}: {_excerpt(m.text)}" for m in plan.cut_messages])
         ),
+        *_section("Items that lose a relation", _some([f"{at.path}:{at.line}" for at in plan.cut_lines])),
     ]
     return "\n".join(lines) or "No note or message has this."
 
