@@ -36,7 +36,7 @@ def memflush(name: str, mode: str) -> Contender:
 
 
 def mem0(python: Path, encoders: str) -> Contender:
-    settings = [*(Setting(layout, "hybrid") for layout in _SMALL_FILES), Setting(Layout.ONE_TURN, "reranked")]
+    settings = [Setting(layout, mode) for layout in _SMALL_FILES for mode in ("hybrid", "reranked")]
     size = sizes.of_python(str(python), ["mem0ai", "spacy", "en_core_web_sm", "fastembed"])
     command = [str(python), "-m", f"{_WORKERS}.with_mem0"]
     return Contender("Mem0", settings, partial(_run, command, encoders), size)
