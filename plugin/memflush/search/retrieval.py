@@ -10,7 +10,7 @@ from itertools import islice
 from memflush.audience import Viewer
 from memflush.database import Database
 from memflush.phrases import is_small_talk
-from memflush.search import afterwords, gather
+from memflush.search import afterwords, gather, segments
 from memflush.search.fusion import Weights, fuse
 from memflush.search.history import History, Settled
 from memflush.search.hit import Found, Hit, Score
@@ -24,6 +24,8 @@ from memflush.search.terms import all_terms
 from memflush.text import one_line, shorten
 
 _BY_KEYWORDS = 150
+_BY_KEYWORDS_IF_LARGE = 50
+"""There the matches lie apart, so each brings four neighbours, and as many units are ranked as elsewhere."""
 _BY_MEANING = 40
 _LEADERS = 20
 _QUESTION = re.compile(r"[^.!?。！？\n]*[?？]")
@@ -45,7 +47,8 @@ def retrieve(database: Database, wanted: Wanted, cosines: Cosines | None, weight
     viewer = wanted.viewer
     query = parse_query(wanted.query, wanted.today)
     statistics = gather.statistics_for(database, query)
-    ids = gather.keyword_matches(database, query, statistics, viewer, max(_BY_KEYWORDS, wanted.count))
+    enough = _BY_KEYWORDS_IF_LARGE if segments.sealed_through(database) else _BY_KEYWORDS
+    ids = gather.keyword_matches(database, query, statistics, viewer, max(enough, wanted.count))
     pool = gather.with_neighbours(database, ids + (cosines.nearest(_BY_MEANING) if cosines else []), viewer)
     closeness = cosines.above_usual(candidate.id for candidate in pool) if cosines else {}
     by_keywords = rank(query, pool, statistics)
