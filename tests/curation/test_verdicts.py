@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from memflush.audience import OWNER
 from memflush.curation.verdicts import Action
 from memflush.errors import InputError
 from memflush.notes.rewrite import rewrite
@@ -66,13 +67,33 @@ def test_verdicts_survive_the_loss_of_the_journal(desk, note, run):
     assert [entry.status for entry in desk.entries()] == ["live", "resolved"]
 
 
-def test_the_correction_is_what_is_found_and_recalled(desk, note, run):
-    desk.watch(Transcript().turn("We decided that the API listens on port 8080.").reset())
-    run("edit", audited(desk)[0].id, "We decided that the API listens on port 8443.")
-    brief = desk.memory.recall("Which port does the API listen on?").text
+@pytest.mark.parametrize(
+    "prompt", ["Which port does the API listen on?", "Does the API listen on port 8080?"]
+)
+@pytest.mark.parametrize("session", [None, "s1"], ids=["elsewhere", "where it was said"])
+@pytest.mark.parametrize("by", ["command", "editor"])
+def test_the_correction_is_what_is_recalled(desk, note, run, prompt, session, by):
+    desk.watch(Transcript().turn("We decided that the API listens on port 8080."))
+    desk.memory.flush(model="host")
+    if by == "command":
+        run("edit", audited(desk)[0].id, "We decided that the API listens on port 8443.")
+    else:
+        note.write_text(note.read_text().replace("8080", "8443"))
+    desk.memory.index()
+    brief = desk.store.recaller.recall(prompt, OWNER, session=session).text
 
     assert "8443" in brief
     assert "8080" not in brief
+
+
+def test_neither_a_dropped_item_nor_an_earlier_asking_is_recalled(desk, run):
+    prompt = "Which port does the API listen on?"
+    desk.watch(Transcript().turn("We decided that the API listens on port 8080.").turn(prompt).reset())
+    assert [hit.text for hit in desk.memory.recall(prompt).hits] == desk.texts()
+
+    run("drop", audited(desk)[0].id)
+    assert desk.memory.recall(prompt).text == ""
+    assert any("8080" in hit.text for hit in desk.memory.search("API port"))
 
 
 def test_dropping_a_correction_brings_back_what_it_replaced(desk):

@@ -31,7 +31,7 @@ def model(store: Store, service: Service) -> Iterator[Check]:
     elif name and not runs_in_gateway(name):
         yield _by_request(name, store.settings)
     elif service in (Service.NONE, Service.BY_HAND):
-        yield ok("model", "None is set that works without the gateway, so pass --model to a flush.")
+        yield ok("model", "Not checked: with no gateway, each flush names its own with --model.")
     else:
         # `memflush watch` has the model that its command line named.
         is_watch = service in (Service.WATCH, Service.WATCH_DOWN)

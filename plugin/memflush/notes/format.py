@@ -60,6 +60,11 @@ def item_id(message_key: str, text: str) -> str:
     return base64.b32encode(bytes.fromhex(fingerprint(message_key, text, size=5))).decode().lower()
 
 
+def was_reworded(id_: str, message_key: str, text: str) -> bool:
+    """An id comes from the text as it was first written, so this sees an edit made in any editor."""
+    return id_ != item_id(message_key, text)
+
+
 def render_block(block: Block) -> list[str]:
     first = block.items[0]
     fields = _render_fields(agent=first.agent, session=first.session, items=len(block.items))

@@ -16,6 +16,7 @@ from memflush.errors import MemflushError
 from memflush.models.chat import ChatModel
 from memflush.models.choice import LOCAL, chat_model
 from memflush.models.host import HostCall
+from memflush.notes.format import was_reworded
 from memflush.recall import brief, context, expansion
 from memflush.recall.gate import Cue, Gate, gate
 from memflush.recall.handoff import Handoff, mark_of
@@ -139,7 +140,11 @@ class Recaller:
         known = {*marks, *map(mark_of, corrections)}
 
         def leave_out(hit: Hit) -> bool:
-            is_in_context = hit.message in messages or hit.path in loaded or mark_of(hit) in known
+            # The context has what was said, and not what a person has since made of it.
+            is_said = hit.message in messages and not (
+                hit.item and was_reworded(hit.item, hit.message or "", hit.text)
+            )
+            is_in_context = is_said or hit.path in loaded or mark_of(hit) in known
             trace.in_context += is_in_context
             return is_in_context
 

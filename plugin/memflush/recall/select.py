@@ -1,5 +1,6 @@
 """From the candidates to the few that help, or to none."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ _ALWAYS_JUDGED = 12
 """After so many, the rest are read only if the brief still has room. They seldom beat what has passed."""
 _SLACK = 2.0
 """Once one memory clearly bears on the prompt, a near miss is more often a second piece than chance."""
+_ONE_QUESTION = re.compile(r"(?:(?![.!?]\s)[^\n。！？]){1,120}[?？]")
 _SHARE_OF_BEST = 0.5
 _FOR_A_CHAIN = 0.2
 """It takes two places, which passages that only share the prompt's words would otherwise fill."""
@@ -43,7 +45,9 @@ def worth_judging(candidates: Sequence[Found]) -> list[Found]:
 
 
 def _is_filler(found: Found) -> bool:
-    return bool(found.hit.speaker) and not found.hit.item and is_chatter(found.reading)
+    """Also a turn that only asks. It matches the same question best of all, and does not answer it."""
+    is_turn = bool(found.hit.speaker) and not found.hit.item
+    return is_turn and (is_chatter(found.reading) or _ONE_QUESTION.fullmatch(found.hit.text) is not None)
 
 
 def judged(

@@ -1,17 +1,19 @@
 """Turns ranked passages into what holds today: corrections win, and nothing is said twice."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from datetime import date
 
+from memflush.notes.format import was_reworded
 from memflush.search.hit import Score
 from memflush.search.items import Entry
 from memflush.search.query import Query, subject_terms
 from memflush.search.ranking import Candidate, Ranked, best_first
 
+_NOTHING = Score()
 _OUTDATED = 0.5
-"""What is left of the score of a message once an item from it no longer holds."""
+"""What is left of the score of a message once an item from it no longer holds, or is edited or dropped."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,10 @@ class History:
         item_units: Sequence[Candidate],
         pool: Sequence[Candidate],
         today: date,
+        disowned: Set[str],
     ) -> None:
+        """`disowned` are the keys of the messages whose items a person has dropped."""
+        self._disowned = disowned
         self._today = today
         self._entries = {(entry.item.chat, entry.item.id): entry for entry in entries}
         self._units = {(found.unit.chat, found.unit.item): found for found in reversed(item_units)}
@@ -45,7 +50,7 @@ class History:
         offers = []
         for entry in ranked:
             for candidate, share in self._stand_ins(entry.candidate, keywords):
-                score = own.get(candidate.id, Score())
+                score = own.get(candidate.id, _NOTHING)
                 if history := share * entry.score.total - score.total:
                     score = replace(score, history=history)
                 offers.append(Settled(candidate, score, entry.candidate, is_outdated=share < 1))
@@ -70,7 +75,7 @@ class History:
                 yield current, 1
             return
         sources = self._sources[candidate.id]
-        outdated = [entry for entry in sources + self._echoes[candidate.id] if not entry.holds(self._today)]
+        outdated = [entry for entry in sources + self._echoes[candidate.id] if self._overrules(entry)]
         asked = keywords.intersection(candidate.terms)
         noted = [(entry, asked.intersection(subject_terms(entry.item.text))) for entry in sources]
         # A message may say more than was noted. It gives way only if the notes answer as well as it does.
@@ -78,10 +83,15 @@ class History:
             heirs = [entry for entry, terms in noted if terms or not asked]
         else:
             heirs = outdated
-            yield candidate, _OUTDATED if outdated else 1
+            yield candidate, _OUTDATED if outdated or unit.message in self._disowned else 1
         for entry in heirs:
             for current in self._current(entry):
                 yield current, 1
+
+    def _overrules(self, entry: Entry) -> bool:
+        """Whether the message that an item rests on no longer says what holds."""
+        item = entry.item
+        return not entry.holds(self._today) or was_reworded(item.id, item.message, item.text)
 
     def _current(self, entry: Entry) -> list[Candidate]:
         """The newest item of a chain, unless it has expired, is closed, or is hidden from the viewer."""

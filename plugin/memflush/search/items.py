@@ -92,6 +92,10 @@ def lineage(database: Database, ids: Iterable[str], messages: Iterable[str]) -> 
     return _entries(rows)
 
 
+def disowned_messages(database: Database) -> set[str]:
+    return {row[0] for row in database.rows("SELECT message FROM disowned")}
+
+
 def related_items(database: Database, text: str, viewer: Viewer, limit: int) -> list[Item]:
     live = f"successor IS NULL AND {visible('entries')}"
     parameters = {"limit": limit, **seen_by(viewer)}

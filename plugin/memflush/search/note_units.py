@@ -49,6 +49,8 @@ class Contents(NamedTuple):
     items: dict[int, Item]
     """By line, as the relations are."""
     relations: dict[int, list[Relation]]
+    disowned: set[str]
+    """The keys of the messages whose items are dropped."""
 
 
 def read_note(text: str, path: str, modified: date) -> Contents:
@@ -66,7 +68,8 @@ def read_note(text: str, path: str, modified: date) -> Contents:
         for line, listed in note.relations.items()
         if items[line] == note.items[line]  # a secret is known by the words around it, which a relation lacks
     }
-    return Contents(sorted(units, key=lambda unit: unit.line), items, relations)
+    disowned = {item.message for item in note.dropped.values()}
+    return Contents(sorted(units, key=lambda unit: unit.line), items, relations, disowned)
 
 
 def _item_units(item: Item, path: str, line: int) -> list[Unit]:

@@ -14,7 +14,7 @@ from memflush.search import afterwords, gather, segments
 from memflush.search.fusion import Weights, fuse
 from memflush.search.history import History, Settled
 from memflush.search.hit import Found, Hit, Score
-from memflush.search.items import lineage
+from memflush.search.items import disowned_messages, lineage
 from memflush.search.query import Query, parse_query, subject_words
 from memflush.search.ranking import Candidate, Coverage, coverage_of, rank, speakers_named
 from memflush.search.relations.chains import Chain, Question, chains_from
@@ -68,7 +68,8 @@ def retrieve(database: Database, wanted: Wanted, cosines: Cosines | None, weight
         messages={found.unit.message for found in pool if found.unit.message and not found.unit.item},
     )
     item_units = gather.units_of_items(database, {entry.item.id for entry in entries}, viewer)
-    settled = History(entries, item_units, pool, wanted.today).settle(ranked, query)
+    history = History(entries, item_units, pool, wanted.today, disowned_messages(database))
+    settled = history.settle(ranked, query)
 
     by_place = {(candidate.thread, candidate.place): candidate for candidate in pool}
     found = (_found(entry, by_place, coverage) for entry in settled if not _is_filler(entry, by_place, query))

@@ -85,6 +85,9 @@ CREATE INDEX items_by_session ON items (session);
 CREATE INDEX items_by_kind ON items (kind, day);
 CREATE INDEX items_by_predecessor ON items (replaces) WHERE replaces IS NOT NULL;
 
+-- The messages whose items a person has dropped.
+CREATE TABLE disowned (path TEXT NOT NULL, message TEXT NOT NULL, PRIMARY KEY (path, message)) WITHOUT ROWID;
+
 CREATE TABLE recalls (item TEXT PRIMARY KEY, times INTEGER NOT NULL, last TEXT NOT NULL) WITHOUT ROWID;
 
 -- A question that a person has closed is its own successor.

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import fields, replace
 from datetime import date
 from pathlib import PurePosixPath
@@ -46,6 +46,7 @@ def store_note(
     units: Sequence[Unit],
     items: Mapping[int, Item],
     relations: Mapping[int, Sequence[Relation]],
+    disowned: Collection[str],
     signature: str | None,
     content: str,
 ) -> None:
@@ -69,13 +70,15 @@ def store_note(
         database.execute("DELETE FROM items WHERE path = ?", (path,))
         rows = [_columns(item) | {"path": path, "line": line} for line, item in items.items()]
         _insert(database, "items", _ITEM_COLUMNS, rows)
+        database.execute("DELETE FROM disowned WHERE path = ?", (path,))
+        _insert(database, "disowned", ["path", "message"], [{"path": path, "message": m} for m in disowned])
         store_graph(database, path, relations)
         database.execute("REPLACE INTO files VALUES (?, ?, ?)", (path, signature, content))
 
 
 def drop_note(database: Database, path: str) -> None:
     with database.transaction():
-        store_note(database, path, [], {}, {}, None, "")
+        store_note(database, path, [], {}, {}, (), None, "")
         database.execute("DELETE FROM files WHERE path = ?", (path,))
 
 

@@ -21,6 +21,7 @@ from memflush.service.model_care import ModelCare
 from memflush.service.publisher import Publisher
 from memflush.service.worker import Worker
 from memflush.store import Store
+from memflush.text import count
 
 _POLL_SECONDS = 2.0
 """How soon a demand is seen that another process has made."""
@@ -181,7 +182,10 @@ class Background:
         for result in run.results:
             if not result.error:
                 log.info(
-                    "flushed %d messages (%s): %d items", result.messages, result.reason, len(result.items)
+                    "flushed %s (%s): %s",
+                    count(result.messages, "message"),
+                    result.reason,
+                    count(len(result.items), "item"),
                 )
             elif result.error != self._logged_error:
                 log.warning("a flush (%s) failed, and stays pending: %s", result.reason, result.error)

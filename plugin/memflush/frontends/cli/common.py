@@ -38,10 +38,14 @@ class Call:
 
         return load_settings(self.workspace, self.config, self.agent)
 
-    def memory(self) -> "Memory":
+    def memory(self, *, fills: bool = False) -> "Memory":
+        """`fills` is for a command that may start a new workspace. For the others, that is likely a typo."""
         from memflush.memory import Memory
 
-        return Memory.of(self.settings())
+        settings = self.settings()
+        if not (fills or settings.workspace.exists()):
+            click.echo(clean(f"memflush: the workspace {settings.workspace} does not exist."), err=True)
+        return Memory.of(settings)
 
     def show(self, value: object, text: str) -> None:
         """Print the result: `value` for programs, or `text` for people."""
@@ -60,9 +64,7 @@ class Call:
         try:
             return click.confirm(question, err=True)
         except click.Abort:
-            raise InputError(
-                f"{question} Nobody answered, so nothing was done. Pass --yes to agree."
-            ) from None
+            raise InputError("Nobody answered, so nothing was done. Pass --yes to agree.") from None
 
 
 def command(function: Callable[..., int | None]) -> click.Command:

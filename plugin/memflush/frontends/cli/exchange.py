@@ -25,7 +25,7 @@ def import_(call: Call, peer: str, location: str | None, user: str | None) -> No
     """
     from memflush.text import count
 
-    with call.memory() as memory, progress_bar() as progress:
+    with call.memory(fills=True) as memory, progress_bar() as progress:
         result = memory.import_from(peer, location, user=user, progress=progress)
     call.show(
         result,

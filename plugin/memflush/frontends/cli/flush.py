@@ -40,7 +40,7 @@ def replay(
         prompts = [{"system": request.system, "prompt": request.prompt} for request in rehearsal.requests]
         call.show(asdict(rehearsal.report) | {"prompts": prompts}, timeline.rehearsal(rehearsal))
         return 0
-    with call.memory() as memory, progress_bar() as progress:
+    with call.memory(fills=True) as memory, progress_bar() as progress:
         report = memory.replay(*files, model=model, context_window=context_window, progress=progress)
     return conclude(call, report, timeline.report(report, memory.settings.workspace))
 

@@ -11,6 +11,8 @@ from memflush.text import one_line, shorten
 if TYPE_CHECKING:
     from memflush.curation.trial import Trial
 
+_NOTHING = "Nothing would be recalled. --explain shows why; `memflush fetch` gets models that find more."
+
 
 @command
 @click.argument("prompt")
@@ -19,7 +21,7 @@ def recall(call: Call, prompt: str, explain: bool) -> None:
     """Show what the agent would be given with a prompt. Often that is nothing."""
     with call.memory() as memory:
         trial = memory.curator.trial(prompt)
-    lines = [*(_steps(trial) if explain else trial.notices), trial.brief or "Nothing would be recalled."]
+    lines = [*(_steps(trial) if explain else trial.notices), trial.brief or _NOTHING]
     call.show(trial, "\n".join(lines))
 
 

@@ -23,7 +23,7 @@ def index(call: Call, files: tuple[Path, ...]) -> None:
     """
     from memflush.text import count
 
-    with call.memory() as memory, progress_bar() as progress:
+    with call.memory(fills=True) as memory, progress_bar() as progress:
         result = memory.index(*files, progress=progress)
     found = result.searchable
     text = f"Searchable: {count(found.files, 'note file')} and {count(found.messages, 'message')}."

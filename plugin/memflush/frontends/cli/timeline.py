@@ -17,7 +17,7 @@ _BAR = 16
 def report(run: Report, workspace: Path) -> str:
     lines = [line for result in run.flushes for line in [_heading(result), *_details(result), ""]]
     written = sum(len(result.items) for result in run.flushes)
-    summary = [f"{count(written, 'item')} written" if run.flushes else "Nothing was flushed"]
+    summary = [f"{count(written, 'item')} written" if run.flushes else "Nothing new to flush"]
     summary += [f"{count(run.pending_messages, 'message')} pending"]
     summary += [f"{count(run.broken_lines, 'broken line')} left out"] if run.broken_lines else []
     lines += ["; ".join(summary) + "."]
