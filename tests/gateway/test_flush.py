@@ -105,7 +105,8 @@ def test_no_reply_waits_for_a_slow_flush(gateway, model, session):
         assert "in the background" in gateway.say(session, "/flush")
         (held,) = eventually(lambda: model.seen("flush", "thatch the gazebo"), "the flush to begin")
         gateway.say(session, "/compact")
-        assert gateway.say(session, "Are you still there?") == ACKNOWLEDGEMENT
+        assert gateway.say(session, "Book the 3pm slot.") == ACKNOWLEDGEMENT
+        assert len(model.seen("chat", "Book the 3pm slot.")) == 1
         assert "thatch the gazebo" in gateway.say(session, "Look up: gazebo")
         assert held.status is None
 
