@@ -3,6 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
@@ -68,6 +69,10 @@ class Store:
         self.searcher = Searcher(self.index, settings, clock, self._outpost)
         self.recaller = Recaller(settings, self.journal, self.index, self.searcher, host, clock)
         self.writer = Writer(settings, self.ledger, self.receipts, self.index, self.folder / "write.lock")
+
+    def now(self) -> datetime:
+        """In the user's time zone."""
+        return datetime.fromtimestamp(self.clock(), self.settings.zone)
 
     def recovering(self, work: Callable[[], T]) -> T:
         """Do the work; if the journal turns out to be gone or damaged, start a new one and do it again."""

@@ -3,15 +3,13 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from functools import partial
-
-import orjson
 
 from memflush.curation.erasure import Erasure, pattern_of
 from memflush.notes.blocks import without_lines
 from memflush.notes.relation import without_relations
 from memflush.notes.rewrite import rewrite
+from memflush.search.schema import as_json
 from memflush.store import Store
 from memflush.transcripts.message import Skip
 
@@ -63,7 +61,7 @@ def expire(store: Store) -> int:
         store.journal.db.execute(
             f"UPDATE messages SET text = '', calls = '', reason = iif(reason = ?, ?, reason)"
             f" WHERE key {_AMONG}",
-            [Skip.HISTORY, Skip.EXPIRED, _json(keys)],
+            [Skip.HISTORY, Skip.EXPIRED, as_json(keys)],
         )
         _leave_no_trace(store, keys)
     return len(keys)
@@ -71,7 +69,7 @@ def expire(store: Store) -> int:
 
 def _erase_from_journal(store: Store, erasure: Erasure) -> None:
     db, pattern = store.journal.db, pattern_of(erasure.phrases)
-    erased, items = _json(message.key for message in erasure.erased_messages), _json(erasure.items)
+    erased, items = as_json([message.key for message in erasure.erased_messages]), as_json(erasure.items)
     db.execute(
         f"UPDATE messages SET text = '', calls = '', state = 'skipped', reason = ? WHERE key {_AMONG}",
         [Skip.FORGOTTEN, erased],
@@ -80,7 +78,7 @@ def _erase_from_journal(store: Store, erasure: Erasure) -> None:
     db.execute(
         f"UPDATE messages SET text = cut(text), calls = cut(calls), speaker = cut(speaker)"
         f" WHERE key {_AMONG}",
-        [_json(message.key for message in erasure.cut_messages)],
+        [as_json([message.key for message in erasure.cut_messages])],
     )
     db.execute(f"DELETE FROM verdicts WHERE item {_AMONG}", [items])
     # Other items of an erased message keep their quotes, or they could no longer be checked.
@@ -88,7 +86,7 @@ def _erase_from_journal(store: Store, erasure: Erasure) -> None:
         f"DELETE FROM findings WHERE item {_AMONG} OR (message {_AMONG} AND verdict != 'written')",
         [items, erased],
     )
-    sessions = _json(erasure.session_ids)
+    sessions = as_json(erasure.session_ids)
     db.execute(
         f"DELETE FROM findings WHERE flush IN (SELECT id FROM flushes WHERE session {_AMONG})", [sessions]
     )
@@ -113,7 +111,3 @@ def _leave_no_trace(store: Store, message_keys: list[str]) -> None:
 def _without(texts: set[str], phrases: re.Pattern[str], lines: list[str]) -> list[str]:
     kept = without_lines(lines, {at for at, line in enumerate(lines) if line in texts and line.strip()})
     return [without_relations(line, phrases) for line in kept]
-
-
-def _json(values: Iterable[str]) -> str:
-    return orjson.dumps(list(values)).decode()

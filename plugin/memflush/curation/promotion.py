@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from difflib import unified_diff
 from functools import partial
 
@@ -137,7 +136,7 @@ def _holding(items: Sequence[Item], lines: list[str]) -> list[str]:
 
 
 def _is_live(store: Store, shelf: Shelf, placed: Placed) -> bool:
-    today = datetime.fromtimestamp(store.clock(), store.settings.zone).date()
+    today = store.now().date()
     has_ended = placed.item.until is not None and placed.item.until < today
     return not (placed.is_held or has_ended) and shelf.standing(placed)[0] is Status.LIVE
 

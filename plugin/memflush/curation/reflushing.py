@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import orjson
-
 from memflush.curation.audit import Scope, moments, sessions_named
 from memflush.errors import InputError
 from memflush.flush.extractors import extractor_named
@@ -14,6 +12,7 @@ from memflush.flush.trigger import Reason
 from memflush.models.choice import HOST, runs_in_gateway
 from memflush.operations import flushing
 from memflush.operations.progress import Progress
+from memflush.search.schema import as_json
 from memflush.store import Store
 from memflush.transcripts.message import Message
 
@@ -71,6 +70,6 @@ def _settled(store: Store, flushes: Sequence[int], scope: Scope) -> list[Message
                AND position BETWEEN f.first AND f.last))
            ORDER BY position""",
         *moments(store, scope).values(),
-        orjson.dumps(sessions_named(store, scope.session)).decode(),
-        orjson.dumps(list(flushes)).decode(),
+        as_json(sessions_named(store, scope.session)),
+        as_json(list(flushes)),
     )

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from pathlib import Path, PurePath
 
 from memflush.curation import conflicts, forgetting, verdicts
@@ -58,7 +58,7 @@ class Tidying:
 
 def survey(store: Store) -> Tidying:
     shelf = Shelf(store)
-    today = datetime.fromtimestamp(store.clock(), store.settings.zone).date()
+    today = store.now().date()
     long_ago = today - timedelta(days=OLD_AFTER_DAYS)
     live = [
         placed.item

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from memflush.audience import OWNER
-from memflush.operations import intake
-from memflush.recall.gate import gate
+from memflush.operations import finding
 from memflush.recall.trace import Brief
 from memflush.search.hit import Hit
 from memflush.store import Store
@@ -43,11 +41,7 @@ class Trial:
 
 
 def trial(store: Store, prompt: str) -> Trial:
-    if store.settings.recall.enabled and gate(prompt).is_open:
-        intake.catch_up(store)
-        store.searcher.embed_briefly()
-        store.recaller.warm_up()
-    return explain(store.recaller.recall(prompt, OWNER, previous_turn="", is_trial=True))
+    return explain(finding.recall(store, prompt, "", is_trial=True))
 
 
 def explain(brief: Brief) -> Trial:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -125,9 +124,7 @@ def _put(store: Store, shelf: Shelf, placed: Placed, line: str, *, held: bool) -
         return
     target = (inbox_note if held else daily_note)(store.settings.workspace, item.chat, item.day)
     said = store.journal.message(item.message)
-    at = (said.at if said else datetime.fromtimestamp(store.clock(), store.settings.zone)).astimezone(
-        store.settings.zone
-    )
+    at = (said.at if said else store.now()).astimezone(store.settings.zone)
     # With the new text from the start, so that a crash cannot leave what was dropped where the host reads.
     block = Block(at.time(), "to review" if held else "reviewed", (item,), {}, lines={item.id: line})
     rewrite(target, partial(_joined, block))

@@ -71,7 +71,7 @@ def work(store: Store, service: Service) -> Iterator[Check]:
 
 def daily_cap(store: Store) -> Iterator[Check]:
     zone, cap = store.settings.zone, store.settings.flush.daily_input_tokens
-    midnight = datetime.combine(datetime.fromtimestamp(store.clock(), zone), time.min, zone)
+    midnight = datetime.combine(store.now(), time.min, zone)
     spent, trouble = store.ledger.metered_input_since(midnight.timestamp()), store.schedule.trouble()
     found = f"{spent:,} of {cap:,} input tokens are spent today."
     if not cap:

@@ -1,7 +1,6 @@
 """Why does it not remember? Follows one fact from the conversation to the agent."""
 
 from dataclasses import replace
-from datetime import datetime
 from functools import partial
 
 from memflush.audience import OWNER, PRIVATE, viewer_in
@@ -39,7 +38,7 @@ def inquire(store: Store, fact: str) -> Diagnosis:
 
 def _links(store: Store, trail: Trail, matcher: Matcher, brief: Brief) -> list[Check]:
     settings = store.settings
-    today = datetime.fromtimestamp(store.clock(), settings.zone).date()
+    today = store.now().date()
     *sound, last = keeping.links(trail, today, is_indexed=_is_indexed(store, trail))
     agent = trail.spoken.message.agent if trail.spoken else settings.agent
     recall = list(recalling.links(brief, partial(_is_it, trail, matcher), agent, settings))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 
 from filelock import FileLock
 
@@ -40,7 +40,7 @@ def export_to(
         with store.writer.exclusive():
             store.index.refresh_notes()
             entries = store.index.items(own_chat(PRIVATE, settings.agent))
-        live = live_records(entries, datetime.fromtimestamp(store.clock(), settings.zone).date())
+        live = live_records(entries, store.now().date())
         receipts.catch_up()
         change = compare(live, destination.copies(), lambda mark: bool(receipts.settled_state(mark)))
 

@@ -35,11 +35,11 @@ def search(store: Store, query: str, limit: int | None, max_tokens: int | None) 
     return results.hits
 
 
-def recall(store: Store, prompt: str, previous_turn: str) -> Brief:
+def recall(store: Store, prompt: str, previous_turn: str, *, is_trial: bool = False) -> Brief:
     if store.settings.recall.enabled and gate(prompt, previous_turn).is_open:
         _get_ready(store)
         store.recaller.warm_up()
-    return store.recaller.recall(prompt, OWNER, previous_turn=previous_turn)
+    return store.recaller.recall(prompt, OWNER, previous_turn=previous_turn, is_trial=is_trial)
 
 
 def graph(store: Store, name: str, hops: int) -> Neighbourhood:

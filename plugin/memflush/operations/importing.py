@@ -54,7 +54,7 @@ def import_from(store: Store, origin: Origin, progress: Progress = unreported) -
     with store.writer.exclusive():
         store.index.refresh_notes()
         entries = store.index.items(own_chat(PRIVATE, settings.agent))
-    now = datetime.fromtimestamp(store.clock(), settings.zone)
+    now = store.now()
     arrivals = arrivals_of(records, origin.name, entries, settings.agent, now)
     # Also those that were replaced, which the peer may still take for true.
     noted = {entry.item.text for entry in entries}
