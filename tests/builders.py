@@ -88,7 +88,10 @@ class HostStore:
             "CREATE TABLE IF NOT EXISTS transcript_events"
             " (session_id, seq, event_json, event_zstd, PRIMARY KEY (session_id, seq))"
         )
-        self.execute("CREATE TABLE IF NOT EXISTS session_transcript_archives (session_id, session_key)")
+        self.execute(
+            "CREATE TABLE IF NOT EXISTS session_transcript_archives"
+            " (session_id, generation, session_key, PRIMARY KEY (session_id, generation))"
+        )
 
     def execute(self, sql, *parameters):
         with closing(sqlite3.connect(self.path)) as db, db:
@@ -99,7 +102,8 @@ class HostStore:
         chat_type = "group" if ":group:" in transcript.key else "direct"
         with closing(sqlite3.connect(self.path)) as db, db:
             db.execute(
-                "INSERT OR REPLACE INTO session_windows VALUES (?, ?, ?)",
+                "INSERT INTO session_windows VALUES (?, ?, ?) ON CONFLICT DO UPDATE"
+                " SET session_key = excluded.session_key, chat_type = excluded.chat_type",
                 [transcript.id, transcript.key, chat_type],
             )
             sql = "SELECT coalesce(max(seq) + 1, 0) FROM transcript_events WHERE session_id = ?"
@@ -110,13 +114,17 @@ class HostStore:
                 db.execute("INSERT INTO transcript_events VALUES (?, ?, ?, ?)", [transcript.id, seq, *forms])
         return transcript
 
+    def rewrite(self, transcript):
+        """As the host replaces a transcript: its rows go, and new ones take whatever rowids are free."""
+        self.execute("DELETE FROM transcript_events WHERE session_id = ?", transcript.id)
+        return self.save(transcript)
+
     def delete(self, transcript, *, archive=True):
         self.execute("DELETE FROM transcript_events WHERE session_id = ?", transcript.id)
         self.execute("DELETE FROM session_windows WHERE session_id = ?", transcript.id)
         if archive:
-            self.execute(
-                "INSERT INTO session_transcript_archives VALUES (?, ?)", transcript.id, transcript.key
-            )
+            sql = "INSERT OR REPLACE INTO session_transcript_archives VALUES (?, '0a1b', ?)"
+            self.execute(sql, transcript.id, transcript.key)
             path = self.home / "sessions" / f"{transcript.id}.jsonl.deleted.2026-03-01T10-00-00.000Z.0a1b.zst"
             path.parent.mkdir(exist_ok=True)
             path.write_bytes(zstandard.compress(transcript.text().encode()))

@@ -153,3 +153,17 @@ def test_a_session_deleted_with_no_archive_is_flushed_from_the_journal(running, 
     running.wait(30 * MINUTE)
 
     assert desk.texts() == [FENCE]
+
+
+def test_a_start_flushes_what_new_settings_make_due_in_a_session_without_news(running, desk):
+    running.start(idleMinutes=0)
+    running.hear(Transcript().turn(FENCE, tokens=100_000))
+    later = Transcript("s2", "agent:main:other")
+    for _ in range(200):
+        later.turn("hi", "Hello!")
+    running.hear(later)
+    running.wait(MINUTE)
+    assert desk.model.prompts == []
+
+    running.start(idleMinutes=0, softThresholdTokens=120_000)
+    assert desk.texts() == [FENCE]

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import islice
 
 from memflush.config.settings import Settings
+from memflush.flush.ledger import Ledger
 from memflush.flush.receipts import FORGOTTEN, Receipts
 from memflush.flush.schedule import Schedule
 from memflush.flush.trigger import Gauge, Limits, Reason, due, limits_for
@@ -86,6 +87,15 @@ class Watcher:
         if idle_seconds and self._settings.flush.enabled:
             for session in self._schedule.quiet_since(self._clock() - idle_seconds):
                 self.demand(session, Reason.IDLE)
+
+    def review_waiting(self) -> None:
+        """At a start: other settings, or a crash just after a read, can leave a due flush undemanded."""
+        if not self._settings.flush.enabled:
+            return
+        for session in Ledger(self._journal).sessions_with_pending():
+            known = Session(session, self._schedule.key_of(session))
+            if not is_excluded(known, self._settings.excluded_chats):
+                self._review(session, None)
 
     def limits(self, session: str) -> Limits:
         flush = self._settings.flush

@@ -1,7 +1,9 @@
 """Bringing transcripts into the journal, and the journal and the notes into the index."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+import sqlite3
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -11,6 +13,7 @@ from memflush.operations.progress import Progress, unreported
 from memflush.search.index import Counts
 from memflush.store import Store
 from memflush.transcripts.discovery import host_sources, named_sources
+from memflush.transcripts.lookout import Lookout, Reach
 from memflush.transcripts.source import Problem, Source
 
 _NAMED_PROBLEMS = 20
@@ -60,7 +63,7 @@ def index(store: Store, transcripts: Sequence[Path], progress: Progress) -> Inde
 def catch_up(store: Store) -> None:
     """Before a question is answered. A host that cannot be read does not keep the notes from answering."""
     try:
-        read_host(store, Tally(), changed_only=True)
+        read_news(store)
     except MemflushError as error:
         log.warning("%s", error)
     store.index.refresh()
@@ -82,17 +85,19 @@ def read(store: Store, sources: Sequence[Source], tally: Tally, progress: Progre
 def read_host(
     store: Store, tally: Tally, progress: Progress = unreported, *, changed_only: bool = False
 ) -> None:
-    """Opens only sessions with news, and unless `changed_only`, those in which a flush may have come due."""
+    """Looks at every session of the host.
+
+    It opens only those with news, and unless `changed_only`, those in which a flush may have come due.
+    """
     store.receipts.catch_up()
     waiting = set() if changed_only else set(store.ledger.sessions_with_pending())
-    sources = [s for s in _host_sources(store) if s.session.id in waiting or not store.watcher.has_read(s)]
-    for done, source in enumerate(sources, 1):
-        try:
-            read(store, [source], tally)
-        except (InputError, FileNotFoundError) as error:
-            # One bad archive, or one that the host has just removed, must not hide the other sessions.
-            tally.add(0, [Problem(source.name, 0, str(error).rstrip("."))])
-        progress("Reading OpenClaw's sessions", done, len(sources))
+    _read_within(Reach.EVERYTHING, store, tally, progress, waiting)
+
+
+def read_news(store: Store, *, audit: bool = False) -> None:
+    """Looks only where the host has written since the last look; with `audit`, at a few old sessions too."""
+    store.receipts.catch_up()
+    _read_within(Reach.AUDIT if audit else Reach.NEWS, store, Tally(), unreported, ())
 
 
 def read_session(store: Store, agent: str, session_id: str, window: int | None = None) -> None:
@@ -102,6 +107,23 @@ def read_session(store: Store, agent: str, session_id: str, window: int | None =
             tally.add(step.new_messages, step.problems)
 
 
-def _host_sources(store: Store) -> Iterator[Source]:
-    for agent in store.settings.host_agents:
-        yield from host_sources(store.settings.state_dir, agent)
+def _read_within(
+    reach: Reach, store: Store, tally: Tally, progress: Progress, waiting: Collection[str]
+) -> None:
+    lookout = Lookout(store.settings, store.journal)
+    looks = [lookout.look(agent, reach, store.clock()) for agent in store.settings.host_agents]
+    seen = (source for look in looks for source in look.sources)
+    sources = [each for each in seen if each.session.id in waiting or not store.watcher.has_read(each)]
+    unread: set[Source] = set()
+    for done, source in enumerate(sources, 1):
+        try:
+            read(store, [source], tally)
+        except (InputError, FileNotFoundError) as error:
+            # One bad archive, or one that the host has just removed, must not hide the other sessions.
+            tally.add(0, [Problem(source.name, 0, str(error).rstrip("."))])
+            unread.add(source)
+        progress("Reading OpenClaw's sessions", done, len(sources))
+    for look in looks:
+        # A bookmark only saves time, so a full disk need not stop a search.
+        with suppress(sqlite3.OperationalError):
+            lookout.conclude(look, unread)

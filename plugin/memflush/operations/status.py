@@ -7,7 +7,7 @@ from pathlib import Path
 from memflush.flush.trigger import limits_for
 from memflush.models.choice import HOST
 from memflush.operations.flushing import gateway_is_running
-from memflush.operations.intake import Tally, read_host
+from memflush.operations.intake import read_news
 from memflush.search.index import Counts
 from memflush.store import Store
 from memflush.tokens import vocabulary_path
@@ -40,7 +40,7 @@ class Status:
 
 def current(store: Store) -> Status:
     if not (gateway_is_running(store) and store.index.far_behind()):  # then say how far the gateway has got
-        read_host(store, Tally(), changed_only=True)
+        read_news(store)
         store.index.refresh()
     return as_journalled(store)
 

@@ -107,7 +107,7 @@ class Background:
             intake.read_session(store, activity.agent, activity.session_id, activity.context_window)
         else:
             # The key may by now stand for a session that is new to us.
-            intake.read_host(store, intake.Tally(), changed_only=True)
+            intake.read_news(store)
         if activity.loses_context and activity.session_key and store.settings.flush.enabled:
             for session in store.schedule.sessions_with_key(activity.session_key):
                 store.watcher.demand(session, activity.loses_context)
@@ -164,13 +164,15 @@ class Background:
                 self._presence.acquire()
 
     def _sweep(self) -> float:
-        """Finds what no hook has announced. At start-up, and for a new journal, that is everything."""
+        """Finds what no hook has announced. For a new journal, that is everything."""
         store = self._store
         journal = store.journal.identity
         try:
             if journal != self._swept_journal or store.clock() - self._swept_at >= _SWEEP_SECONDS:
                 self._start_watching()
-                intake.read_host(store, intake.Tally(), changed_only=journal == self._swept_journal)
+                intake.read_news(store, audit=True)
+                if journal != self._swept_journal:
+                    store.watcher.review_waiting()
                 self._swept_journal, self._swept_at = journal, store.clock()
                 self._flusher.wake()
         finally:

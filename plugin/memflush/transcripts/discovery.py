@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,32 +20,56 @@ from memflush.transcripts.source import Session, Source
 _TRANSCRIPT_NAME = re.compile(r"(?P<id>[^.]+?)(-topic-[^.]+)?\.jsonl(\.(deleted|reset)\..+|\.zst|\.gz)?")
 
 
+class HostHome:
+    """Where the host keeps an agent's transcripts: a store, and a folder of archives and older files."""
+
+    def __init__(self, state_dir: Path, agent: str) -> None:
+        self.store = HostStore.of(state_dir, agent)
+        self.folder = state_dir / "agents" / agent / "sessions"
+        self._agent = agent
+
+    @contextmanager
+    def tolerating_older_hosts(self) -> Iterator[None]:
+        """They have the store's file for other things, and list their transcript files in sessions.json."""
+        try:
+            yield
+        except UnknownSchemaError:
+            if not (self.folder / "sessions.json").exists():
+                raise
+
+    def file_names(self, session_id: str | None = None) -> list[str]:
+        try:
+            names = [path.name for path in self.folder.iterdir() if path.name.startswith(session_id or "")]
+        except (FileNotFoundError, NotADirectoryError, PermissionError):
+            return []
+        return sorted(name for name in names if (found := _id_in(name)) and session_id in (None, found))
+
+    def files(self, names: Iterable[str]) -> dict[str, Source]:
+        """By name, without those that are gone."""
+        ids = {name: _id_in(name) for name in names if (self.folder / name).exists()}
+        if not ids:
+            return {}
+        has_store = self.store.path.exists()
+        keys = (self.store.keys_of(ids.values()) if has_store else {}) | listed_keys(self.folder)
+        groups = self.store.groups() if has_store else {}
+        return {
+            name: JsonlFile(
+                self.folder / name, replace(_session(id, keys.get(id, ""), self._agent), groups=groups)
+            )
+            for name, id in ids.items()
+        }
+
+
 def host_sources(state_dir: Path, agent: str, session_id: str | None = None) -> list[Source]:
     """An agent's sessions in the host's store, its archives and older hosts' files; or just one session."""
-    home = state_dir / "agents" / agent
-    store = HostStore.of(state_dir, agent)
+    home = HostHome(state_dir, agent)
     stored: list[Source] = []
-    keys: dict[str, str] = {}
-    groups: dict[str, str] = {}
-    if store.path.exists():
-        try:
-            stored += store.sessions(session_id)
-        except UnknownSchemaError:
-            # Older hosts have this file for other things, and list their transcript files in sessions.json.
-            if not (home / "sessions" / "sessions.json").exists():
-                raise
-        if stored and session_id:
-            return stored
-        keys = store.archived_keys() | {source.session.id: source.session.key for source in stored}
-        groups = store.groups()
-
-    keys |= listed_keys(home / "sessions")
-    files: list[Source] = [
-        JsonlFile(path, replace(_session(name["id"], keys.get(name["id"], ""), agent), groups=groups))
-        for path in sorted((home / "sessions").glob("*.jsonl*"))
-        if (name := _TRANSCRIPT_NAME.fullmatch(path.name)) and session_id in (None, name["id"])
-    ]
-    return files + stored
+    if home.store.path.exists():
+        with home.tolerating_older_hosts():
+            stored += home.store.sessions([session_id] if session_id else None)
+    if stored and session_id:
+        return stored
+    return [*home.files(home.file_names(session_id)).values(), *stored]
 
 
 def named_sources(
@@ -78,6 +104,12 @@ def listed_keys(folder: Path) -> dict[str, str]:
         return {entry["sessionId"]: key for key, entry in listed.items() if "sessionId" in entry}
     except (OSError, ValueError, AttributeError, TypeError):
         return {}  # with no key, a session's words are shown to the owner alone
+
+
+def _id_in(file_name: str) -> str:
+    """Empty unless the name is a transcript's."""
+    name = _TRANSCRIPT_NAME.fullmatch(file_name)
+    return name["id"] if name else ""
 
 
 def _session(session_id: str, key: str, agent: str, *, named_by_user: bool = False) -> Session:

@@ -1,8 +1,9 @@
 """The host's SQLite store of transcripts, which memflush only ever reads."""
 
+import json
 import logging
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -12,16 +13,20 @@ import zstandard
 
 from memflush.errors import InputError, MemflushError
 from memflush.text import fingerprint
+from memflush.transcripts import host_changes
 from memflush.transcripts.source import MAX_RECORD_BYTES, Json, Line, Session, oversized, parse_line
 
 KNOWN_VERSION = 23
 MAGIC = b"SQLite format 3\0"
+PATH_PREFIX = "session:"
+"""With the session's key, the path of its messages."""
 
 _NEEDED = {
     "transcript_events": {"session_id", "seq", "event_json"},
     "session_windows": {"session_id", "session_key"},
 }
 _PAGE = 200
+_AMONG = "WHERE session_id IN (SELECT value FROM json_each(:ids))"
 
 log = logging.getLogger(__name__)
 
@@ -55,26 +60,46 @@ class HostStore:
     def of(cls, state_dir: Path, agent: str) -> "HostStore":
         return cls(state_dir / "agents" / agent / "agent" / "openclaw-agent.sqlite", agent)
 
-    def sessions(self, only: str | None = None) -> list["StoredSession"]:
-        """Oldest first; with `only`, just the session that has this id."""
+    def sessions(self, only: Collection[str] | None = None) -> list["StoredSession"]:
+        """Oldest first; with `only`, just the sessions that have these ids."""
         with self.connect() as db:
             self._check_schema(db)
             groups = _groups(db)
             rows = db.execute(
-                f"SELECT * FROM session_windows {'WHERE session_id = :only' if only else ''} ORDER BY rowid",
-                {"only": only},
+                f"SELECT * FROM session_windows {'' if only is None else _AMONG} ORDER BY rowid",
+                _ids(only or ()),
             )
             return [
                 StoredSession(self, self._session(dict(row), groups), _end_of(db, row["session_id"]))
                 for row in rows
             ]
 
-    def archived_keys(self) -> dict[str, str]:
-        """The session key of each deleted session, by id. The archive files do not hold it."""
+    def changes_since(self, earlier: host_changes.Mark) -> tuple[host_changes.Mark, list[str] | None]:
+        """A new mark, and the ids of the sessions written to since the earlier; None if that is unknown."""
         with self.connect() as db:
-            if {"session_id", "session_key"} <= _columns(db, "session_transcript_archives"):
-                return dict(db.execute("SELECT session_id, session_key FROM session_transcript_archives"))
-        return {}
+            db.execute("BEGIN")  # both from one state of the store
+            self._check_schema(db)
+            return host_changes.mark(db), host_changes.sessions_since(db, earlier)
+
+    def ids_after(self, place: int, count: int) -> tuple[list[str], int]:
+        """The next few sessions, and the place to go on from. After the last, that is the beginning."""
+        if not count:
+            return [], place
+        with self.connect() as db:
+            sql = "SELECT rowid, session_id FROM session_windows WHERE rowid > ? ORDER BY rowid LIMIT ?"
+            rows = db.execute(sql, [place, count]).fetchall()
+        return [row["session_id"] for row in rows], rows[-1][0] if len(rows) == count else 0
+
+    def keys_of(self, ids: Collection[str]) -> dict[str, str]:
+        """The key of each session, also of a deleted one. The archive files do not hold it."""
+        keys: dict[str, str] = {}
+        with self.connect() as db:
+            for table in ("session_transcript_archives", "session_windows"):
+                if {"session_id", "session_key"} <= _columns(db, table):
+                    keys.update(
+                        db.execute(f"SELECT session_id, session_key FROM {table} {_AMONG}", _ids(ids))
+                    )
+        return keys
 
     def chats(self) -> list[ChannelChat]:
         with self.connect() as db:
@@ -127,7 +152,7 @@ class StoredSession:
         self._store = store
         self._end = end
         self.session = session
-        self.name = self.short_name = f"session:{session.key}"
+        self.name = self.short_name = PATH_PREFIX + session.key
         self.id = f"store:{session.id}"
 
     def lines(self, cursor: Json) -> Iterator[Line]:
@@ -157,6 +182,10 @@ class StoredSession:
                 [self.session.id, first, _PAGE],
             )
             return [dict(row) for row in rows]
+
+
+def _ids(ids: Collection[str]) -> dict[str, str]:
+    return {"ids": json.dumps(list(ids))}
 
 
 def _end_of(db: sqlite3.Connection, session_id: str) -> Json:

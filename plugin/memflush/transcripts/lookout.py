@@ -1,0 +1,127 @@
+"""Finds the host's transcripts that may have news, at a cost that does not grow with those that have none."""
+
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, field, replace
+from enum import Enum, auto
+from pathlib import Path
+
+import orjson
+
+from memflush.config.settings import Settings
+from memflush.text import fingerprint
+from memflush.transcripts import host_changes
+from memflush.transcripts.discovery import HostHome
+from memflush.transcripts.journal import Journal
+from memflush.transcripts.source import Source
+from memflush.version import __version__
+
+AUDITED_SESSIONS = 20
+AUDITS_PER_LISTING = 360
+"""Not every file system changes a folder's times when a file arrives."""
+_COARSEST_CLOCK_SECONDS = 5
+
+
+class Reach(Enum):
+    NEWS = auto()
+    AUDIT = auto()
+    """The news, and a few old sessions in turn, in case the host changed one and left no sign."""
+    EVERYTHING = auto()
+
+
+@dataclass(frozen=True)
+class Bookmark:
+    """How far one agent's transcripts have been read."""
+
+    terms: str
+    """What it depends on. Under other terms it is void."""
+    events: host_changes.Mark = field(default_factory=list)
+    folder: str = ""
+    """The stamp of the folder of files when it was listed; empty if that listing cannot be relied on."""
+    open_files: list[str] = field(default_factory=list)
+    """The files that can have news while that stamp stays the same."""
+    audits: int = 0
+    audited_to: int = 0
+    """The place in the host's list of sessions at which the next audit goes on."""
+
+
+@dataclass(frozen=True)
+class Look:
+    agent: str
+    stored: list[Source]
+    files: dict[str, Source]
+    bookmark: Bookmark
+    """True once all of them have been read."""
+
+    @property
+    def sources(self) -> list[Source]:
+        return [*self.files.values(), *self.stored]
+
+
+class Lookout:
+    def __init__(self, settings: Settings, journal: Journal) -> None:
+        self._settings = settings
+        self._journal = journal
+
+    def look(self, agent: str, reach: Reach, now: float) -> Look:
+        home = HostHome(self._settings.state_dir, agent)
+        terms = self._terms(home)
+        saved = orjson.loads(self._journal.recall(_note_of(agent)) or "{}")
+        last = Bookmark(**saved) if saved.get("terms") == terms else Bookmark(terms)
+        if reach is Reach.EVERYTHING:
+            last = replace(last, events=[], folder="")
+        elif reach is Reach.AUDIT:
+            last = replace(last, audits=last.audits + 1)
+            if last.audits % AUDITS_PER_LISTING == 0:
+                last = replace(last, folder="")
+        # The store first: a session that the host deletes meanwhile is then found in its archive.
+        stored, bookmark = _in_store(home, last, AUDITED_SESSIONS if reach is Reach.AUDIT else 0)
+        names, bookmark = _in_folder(home, bookmark, now)
+        return Look(agent, stored, home.files(names), bookmark)
+
+    def conclude(self, look: Look, unread: Collection[Source]) -> None:
+        """After the reading, and never before. What could not be read is in the next look too."""
+        if any(source in unread for source in look.stored):
+            return
+        failed = {name for name, source in look.files.items() if source in unread}
+        bookmark = replace(look.bookmark, open_files=sorted(failed.union(look.bookmark.open_files)))
+        saved = orjson.dumps(asdict(bookmark)).decode()
+        if saved != self._journal.recall(_note_of(look.agent)):
+            self._journal.note(_note_of(look.agent), saved)
+
+    def _terms(self, home: HostHome) -> str:
+        """The journal is among them because another thread may start a new one during the reading."""
+        inode = home.store.path.stat().st_ino if home.store.path.exists() else None
+        return fingerprint(__version__, self._journal.identity, self._settings.excluded_chats, inode)
+
+
+def _note_of(agent: str) -> str:
+    return f"bookmark {agent}"
+
+
+def _in_store(home: HostHome, last: Bookmark, audited: int) -> tuple[list[Source], Bookmark]:
+    with home.tolerating_older_hosts():
+        if home.store.path.exists():
+            mark, changed = home.store.changes_since(last.events)
+            in_turn, audited_to = home.store.ids_after(last.audited_to, audited)
+            sessions = home.store.sessions(None if changed is None else [*changed, *in_turn])
+            return list(sessions), replace(last, events=mark, audited_to=audited_to)
+    return [], replace(last, events=[])
+
+
+def _in_folder(home: HostHome, last: Bookmark, now: float) -> tuple[list[str], Bookmark]:
+    """An archive is written once, and its arrival changes the folder. An older host's file grows unseen."""
+    stamp = _stamp(home.folder, now)
+    names = last.open_files if stamp and stamp == last.folder else home.file_names()
+    growing = [name for name in names if name.endswith(".jsonl") or not _stamp(home.folder / name, now)]
+    return names, replace(last, folder=stamp, open_files=growing)
+
+
+def _stamp(path: Path, now: float) -> str:
+    """Empty for what changed so lately that it could change again and keep its times."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ""
+    if now - max(status.st_mtime, status.st_ctime) < _COARSEST_CLOCK_SECONDS:
+        return ""
+    return fingerprint(status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
