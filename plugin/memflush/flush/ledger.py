@@ -73,13 +73,12 @@ class Ledger:
         return [row["session"] for row in rows]
 
     def count_pending(self, session: str | None = None, chat: str | None = None) -> int:
-        return int(
-            self._journal.db.value(
-                "SELECT count(*) FROM messages WHERE state = 'pending'"
-                " AND session = coalesce(?, session) AND chat = coalesce(?, chat)",
-                [session, chat],
-            )
-        )
+        """In all, or in a session, or in one chat's part of that session."""
+        if session is None:
+            return self.count_by_state()["pending"]
+        sql = """SELECT count(*) FROM messages
+                 WHERE state = 'pending' AND session = ? AND chat = coalesce(?, chat)"""
+        return int(self._journal.db.value(sql, [session, chat]))
 
     def count_stubborn(self) -> int:
         sql = "SELECT count(*) FROM messages WHERE state = 'pending' AND reason = ?"

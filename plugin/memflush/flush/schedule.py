@@ -72,8 +72,9 @@ class Schedule:
     def sessions_with_key(self, key: str) -> list[str]:
         """Those with pending messages. A daily reset gives the key to a new session, and leaves the old."""
         rows = self._journal.db.rows(
-            "SELECT id FROM sessions WHERE key = ?"
-            " AND EXISTS (SELECT 1 FROM messages WHERE session = sessions.id AND state = 'pending')",
+            # The + makes SQLite start from what is pending, and not from every session that the key has had.
+            "SELECT id FROM sessions WHERE +key = ?"
+            " AND id IN (SELECT session FROM messages WHERE state = 'pending') ORDER BY last_at",
             [key],
         )
         return [row["id"] for row in rows]

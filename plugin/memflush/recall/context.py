@@ -37,8 +37,8 @@ def cycle_of(journal: Journal, session: str, since: BoundaryKind | None = None) 
 
 def message_keys(journal: Journal, session: str, first: int, last: int | None = None) -> set[str]:
     rows = journal.db.rows(
-        "SELECT key FROM messages WHERE session = ?1 AND position BETWEEN ?2 AND coalesce(?3, position)",
-        [session, first, last],
+        "SELECT key FROM messages WHERE session = ? AND position BETWEEN ? AND ?",
+        [session, first, journal.last_position() if last is None else last],
     )
     return {row["key"] for row in rows}
 
