@@ -52,3 +52,23 @@ def test_a_path_reaches_only_what_is_indexed(desk):
     write(desk, "diary.md", "Dear diary.")
     with pytest.raises(InputError):
         desk.store.recaller.expand("diary.md:1", OWNER)
+
+
+def test_a_line_of_a_key_that_several_sessions_have_had_is_the_latest_that_may_be_seen(desk):
+    desk.watch(
+        Transcript("s1").turn("From a guest.", by=sender("1")),
+        Transcript("s2").wait(days=1).turn("First.").turn("Only here."),
+        Transcript("s3").wait(days=2).turn("Latest."),
+    )
+    guest = viewer_in("telegram.direct.1", "main")
+
+    assert texts(desk.memory.expand("session:agent:main:main:2", reach=0)) == ["Latest."]
+    assert texts(desk.memory.expand("session:agent:main:main:4", reach=0)) == ["Only here."]
+    assert texts(desk.store.recaller.expand("session:agent:main:main:2", guest, 0)) == ["From a guest."]
+
+
+def test_a_line_of_a_transcript_file_leads_to_its_message(desk):
+    path = Transcript().turn(DECIDED).write(desk.folder / "talk.jsonl")
+    desk.memory.index(path)
+
+    assert texts(desk.memory.expand(f"{path}:2", reach=0)) == [DECIDED]

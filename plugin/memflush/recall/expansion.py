@@ -1,5 +1,6 @@
 """Back to the source: from an item or a hit to the words around it, whatever the host has since done."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
@@ -8,6 +9,7 @@ from memflush.errors import InputError
 from memflush.recall.enclosure import enclosed
 from memflush.search.index import Index
 from memflush.text import clean, one_line, shorten
+from memflush.transcripts.host_store import PATH_PREFIX
 from memflush.transcripts.journal import DIALOGUE, Journal
 from memflush.transcripts.message import Message, Skip
 
@@ -51,10 +53,12 @@ def expand(
     elif (entry := index.item(reference)) and viewer.sees(entry.item.chat, entry.item.agent):
         keys, path, line = [entry.item.message], entry.path, entry.line
 
-    sources = [message for key in keys for message in journal.select(f"key = ? AND {_SHOWABLE}", key)]
+    sources: Iterable[Message] = [
+        message for key in keys for message in journal.select(f"key = ? AND {_SHOWABLE}", key)
+    ]
     in_note = index.around(path, line, reach, viewer) if line else []
     if line and not (sources or in_note):
-        sources = journal.select(f"source = ? AND max(line, 1) = ? AND {DIALOGUE}", path, line)
+        sources = _at_line(path, line, journal)
     if source := next((each for each in sources if viewer.sees(each.chat, each.agent)), None):
         passages = [_said(message, source, zone) for message in _around(source, reach, journal)]
     else:
@@ -67,6 +71,16 @@ def expand(
     if not passages:  # the same words for what is hidden as for what is not there
         raise InputError(f"Nothing in memory is called `{shorten(reference, 80)}`. Search gives references.")
     return Expansion(reference, passages)
+
+
+def _at_line(path: str, line: int, journal: Journal) -> Iterator[Message]:
+    """The host's sessions under one key share a path, and the latest comes first."""
+    there = f"source = ? AND max(line, 1) = ? AND {DIALOGUE}"
+    sql = "SELECT id FROM sessions WHERE key = ? ORDER BY last_at DESC, rowid DESC"
+    for (session,) in journal.db.rows(sql, [path.removeprefix(PATH_PREFIX)]):
+        yield from journal.select(f"session = ? AND {there}", session, path, line)
+    # No index leads to a file's line, or to a session whose key has changed.
+    yield from journal.select(there, path, line)
 
 
 def _around(source: Message, reach: int, journal: Journal) -> list[Message]:
