@@ -8,10 +8,12 @@ import time
 import pytest
 from click.testing import CliRunner
 
+from memflush.doctor import installation
 from memflush.frontends.cli import main
 from memflush.models.encoders.catalog import ENGLISH, MODEL_SETS, folder_of
 from memflush.models.encoders.local import LocalEmbedder
 from memflush.search.indexer import MAX_NOTE_BYTES
+from memflush.setup.site import Site
 from tests.builders import Transcript
 from tests.desk import outage
 from tests.models.tiny_bert import save_tiny_bert
@@ -311,3 +313,48 @@ def test_models_that_do_not_work(clinic, server, tmp_path):
 
     assert "HTTP 401" in clinic.says("fault", "embedder")
     assert "is not a cross-encoder" in clinic.says("fault", "recall")
+
+
+@pytest.mark.parametrize(
+    ("setting", "value", "check", "message"),
+    [
+        (f"{FLUSH}.dailyInputTokens", 0, "daily cap", "There is none."),
+        ("review.hold", True, "review", "No item waits for approval."),
+        ("memorySearch.local.models", "none", "embedder", "It is turned off"),
+    ],
+)
+def test_a_deliberate_setting_is_no_fault(clinic, setting, value, check, message):
+    clinic.configure(setting, value)
+    assert message in clinic.says("ok", check)
+
+
+def test_a_note_that_cannot_be_read(clinic, desk, monkeypatch):
+    note = desk.workspace / "MEMORY.md"
+    note.write_text("The kayak is red.")
+    access = os.access  # root reads a file of any mode
+    monkeypatch.setattr(os, "access", lambda path, mode, **rest: path != note and access(path, mode, **rest))
+
+    assert "MEMORY.md is not searchable: it cannot be read" in clinic.says("fault", "index")
+
+
+def test_an_interpreter_that_hangs(clinic, tmp_path, monkeypatch):
+    python = tmp_path / "python"
+    python.write_text("#!/bin/sh\nexec sleep 30\n")
+    python.chmod(0o755)
+    clinic.configure("python", str(python))
+    monkeypatch.setattr(installation, "_START_SECONDS", 0.1)
+
+    assert "no answer in 0.1 seconds" in clinic.says("fault", "python")
+
+
+@pytest.mark.parametrize("is_state_named", [True, False])
+def test_it_looks_for_the_adapter_where_install_puts_it(tmp_path, monkeypatch, is_state_named):
+    config = tmp_path / "elsewhere" / "openclaw.json"
+    config.parent.mkdir()
+    config.write_text("{}")
+    monkeypatch.setenv("OPENCLAW_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("OPENCLAW_STATE_DIR", str(tmp_path / "state") if is_state_named else "")
+    monkeypatch.setattr(shutil, "which", lambda name: name)
+
+    folder = tmp_path / ("state" if is_state_named else "elsewhere") / "extensions" / "memflush"
+    assert installation.Installation.at(config).adapter == Site.find(config).installed_adapter == folder

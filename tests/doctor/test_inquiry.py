@@ -8,6 +8,9 @@ from datetime import timedelta
 import pytest
 
 from memflush.audience import PRIVATE
+from memflush.recall.gate import gate
+from memflush.recall.recaller import Recaller
+from memflush.recall.trace import Brief, Trace
 from memflush.search.indexer import MAX_NOTE_BYTES
 from tests.builders import START, HostStore, Transcript
 from tests.desk import item, outage
@@ -327,6 +330,13 @@ def test_the_selector_is_too_slow(clinic, saved, server):
     server.always(lambda handler: server.closing.wait())
     clinic.configure("recall", {"selector": "openai/judge", "deadlineMs": 50})
     assert "Raise recall.deadlineMs" in clinic.checks(FACT)[-1]["fix"]
+
+
+def test_the_deadline_passes_before_the_search_ends(clinic, saved, monkeypatch):
+    late = Brief("", (), Trace(gate(FACT), timed_out=True))
+    monkeypatch.setattr(Recaller, "recall", lambda *_, **__: late)
+
+    assert "Raise recall.deadlineMs" in clinic.says("fault", "gathered", FACT)
 
 
 def test_crowded_out(clinic, desk, server):

@@ -47,6 +47,7 @@ def folder(path: str) -> Path:
 
 
 ENABLED = Option("compaction.memoryFlush.enabled", "flush.enabled", bool, inherited=True)
+DAILY_CAP = Option("compaction.memoryFlush.dailyInputTokens", "flush.daily_input_tokens", int)
 MODEL = Option("compaction.memoryFlush.model", "flush.model", str, inherited=True)
 
 # fmt: off
@@ -62,7 +63,7 @@ OPTIONS = (
     Option("compaction.memoryFlush.idleMinutes", "flush.idle_minutes", float),
     Option("compaction.memoryFlush.maxInputTokens", "flush.max_input_tokens", int),
     Option("compaction.memoryFlush.timeoutSeconds", "flush.timeout_seconds", float),
-    Option("compaction.memoryFlush.dailyInputTokens", "flush.daily_input_tokens", int),
+    DAILY_CAP,
     Option("memorySearch.experimental.sessionMemory", "search.session_memory", bool, inherited=True),
     Option("memorySearch.backend", "search.backend", str, inherited=True),
     Option("memorySearch.maxResults", "search.max_results", int, inherited=True,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime, time
 
+from memflush.config.options import DAILY_CAP
 from memflush.config.settings import Settings
 from memflush.curation.shelf import Shelf
 from memflush.doctor.check import Check, advice, fault, ok, sentence
@@ -17,7 +18,8 @@ from memflush.store import Store
 from memflush.text import count
 
 _FLUSH = "compaction.memoryFlush"
-_CAP = f"{_FLUSH}.dailyInputTokens"
+_CAP = DAILY_CAP.name
+"""The journal keeps only the text of why a flush waits. That of the cap names this setting."""
 _NEAR_CAP = 0.9
 _PROBE_SECONDS = 20
 _PROBE_OUTPUT_TOKENS = 1_024  # thinking counts too
@@ -26,7 +28,9 @@ _PROBE_OUTPUT_TOKENS = 1_024  # thinking counts too
 def model(store: Store, service: Service) -> Iterator[Check]:
     name = store.settings.flush.model
     if name == LOCAL:
-        found = "`local` picks sentences by rule. It keeps less than a model, and marks nothing as replaced."
+        found = (
+            "`local` picks sentences by rule. It keeps less than a model, and misses most changes of plan."
+        )
         yield advice("model", found, f"Set {_FLUSH}.model to host, anthropic/<model> or openai/<model>.")
     elif name and not runs_in_gateway(name):
         yield _by_request(name, store.settings)

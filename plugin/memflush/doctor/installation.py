@@ -8,14 +8,13 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
-from memflush.config import locations
 from memflush.config.files import read_config
 from memflush.config.load import host_config
 from memflush.config.options import OURS
 from memflush.config.tree import Tree, text_at
 from memflush.errors import InputError
 from memflush.operations.flushing import gateway_is_running
-from memflush.setup.grants import PLUGIN
+from memflush.setup.adapter import installed_folder
 from memflush.store import Store
 from memflush.version import __version__
 
@@ -38,8 +37,7 @@ class Installation:
             host = host_config(read_config(config, os.environ) if config.exists() else None)
         except InputError:
             return None
-        home = host.state_dir if locations.variable(os.environ, "OPENCLAW_STATE_DIR") else config.parent
-        return cls(host.tree, home / "extensions" / PLUGIN)
+        return cls(host.tree, installed_folder(config))
 
     @property
     def is_expected(self) -> bool:

@@ -13,6 +13,7 @@ from memflush.text import count
 from memflush.transcripts.journal import DIALOGUE
 
 _PROBE = "Hello."
+_TURNED_OFF = ok("embedder", "It is turned off, so search goes by keywords.")
 
 
 def index(store: Store) -> Iterator[Check]:
@@ -33,7 +34,7 @@ def embedder(store: Store) -> Iterator[Check]:
     settings, searcher = store.settings, store.searcher
     chosen = settings.embedding.model_set
     if not settings.search.vector_weight or settings.embedding.provider == "none":
-        yield ok("embedder", "It is turned off, so search goes by keywords.")
+        yield _TURNED_OFF
     elif model := searcher.encoders.embedder():
         try:
             model.embed_query(_PROBE)
@@ -42,7 +43,7 @@ def embedder(store: Store) -> Iterator[Check]:
         else:
             yield _readiness(store, model.name)
     elif chosen == "none":
-        yield ok("embedder", "It is turned off, so search goes by keywords.")
+        yield _TURNED_OFF
     else:
         fix = f"Run `memflush fetch {chosen if chosen in MODEL_SETS else searcher.best_model_set()}`."
         yield advice("embedder", "No model is fetched, so search goes by keywords alone.", fix)

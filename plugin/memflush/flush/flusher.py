@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time, timedelta
 
+from memflush.config.options import DAILY_CAP
 from memflush.config.settings import Settings
 from memflush.errors import MemflushError
 from memflush.flush import digest
@@ -229,7 +230,7 @@ class Flusher:
         midnight = datetime.combine(today, time.min, self._settings.zone)
         if self._ledger.metered_input_since(midnight.timestamp()) + cost > cap:
             raise CapReachedError(
-                f"today's cap of {cap:,} input tokens (compaction.memoryFlush.dailyInputTokens) is reached",
+                f"today's cap of {cap:,} input tokens ({DAILY_CAP.name}) is reached",
                 retry_after=(midnight + timedelta(days=1)).timestamp() - self._clock(),
             )
 

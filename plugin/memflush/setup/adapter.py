@@ -1,13 +1,16 @@
 """The adapter's files, as they are given to the host."""
 
+import os
 import shutil
 from pathlib import Path
 from typing import Any
 
 import orjson
 
+from memflush.config import locations
 from memflush.config.check import config_schema
 from memflush.resources import bundled
+from memflush.setup.grants import PLUGIN
 from memflush.version import __version__
 
 _MANIFEST = "openclaw.plugin.json"
@@ -26,6 +29,12 @@ def adapter_files() -> dict[str, bytes]:
 
 def tool_names() -> list[str]:
     return list(orjson.loads((bundled("openclaw") / _MANIFEST).read_bytes())["contracts"]["tools"])
+
+
+def installed_folder(config: Path) -> Path:
+    """Where the host keeps its copy: beside the config, unless a state directory is named."""
+    is_named = locations.variable(os.environ, "OPENCLAW_STATE_DIR")
+    return (locations.state_dir(os.environ) if is_named else config.parent) / "extensions" / PLUGIN
 
 
 def is_current(folder: Path) -> bool:

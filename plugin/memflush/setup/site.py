@@ -11,6 +11,7 @@ from memflush.config import locations
 from memflush.config.files import ConfigFiles, parse, read_config, read_text
 from memflush.config.tree import Tree
 from memflush.errors import InputError
+from memflush.setup.adapter import installed_folder
 from memflush.setup.grants import PLUGIN
 from memflush.setup.host import Host
 from memflush.setup.takeover import Record
@@ -35,14 +36,12 @@ class Site:
         if not path.exists():
             raise InputError(f"There is no {path}. Run `openclaw onboard` first, or use --config.")
         files = read_config(path, os.environ)
-        state_dir = locations.state_dir(os.environ)
-        plugins_home = state_dir if locations.variable(os.environ, "OPENCLAW_STATE_DIR") else path.parent
         return cls(
             host,
             files,
             contents={part.path: part.path.read_bytes() for part in files.parts},
-            folder=state_dir / PLUGIN / "setup",
-            installed_adapter=plugins_home / "extensions" / PLUGIN,
+            folder=locations.state_dir(os.environ) / PLUGIN / "setup",
+            installed_adapter=installed_folder(path),
         )
 
     @property
