@@ -95,6 +95,11 @@ def test_a_model_that_cannot_work_is_exit_1_and_never_falls_back(run, workspace)
         (["replay", LAUNCH, "--model", "gpt"], "openai/<model>"),
         (["replay", LAUNCH, "--model", "host"], "inside the gateway"),
         (["status", "--config", "missing.json"], "missing.json"),
+        (["search"], "QUERY"),
+        (["search", "port", "--limit", 0], "--limit"),
+        (["status", "--verbose"], "--verbose"),
+        (["serach", "port"], "serach"),
+        (["--verbose", "status"], "--verbose"),
     ],
 )
 def test_bad_input_is_exit_2_and_names_its_cause(run, arguments, named):
@@ -103,6 +108,14 @@ def test_bad_input_is_exit_2_and_names_its_cause(run, arguments, named):
     assert result.exit_code == 2
     assert named in result.stderr
     assert named in json.loads(result.stdout)["error"]
+
+
+@pytest.mark.parametrize("arguments", [["search"], ["status", "--", "--json"]])
+def test_without_the_json_option_a_wrong_command_line_prints_only_usage(run, arguments):
+    result = run(*arguments)
+
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert "Usage:" in result.stderr
 
 
 def test_flush_since_shows_an_estimate_and_asks(run, desk, workspace):
@@ -157,3 +170,13 @@ def test_help_imports_no_sdk():
     assert "replay" in result.stdout
     assert "click" in imported
     assert not imported & {"openai", "anthropic", "tiktoken", "numpy", "jsonschema"}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows reports a closed pipe as another error")
+def test_a_reader_that_stops_early_gets_no_complaint(workspace):
+    workspace.mkdir()
+    read_end, write_end = os.pipe()
+    os.close(read_end)
+    with os.fdopen(write_end, "wb") as closed:
+        command = [sys.executable, "-m", "memflush", "audit", "--json", "--workspace", workspace]
+        assert subprocess.run(command, stdout=closed, stderr=subprocess.PIPE).stderr == b""

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, is_dataclass
 from datetime import date
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -67,6 +68,29 @@ class Call:
             raise InputError("Nobody answered, so nothing was done. Pass --yes to agree.") from None
 
 
+class Commands(click.Group):
+    """Keeps the promise of --json for a command line that is refused before any command runs."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["as_json"] = "--json" in takewhile(lambda argument: argument != "--", args)
+        with _usage_as_json(ctx):
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _usage_as_json(ctx):
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _usage_as_json(ctx: click.Context) -> Iterator[None]:
+    try:
+        yield
+    except click.UsageError as error:
+        if ctx.meta["as_json"]:
+            click.echo(json.dumps({"error": error.format_message()}, indent=2))
+        raise
+
+
 def command(function: Callable[..., int | None]) -> click.Command:
     """Make a command of a function that takes a `Call` first and may return an exit code."""
 
@@ -80,6 +104,8 @@ def command(function: Callable[..., int | None]) -> click.Command:
         call = Call(workspace, config, agent, as_json)
         try:
             code = function(call, **own)
+        except BrokenPipeError:
+            raise  # as after `| head`, which click ends quietly
         except (MemflushError, OSError) as error:
             click.echo(clean(f"memflush: {error}"), err=True)
             call.show({"error": str(error)}, "")
