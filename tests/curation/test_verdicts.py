@@ -147,3 +147,22 @@ def test_review_mode_holds_items_until_they_are_approved(desk, note):
     assert desk.texts() == ["We decided on oak.", "Is the roof dry?"]
     assert note.read_text().count("## 09:00") == 1
     assert not list((desk.workspace / "memflush-inbox").rglob("*.md"))
+
+
+def test_one_wrong_id_among_several_changes_nothing(desk, note, run):
+    desk.watch(CHAT)
+    oak, _, roof = (each.id for each in audited(desk))
+    before = note.read_bytes()
+
+    assert run("drop", oak, "nosuchid").exit_code == 2
+    assert run("resolve", roof, oak).exit_code == 2
+    assert note.read_bytes() == before
+
+
+def test_an_id_may_be_repeated_or_copied_with_its_caret(desk, note, run):
+    desk.watch(CHAT)
+    oak, before = audited(desk)[0].id, note.read_bytes()
+
+    assert run("drop", oak, f"^{oak}").exit_code == 0
+    assert run("undo", f"^{oak}").exit_code == 0
+    assert note.read_bytes() == before

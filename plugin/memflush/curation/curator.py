@@ -74,6 +74,9 @@ class Curator:
     def judge(self, item_id: str, action: Action, text: str | None = None) -> Ruling:
         return self._safely(lambda: verdicts.judge(self._store, item_id, action, text))
 
+    def judge_all(self, item_ids: Sequence[str], action: Action) -> list[Ruling]:
+        return self._safely(lambda: verdicts.judge_all(self._store, item_ids, action))
+
     def undo(self, item_id: str | None = None) -> Ruling:
         return self._safely(lambda: verdicts.undo(self._store, item_id))
 

@@ -76,7 +76,7 @@ class Shelf:
         raise InputError(f"There is no item {item_id!r}. `memflush audit` lists the ids.")
 
     def lookup(self, item_id: str) -> Placed | None:
-        item_id = item_id.strip().removeprefix("^")
+        item_id = bare_id(item_id)
         entry = self._store.index.item(item_id)
         paths = [entry.path] if entry else (path for path in self.paths() if f"^{item_id}" in self.text(path))
         named = (placed for path in paths for placed in self._in(path, lambda number, line: item_id in line))
@@ -108,6 +108,11 @@ class Shelf:
         for at, item in sorted((note.items | note.dropped).items()):
             if wanted(at, lines[at]):
                 yield Placed(item, path, at, note.marks.get(at))
+
+
+def bare_id(item_id: str) -> str:
+    """People copy an id from a note with its `^`."""
+    return item_id.strip().removeprefix("^")
 
 
 def is_held(path: str) -> bool:

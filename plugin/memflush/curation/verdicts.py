@@ -1,6 +1,7 @@
 """Keep, edit, drop, resolve and promote. Each rewrites one line, and each can be undone."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from memflush.curation import promotion
 from memflush.curation.audit import AuditedItem, describe
-from memflush.curation.shelf import Placed, Shelf
+from memflush.curation.shelf import Placed, Shelf, bare_id
 from memflush.errors import InputError
 from memflush.notes.append import append_block
 from memflush.notes.blocks import with_block, without_lines
@@ -74,8 +75,19 @@ def judge(store: Store, item_id: str, action: Action, text: str | None = None) -
         return _concluded(store, action, item.id)
 
 
+def judge_all(store: Store, item_ids: Sequence[str], action: Action) -> list[Ruling]:
+    """One wrong id refuses them all, so that an error never hides a change."""
+    with store.writer.exclusive():
+        shelf = Shelf(store)
+        named = {placed.item.id: placed for placed in map(shelf.find, item_ids)}
+        for placed in named.values():
+            _refuse_nonsense(action, placed, shelf.standing(placed)[0])
+        return [judge(store, item_id, action) for item_id in named]
+
+
 def undo(store: Store, item_id: str | None = None) -> Ruling:
     """Take back the last verdict, or the last one on an item."""
+    item_id = item_id and bare_id(item_id)
     with store.writer.exclusive():
         rows = store.journal.db.rows(
             "SELECT * FROM verdicts WHERE item = coalesce(?, item) ORDER BY id DESC LIMIT 1", [item_id]

@@ -1,10 +1,14 @@
 """The commands that change what is remembered: the verdicts, `undo`, `distill`, `tidy` and `forget`."""
 
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 import click
 
 from memflush.frontends.cli.common import Call, command
+
+if TYPE_CHECKING:
+    from memflush.curation.verdicts import Ruling
 
 _ids = click.argument("ids", metavar="ID...", nargs=-1, required=True)
 _yes = click.option("--yes", "-y", is_flag=True, help="Do it without asking.")
@@ -23,7 +27,11 @@ def keep(call: Call, ids: tuple[str, ...]) -> None:
 @click.argument("text")
 def edit(call: Call, id_: str, text: str) -> None:
     """Give an item a new text."""
-    _judge(call, (id_,), "edit", text)
+    from memflush.curation.verdicts import Action
+
+    with call.memory() as memory:
+        ruling = memory.curator.judge(id_, Action.EDIT, text)
+    _show_rulings(call, [ruling])
 
 
 @command
@@ -118,13 +126,20 @@ def forget(
     call.show(result, listing.remaining(plan) if agreed else "Nothing was changed.")
 
 
-def _judge(call: Call, ids: tuple[str, ...], action: str, text: str | None = None) -> None:
+def _judge(call: Call, ids: tuple[str, ...], action: str) -> None:
     from memflush.curation.verdicts import Action
-    from memflush.frontends.cli import listing
 
     with call.memory() as memory:
-        items = [memory.curator.judge(id_, Action(action), text).item for id_ in ids]
-    call.show(items, "\n".join([*map(listing.item, items), "`memflush undo` takes it back."]))
+        rulings = memory.curator.judge_all(ids, Action(action))
+    _show_rulings(call, rulings)
+
+
+def _show_rulings(call: Call, rulings: "list[Ruling]") -> None:
+    from memflush.frontends.cli import listing
+
+    items = [ruling.item for ruling in rulings]
+    hint = "`memflush undo ID` takes one back." if len(items) > 1 else "`memflush undo` takes it back."
+    call.show(items, "\n".join([*map(listing.item, items), hint]))
 
 
 COMMANDS = [keep, edit, drop, resolve, promote, undo, distill, tidy, forget]
