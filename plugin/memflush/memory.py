@@ -20,6 +20,7 @@ from memflush.operations import (
     flushing,
     importing,
     intake,
+    publishing,
     remembering,
     replaying,
     status,
@@ -29,6 +30,7 @@ from memflush.operations.progress import Progress, unreported
 from memflush.recall.evaluation import Case, Result
 from memflush.recall.expansion import REACH, Expansion
 from memflush.recall.trace import Brief
+from memflush.search.backend import Published
 from memflush.search.hit import Hit
 from memflush.search.relations.neighbourhood import Neighbourhood
 from memflush.store import Store
@@ -144,6 +146,10 @@ class Memory:
             return self.store.recovering(
                 lambda: exporting.export_to(self.store, there, prune=prune, progress=progress)
             )
+
+    def publish(self) -> Published:
+        """Bring qmd's index or the team's database up to date now."""
+        return self.store.recovering(lambda: publishing.publish_now(self.store))
 
     @staticmethod
     def checkup(

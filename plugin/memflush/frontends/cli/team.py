@@ -14,11 +14,10 @@ def publish(call: Call) -> None:
 
     A running gateway does this by itself. Running it again changes nothing.
     """
-    from memflush.operations.publishing import publish_now
     from memflush.text import count
 
     with call.memory() as memory:
-        result = memory.store.recovering(lambda: publish_now(memory.store))
+        result = memory.publish()
     held = f"{memory.settings.search.backend} has {count(result.passages, 'passage')} of this workspace"
     call.show(result, f"{held}: {result.added:,} added now, {result.removed:,} removed.")
 
