@@ -1,5 +1,6 @@
 """The JSON-RPC peer, with the test as the other side."""
 
+import errno
 import json
 import os
 import queue
@@ -110,3 +111,11 @@ def test_the_end_of_the_input_fails_waiting_and_later_calls(link):
     assert isinstance(waiting.exception(10), RemoteError)
     with pytest.raises(RemoteError, match="has stopped"):
         link.peer.call("complete", {}, 60)
+
+
+def test_a_pipe_that_windows_has_closed_leaves_the_reader_running():
+    class Closed:
+        def write(self, data):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    Peer(Closed()).serve([b'{"id": 1, "method": "unknown"}'], {})

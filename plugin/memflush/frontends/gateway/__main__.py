@@ -1,6 +1,7 @@
 """`python -m memflush.frontends.gateway`: serves the adapter on stdio until stdin ends."""
 
 import ctypes
+import io
 import logging
 import os
 import signal
@@ -16,6 +17,9 @@ _M_ARENA_MAX = -8
 
 def main() -> None:
     output = _claim_stdout()
+    if isinstance(sys.stderr, io.TextIOWrapper):
+        # The adapter reads UTF-8, and a pipe on Windows has a legacy code page.
+        sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
     _share_one_heap()
     logging.basicConfig(format="%(levelname)s %(message)s")
     logging.getLogger("memflush").setLevel(logging.INFO)

@@ -102,8 +102,8 @@ class Peer:
 
     def _send(self, **message: object) -> None:
         line = json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n"
-        # A broken pipe means that the gateway is gone, and the end of the input follows.
-        with self._writing, suppress(BrokenPipeError):
+        # A broken pipe (EINVAL on Windows) means that the gateway is gone, and the end of the input follows.
+        with self._writing, suppress(OSError):
             self._output.write(line)
             self._output.flush()
 

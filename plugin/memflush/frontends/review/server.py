@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import secrets
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -37,7 +38,7 @@ class Response:
 class ReviewServer(ThreadingTCPServer):
     """Each socket has a thread, as browsers open some and send nothing. One thread does all the work."""
 
-    allow_reuse_address = True
+    allow_reuse_address = os.name != "nt"  # on Windows it would share a port that is in use
     daemon_threads = True
     request_queue_size = 64
 
