@@ -1,6 +1,7 @@
 """Token counts, with and without the vocabulary."""
 
 import gzip
+from http.client import IncompleteRead
 from importlib.resources import files
 
 import pytest
@@ -38,3 +39,13 @@ def test_a_wrong_download_is_not_kept(tmp_path):
         fetch_vocabulary((tmp_path / "page").as_uri())
     assert not vocabulary_path().exists()
     assert count_tokens(SAMPLES[0]) == estimate_tokens(SAMPLES[0])
+
+
+def test_a_download_that_is_cut_short_is_reported(tmp_path, monkeypatch):
+    def cut_short(url, timeout):
+        raise IncompleteRead(b"half")
+
+    monkeypatch.setattr("urllib.request.urlopen", cut_short)
+
+    with pytest.raises(MemflushError, match="stay estimates"):
+        fetch_vocabulary((tmp_path / "page").as_uri())

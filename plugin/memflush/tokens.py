@@ -42,6 +42,7 @@ def vocabulary_path() -> Path:
 
 def fetch_vocabulary(url: str = VOCABULARY_URL) -> Path:
     """Download the vocabulary, unless it is here. tiktoken's own download has no timeout."""
+    from http.client import HTTPException
     from urllib.request import urlopen
 
     path = vocabulary_path()
@@ -55,7 +56,7 @@ def fetch_vocabulary(url: str = VOCABULARY_URL) -> Path:
         if not _is_vocabulary(partial):
             raise OSError("the download has the wrong checksum")
         partial.replace(path)
-    except OSError as error:
+    except (OSError, HTTPException) as error:
         partial.unlink(missing_ok=True)
         raise MemflushError(f"Could not fetch {url}: {error}. Token counts stay estimates.") from error
     _encoder.cache_clear()
