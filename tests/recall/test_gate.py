@@ -53,6 +53,40 @@ def test_a_question_in_everyday_words_is_no_small_talk(prompt):
     assert gate(prompt).is_open
 
 
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "happy friday!",
+        "Thanks, and merry Christmas!",
+        "have a great Monday",
+        "С пятницей!",
+        "спасибо, хороших выходных",
+        "周五快乐！",
+        "祝你新年快乐",
+        "Chúc mừng năm mới!",
+        "chuc ban cuoi tuan vui ve",
+    ],
+)
+def test_a_wish_is_small_talk(prompt):
+    assert gate(prompt, BEFORE).cue is Cue.SMALL_TALK
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Friday works",
+        "are you happy with Friday?",
+        "happy birthday, Anna!",
+        "Happy Friday! Is the backup done?",
+        "что с пятницей?",
+        "周五可以",
+        "thứ sáu nhé",
+    ],
+)
+def test_a_day_outside_a_wish_is_a_subject_and_so_is_what_follows_one(prompt):
+    assert gate(prompt).is_open
+
+
 def test_a_new_subject_borrows_nothing_and_small_talk_lends_nothing():
     assert gate("when is my dentist appointment?", BEFORE).query == "when is my dentist appointment?"
     assert gate("which port?", "thanks!").query == "which port?"

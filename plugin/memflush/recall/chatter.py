@@ -6,6 +6,7 @@ Here the cost runs the other way: "that's awesome!" matches every earlier "that'
 
 import re
 
+from memflush.phrases import plain
 from memflush.search.query import subject_words
 from memflush.search.terms import terms_of
 
@@ -33,8 +34,27 @@ _CHINESE = re.compile(
     "继续|没问题|没错|不错|可以|同意|明白|知道|谢谢|辛苦|厉害|有意思|有趣|恭喜|稍等|等一下|等等|就这样|这样|这么办"
     "|非常|真是|开始|主意|[好行对嗯哦哈哇呀啦嘛太真很挺棒干得做就那这先再请]"
 )
+# A day or a feast is a subject ("Friday works"), except in a wish. Matched against `plain` text.
+_WISH = re.compile(
+    r"\b(?:happy|merry|have an? (?:good|great|nice|lovely|wonderful)|enjoy (?:your|the)) "
+    r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|holidays?|birthday|new year|christmas|xmas|easter"
+    r"|thanksgiving|halloween|hanukkah|diwali|eid)\b"
+    r"|\b(?:со? (?:понедельником|пятницей|праздник(?:ом|ами)|днем рождения|новым годом|рождеством"
+    r"|наступающим)"
+    r"|(?:хорош|отличн|приятн)(?:его|ого|ей|ой|их|ых) (?:понедельника|пятницы|недели|выходных|праздников))\b"
+    r"|(?:祝[你您]?)?(?:(?:周|星期)[一二三四五六日天末]|新年|春节|中秋|国庆|圣诞|生日|节日|假期)节?(?:快乐|愉快)"
+    r"|\bchuc mung (?:nam moi|sinh nhat|giang sinh)\b"
+    r"|\b(?:chuc (?:\w+ )?)?(?:thu (?:hai|ba|tu|nam|sau|bay)|chu nhat|cuoi tuan|nam moi|sinh nhat|giang sinh"
+    r"|tet) vui ve\b"
+)
 _CHATTER = frozenset(terms_of(_SPACED)[0])
 
 
 def is_chatter(text: str) -> bool:
-    return subject_words(_CHINESE.sub(" ", text)) <= _CHATTER
+    return subject_words(_CHINESE.sub(" ", _without_wishes(text))) <= _CHATTER
+
+
+def _without_wishes(text: str) -> str:
+    for wish in _WISH.finditer(plain(text)):
+        text = text[: wish.start()] + " " * len(wish[0]) + text[wish.end() :]
+    return text
