@@ -1,17 +1,19 @@
 """The built-in extractor: no model and no key. It keeps sentences word for word.
 
 `sentences` finds the prose in a message, `cues` reads its wording, `worth` weighs that, and `statements`
-and `replies` choose from the user's and the assistant's words. This file follows the conversation.
+and `replies` choose from the user's and the assistant's words. `replacing` finds the item that a
+change of date outdates. This file follows the conversation.
 """
 
 from collections.abc import Iterator, Sequence
 
 from memflush.models.local.cues import lexicon_for
+from memflush.models.local.replacing import replaced_by
 from memflush.models.local.replies import accepted_proposal, declines, gist, reported_result
 from memflush.models.local.statements import Finding, is_bare_request, statements
 from memflush.models.local.worth import Activity, Setting, is_concrete
 from memflush.models.proposal import Proposal
-from memflush.notes.item import Kind
+from memflush.notes.item import Item, Kind
 from memflush.phrases import is_small_talk
 from memflush.transcripts.message import Message, Role
 
@@ -20,17 +22,21 @@ _NEARBY = 24
 _TOOL_SHARE_AT_WORK = 0.25
 
 
-def extract(messages: Sequence[Message], context: Sequence[Message] = ()) -> list[Proposal]:
+def extract(
+    messages: Sequence[Message], context: Sequence[Message] = (), known: Sequence[Item] = ()
+) -> list[Proposal]:
     """What is worth keeping of `messages`. Of `context`, only what one of them accepts or points at."""
     history = [*context[-_NEARBY:], *messages]
     settling = list(map(_settles_something, history, [None, *history]))
-    found: dict[str, Kind] = {}
+    found: dict[str, Proposal] = {}
     for index in range(len(history) - len(messages), len(history)):
         start, end = max(0, index - _NEARBY), index + _NEARBY + 1
         activity = _activity(history[start:end], settling[start:end])
         for finding in _findings(history[index], history[start:index], activity):
-            found.setdefault(finding.passage.text, finding.kind)
-    return [Proposal(kind, text, quote=text) for text, kind in found.items()]
+            text = finding.passage.text
+            replaces = replaced_by(text, history[index], known, found)
+            found.setdefault(text, Proposal(finding.kind, text, quote=text, replaces=replaces))
+    return list(found.values())
 
 
 def _settles_something(message: Message, previous: Message | None) -> bool | None:
