@@ -214,3 +214,11 @@ def test_each_label_of_the_fixtures_quotes_its_line(labels):
     items = json.loads(labels.read_text("utf-8"))["items"]
 
     assert [item for item in items if item["quote"] not in lines[item["line"] - 1]] == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_labels_may_be_saved_as_windows_saves_them(folder, encoding):
+    as_utf8 = score(folder, model="local").stdout
+    (folder / "shop.labels.json").write_text(json.dumps(LABELS), encoding)
+
+    assert score(folder, model="local").stdout == as_utf8

@@ -12,7 +12,7 @@ from jsonschema.exceptions import best_match
 
 from memflush.errors import InputError
 from memflush.scoring.matching import Label, Needle, Summary, letters
-from memflush.text import shorten
+from memflush.text import decode, shorten
 
 _LABELS = ".labels.json"
 _AMI_KINDS = {"decisions": "decision", "actions": "action", "problems": "problem"}
@@ -111,7 +111,7 @@ def _as_transcript(name: str, turns: Sequence[dict[str, Any]]) -> bytes:
 
 def _read(file: Path, schema: dict[str, Any], what: str) -> Any:
     try:
-        content = orjson.loads(file.read_bytes())
+        content = orjson.loads(decode(file.read_bytes()))
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror}.") from error
     except orjson.JSONDecodeError as error:
