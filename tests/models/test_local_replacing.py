@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import UTC, date, datetime
+from pathlib import Path
 
 import pytest
 
@@ -88,3 +89,10 @@ def test_what_has_taken_place_is_not_moved():
     assert replaced(MOVE, known=[LAUNCH], on=date(2026, 3, 20)) == []
     assert replaced(MOVE, known=[replace(LAUNCH, day=date(2025, 3, 2))]) == []
     assert replaced(MOVE, known=[replace(LAUNCH, day=date(2025, 12, 2))]) == ["launch"]
+
+
+def test_the_demo_keeps_only_the_new_launch_date_live(desk):
+    desk.memory.replay(Path(__file__).parents[2] / "fixtures/transcripts/launch.jsonl", model="local")
+
+    outdated = [item.text for item in desk.memory.curator.audit().items if item.status != "live"]
+    assert outdated == [LAUNCH.text]

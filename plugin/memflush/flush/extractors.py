@@ -74,7 +74,7 @@ class LocalExtractor:
     def extract(self, material: Material) -> Extraction:
         from memflush.models.local import extract
 
-        return Extraction(Reply(tuple(extract(material.messages, material.earlier))))
+        return Extraction(Reply(tuple(extract(material.messages, material.earlier, material.known))))
 
 
 class PromptRecorder:
