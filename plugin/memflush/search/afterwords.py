@@ -6,12 +6,14 @@ one with the message that it corrects. Notes say what replaces what. Between mes
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from heapq import merge
+from itertools import islice
 
-from memflush.search.hit import Score
+from memflush.search.candidate import Candidate
+from memflush.search.pool import Ranked, Ranking
 from memflush.search.query import subject_words
-from memflush.search.ranking import Candidate, Ranked, best_first
 from memflush.transcripts.message import Role
 
 REACH = 60
@@ -23,30 +25,36 @@ _RAREST = 5
 """A word ties two messages if no more of the candidates hold it."""
 
 
-def anchors_in(ranked: Sequence[Ranked]) -> list[Ranked]:
-    return [entry for entry in ranked[:_ANCHORS] if entry.candidate.unit.is_message]
+def anchors_in(ranking: Ranking) -> list[Ranked]:
+    return [entry for entry in islice(ranking, _ANCHORS) if entry.candidate.unit.is_message]
 
 
-def with_afterwords(ranked: Sequence[Ranked], pool: Sequence[Candidate]) -> list[Ranked]:
+def with_afterwords(ranking: Ranking, read: Sequence[Candidate]) -> Iterator[Ranked]:
     """For each of the best messages, the later one that is most like it moves up behind it."""
-    by_id = {entry.candidate.id: entry for entry in ranked}
-    for anchor in anchors_in(ranked):
-        if later := _afterword(anchor.candidate, pool):
-            score = by_id.get(later.id, Ranked(later, Score())).score
+    anchors = [(anchor, subject_words(anchor.candidate.text)) for anchor in anchors_in(ranking)]
+    wanted = {word for _, words in anchors for word in words}
+    held = {candidate: wanted.intersection(candidate.terms) for candidate in read}
+    moved: dict[int, Ranked] = {}
+    for anchor, words in anchors:
+        if later := _afterword(anchor.candidate, {each: words & theirs for each, theirs in held.items()}):
+            score = moved[later.id].score if later.id in moved else ranking.score_of(later)
             if (gain := _SHARE * anchor.score.total - score.total) > 0:
-                by_id[later.id] = Ranked(later, replace(score, afterword=score.afterword + gain))
-    return best_first(by_id.values())
+                moved[later.id] = Ranked(later, replace(score, afterword=score.afterword + gain))
+    others = (entry for entry in ranking if entry.candidate.id not in moved)
+    return merge(others, *([entry] for entry in moved.values()), key=lambda e: e.standing, reverse=True)
 
 
-def _afterword(anchor: Candidate, pool: Sequence[Candidate]) -> Candidate | None:
-    """Only a person changes their mind, and the next turns are neighbours already."""
-    words = subject_words(anchor.unit.text)
-    counts = Counter(word for candidate in pool for word in words.intersection(candidate.terms))
-    rare = {word: math.log(len(pool) / count) for word, count in counts.items() if count <= _RAREST}
+def _afterword(anchor: Candidate, shared: dict[Candidate, set[str]]) -> Candidate | None:
+    """`shared` has the anchor's words that each candidate holds.
+
+    Only a person changes their mind, and the next turns are neighbours already.
+    """
+    counts = Counter(word for words in shared.values() for word in words)
+    rare = {word: math.log(len(shared) / count) for word, count in counts.items() if count <= _RAREST}
     ties = [
-        (sum(rare[word] for word in shared), candidate.place, candidate)
-        for candidate in pool
+        (math.fsum(rare[word] for word in telling), candidate.place, candidate)
+        for candidate, words in shared.items()
         if candidate.thread == anchor.thread and candidate.place > anchor.place + 2
-        if candidate.unit.speaker != Role.ASSISTANT and (shared := rare.keys() & candidate.terms)
+        if candidate.speaker != Role.ASSISTANT and (telling := rare.keys() & words)
     ]
     return max(ties, key=lambda tie: tie[:2])[2] if ties else None

@@ -1,18 +1,17 @@
 """Keyword scores and cosines, each on a scale of its own, to one score from 0 to 1."""
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
-from memflush.search.hit import Score
-from memflush.search.ranking import Candidate, Ranked, best_first
+import numpy as np
+
+from memflush.search.pool import Pool, Ranking
 
 _FROM_QUESTION = 0.5
 _FROM_NEIGHBOUR = 0.2
 _FROM_THREAD = 0.5
 _FOR_SPEAKER = 1.3
 _GOOD_COVERAGE = 0.4
-_NOTHING = Score()
 
 
 @dataclass(frozen=True)
@@ -26,47 +25,26 @@ class Weights:
 
 
 def fuse(
-    by_keywords: Sequence[Ranked],
-    pool: Sequence[Candidate],
-    closeness: Mapping[int, float],
-    weights: Weights,
-    named: Collection[str] = (),
-) -> list[Ranked]:
+    by_keywords: Ranking, closeness: Mapping[int, float], weights: Weights, named: Collection[str] = ()
+) -> Ranking:
     """`closeness` is how far each unit's cosine is above the mean. A unit with no vector yet has none.
 
     `named` are the speakers whom the query names.
     """
-    best = max((entry.score.total for entry in by_keywords), default=0) or 1
-    keywords = {entry.candidate.id: entry.score for entry in by_keywords}
-    meanings = _in_context(pool, closeness, named)
-    vector_share = weights.vector / (weights.text + weights.vector) if weights.vector else 0
-    fused = []
-    for candidate in pool:
-        # With no vector its words count in full, or what was just said would come last.
-        share = vector_share if candidate.id in meanings else 0
-        words = keywords.get(candidate.id, _NOTHING).scaled((1 - share) / best)
-        score = Score(**vars(words) | {"meaning": share * meanings.get(candidate.id, 0)})
-        if score.total > 0:
-            fused.append(Ranked(candidate, score))
-    return best_first(fused)
+    pool = by_keywords.pool
+    cosines = np.array([closeness.get(id_, np.nan) for id_ in pool.ids.tolist()])
+    has_vector = ~np.isnan(cosines)
+    # With no vector its words count in full, or what was just said would come last.
+    share = has_vector * (weights.vector / (weights.text + weights.vector) if weights.vector else 0)
+    scale = (1 - share) / (by_keywords.totals.max(initial=0) or 1)
+    meanings = has_vector * _in_context(np.fmax(cosines, 0), pool, named)
+    parts = {name: scale * values for name, values in by_keywords.parts.items()}
+    return Ranking(pool, parts | {"meaning": share * meanings / (meanings.max(initial=0) or 1)})
 
 
-def _in_context(
-    pool: Sequence[Candidate], closeness: Mapping[int, float], named: Collection[str]
-) -> dict[int, float]:
+def _in_context(own: np.ndarray, pool: Pool, named: Collection[str]) -> np.ndarray:
     """As with words, a passage gains from the question before it, its neighbours, and its file or session."""
-    own = {(c.thread, c.place): (c, max(closeness[c.id], 0)) for c in pool if c.id in closeness}
-    best_in_thread: dict[str, float] = defaultdict(float)
-    for candidate, value in own.values():
-        best_in_thread[candidate.thread] = max(best_in_thread[candidate.thread], value)
-
-    meanings = {}
-    for candidate, value in own.values():
-        total = value + _FROM_THREAD * best_in_thread[candidate.thread]
-        for offset in (-1, 1):
-            other, lent = own.get((candidate.thread, candidate.place + offset), (None, 0))
-            if other and other.unit.heading == candidate.unit.heading:
-                total += lent * (_FROM_QUESTION if offset < 0 and other.unit.asks else _FROM_NEIGHBOUR)
-        meanings[candidate.id] = total * (_FOR_SPEAKER if candidate.unit.speaker in named else 1)
-    best = max(meanings.values(), default=0) or 1
-    return {id_: value / best for id_, value in meanings.items()}
+    total = own + _FROM_THREAD * pool.best_in_thread(own)
+    total += pool.beside(-1, own * np.where(pool.asks, _FROM_QUESTION, _FROM_NEIGHBOUR))
+    total += pool.beside(1, own * _FROM_NEIGHBOUR)
+    return np.asarray(total * np.where(pool.said_by(named), _FOR_SPEAKER, 1))

@@ -2,23 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from datetime import date
-from sqlite3 import Row
 
 from memflush.audience import Viewer
 from memflush.database import Database
 from memflush.search import segments
+from memflush.search.candidate import COLUMNS, Candidate
+from memflush.search.pool import REACH
 from memflush.search.query import Query
-from memflush.search.ranking import REACH, Candidate, Statistics
-from memflush.search.schema import UNIT_FIELDS, any_of, as_json, seen_by, visible
-from memflush.search.units import Unit
+from memflush.search.ranking import Statistics
+from memflush.search.schema import any_of, as_json, seen_by, visible
 
 _MAX_KEYWORDS = 48
-
-# A search reads hundreds of candidates, and a column is found much sooner by its place than by its name.
-_COLUMNS = ", ".join(
-    f"units.{name}" for name in ("id", "thread", "place", "terms", "length", "context", *UNIT_FIELDS)
-)
 
 
 def statistics_for(database: Database, query: Query) -> Statistics:
@@ -64,34 +58,28 @@ def _newest_matches(database: Database, terms: list[str], viewer: Viewer, count:
 
 def with_neighbours(database: Database, ids: list[int], viewer: Viewer) -> list[Candidate]:
     rows = database.rows(
-        f"""SELECT {_COLUMNS} FROM units WHERE {visible("units")} AND id IN (
+        f"""SELECT {COLUMNS} FROM units WHERE {visible("units")} AND id IN (
                 SELECT near.id FROM json_each(:ids)
                 CROSS JOIN units AS found ON found.id = value
                 CROSS JOIN units AS near ON near.thread = found.thread
                     AND near.place BETWEEN found.place - {REACH} AND found.place + {REACH})""",
         {"ids": as_json(ids), **seen_by(viewer)},
     )
-    return [_candidate(row) for row in rows]
+    return [Candidate(*row) for row in rows]
 
 
 def following(database: Database, first: Candidate, count: int) -> list[Candidate]:
     """The next messages of a session. Who may see one of a thread's messages may see them all."""
     rows = database.rows(
-        f"SELECT {_COLUMNS} FROM units WHERE thread = ? AND place > ? ORDER BY place LIMIT ?",
+        f"SELECT {COLUMNS} FROM units WHERE thread = ? AND place > ? ORDER BY place LIMIT ?",
         (first.thread, first.place, count),
     )
-    return [_candidate(row) for row in rows]
+    return [Candidate(*row) for row in rows]
 
 
 def units_of_items(database: Database, ids: Iterable[str], viewer: Viewer) -> list[Candidate]:
     rows = database.rows(
-        f"SELECT {_COLUMNS} FROM json_each(:ids) CROSS JOIN units ON item = value WHERE {visible('units')}",
+        f"SELECT {COLUMNS} FROM json_each(:ids) CROSS JOIN units ON item = value WHERE {visible('units')}",
         {"ids": as_json(list(ids)), **seen_by(viewer)},
     )
-    return [_candidate(row) for row in rows]
-
-
-def _candidate(row: Row) -> Candidate:
-    id_, thread, place, terms, length, context, text, path, line, day, *rest = row
-    unit = Unit(text, path, line, day and date.fromisoformat(day), *rest)
-    return Candidate(id_, unit, thread, place, terms.split(), length, frozenset(context.split()))
+    return [Candidate(*row) for row in rows]

@@ -1,17 +1,18 @@
 """Turns ranked passages into what holds today: corrections win, and nothing is said twice."""
 
+from bisect import insort_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from datetime import date
 
 from memflush.notes.format import was_reworded
+from memflush.search.candidate import Candidate
 from memflush.search.hit import Score
 from memflush.search.items import Entry
+from memflush.search.pool import Ranked
 from memflush.search.query import Query, subject_terms
-from memflush.search.ranking import Candidate, Ranked, best_first
 
-_NOTHING = Score()
 _OUTDATED = 0.5
 """What is left of the score of a message once an item from it no longer holds, or is edited or dropped."""
 
@@ -38,52 +39,57 @@ class History:
         self._disowned = disowned
         self._today = today
         self._entries = {(entry.item.chat, entry.item.id): entry for entry in entries}
-        self._units = {(found.unit.chat, found.unit.item): found for found in reversed(item_units)}
+        self._units = {(found.chat, found.item): found for found in reversed(item_units)}
         self._sources: dict[int, list[Entry]] = defaultdict(list)
         self._echoes: dict[int, list[Entry]] = defaultdict(list)
-        self._trace([candidate for candidate in pool if candidate.unit.is_message])
+        if entries:
+            self._trace([candidate for candidate in pool if candidate.message and not candidate.item])
 
-    def settle(self, ranked: Sequence[Ranked], query: Query) -> list[Settled]:
+    def settle(
+        self, ranked: Iterable[Ranked], score_of: Callable[[Candidate], Score], query: Query
+    ) -> Iterator[Settled]:
         """Best first, with each item once, and never beside the message that it rests on."""
-        keywords = set(query.keywords)
-        own = {entry.candidate.id: entry.score for entry in ranked}
-        offers = []
+        shown: set[object] = set()
+        for offer in self._offers(ranked, score_of, set(query.keywords)):
+            found = offer.candidate
+            says = (found.chat, found.item) if found.item else found.id
+            if says not in shown:
+                shown.update([says], ((found.chat, entry.item.id) for entry in self._sources[found.id]))
+                yield offer
+
+    def _offers(
+        self, ranked: Iterable[Ranked], score_of: Callable[[Candidate], Score], keywords: set[str]
+    ) -> Iterator[Settled]:
+        """Best first. None scores above the match that it stands for, so later matches need not be read."""
+        waiting: list[Settled] = []
         for entry in ranked:
+            while waiting and waiting[-1].standing[0] > entry.standing[0]:
+                yield waiting.pop()
             for candidate, share in self._stand_ins(entry.candidate, keywords):
-                score = own.get(candidate.id, _NOTHING)
+                score = entry.score if candidate.id == entry.candidate.id else score_of(candidate)
                 if history := share * entry.score.total - score.total:
                     score = replace(score, history=history)
-                offers.append(Settled(candidate, score, entry.candidate, is_outdated=share < 1))
-
-        settled = []
-        shown: set[object] = set()
-        for offer in best_first(offers):
-            unit = offer.candidate.unit
-            says: set[object] = {(unit.chat, unit.item) if unit.item else offer.candidate.id}
-            noted = {(unit.chat, entry.item.id) for entry in self._sources[offer.candidate.id]}
-            if shown.isdisjoint(says):
-                settled.append(offer)
-                shown |= says | noted
-        return settled
+                offer = Settled(candidate, score, entry.candidate, is_outdated=share < 1)
+                insort_left(waiting, offer, key=lambda each: each.standing)
+        yield from reversed(waiting)
 
     def _stand_ins(self, candidate: Candidate, keywords: set[str]) -> Iterator[tuple[Candidate, float]]:
         """What to show for a match, each with its share of the match's score."""
-        unit = candidate.unit
-        if unit.item:
-            entry = self._entries[unit.chat, unit.item]
+        if candidate.item:
+            entry = self._entries[candidate.chat, candidate.item]
             for current in [candidate] if entry.holds(self._today) else self._current(entry):
                 yield current, 1
             return
         sources = self._sources[candidate.id]
         outdated = [entry for entry in sources + self._echoes[candidate.id] if self._overrules(entry)]
-        asked = keywords.intersection(candidate.terms)
+        asked = keywords.intersection(candidate.terms if sources else ())
         noted = [(entry, asked.intersection(subject_terms(entry.item.text))) for entry in sources]
         # A message may say more than was noted. It gives way only if the notes answer as well as it does.
         if sources and asked <= {term for _, terms in noted for term in terms}:
             heirs = [entry for entry, terms in noted if terms or not asked]
         else:
             heirs = outdated
-            yield candidate, _OUTDATED if outdated or unit.message in self._disowned else 1
+            yield candidate, _OUTDATED if outdated or candidate.message in self._disowned else 1
         for entry in heirs:
             for current in self._current(entry):
                 yield current, 1
@@ -106,7 +112,7 @@ class History:
         """Find the passage that each item came from, and the turns beside it that repeat its words."""
         by_key = defaultdict(list)
         for candidate in messages:
-            by_key[candidate.unit.chat, candidate.unit.message].append(candidate)
+            by_key[candidate.chat, candidate.message].append(candidate)
         by_place = {(candidate.thread, candidate.place): candidate for candidate in messages}
         for key, entry in self._entries.items():
             passages = by_key.get((entry.item.chat, entry.item.message))

@@ -1,7 +1,7 @@
 """What a search returns."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 from memflush.audience import PRIVATE
@@ -43,6 +43,9 @@ class Score:
 
     def scaled(self, factor: float) -> "Score":
         return Score(*[factor * part for part in vars(self).values()])
+
+
+PARTS = [field.name for field in fields(Score)]
 
 
 @dataclass(frozen=True)

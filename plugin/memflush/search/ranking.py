@@ -1,19 +1,19 @@
-"""Scores for the candidates of a query: BM25 over each unit, and over what stands around it."""
+"""Scores for the candidates of a query: BM25 over each unit, and over what stands around it.
+
+A matrix here has a row for each candidate, and a column for each term of the query.
+"""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
-from typing import TypeVar
 
-from memflush.search.hit import Score
+import numpy as np
+
+from memflush.search.candidate import Candidate
+from memflush.search.pool import REACH, Occurrences, Pool, Ranking
 from memflush.search.query import Query
 from memflush.search.terms import all_terms
-from memflush.search.units import Unit
-
-REACH = 2
-"""How many units on each side count as neighbours."""
 
 _K1, _B = 1.2, 0.6
 _PHRASE = 0.3
@@ -29,20 +29,7 @@ _FURTHER = 0.7
 _SMALLEST_INDEX = 200
 """In one that is smaller, a word that is there would seem common beside any that is not."""
 
-Matches = dict[str, float]
-"""What each term of the query earns."""
 Coverage = Callable[..., float]
-
-
-@dataclass(frozen=True)
-class Candidate:
-    id: int
-    unit: Unit
-    thread: str
-    place: int
-    terms: list[str]
-    length: int
-    context: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -61,123 +48,87 @@ class Statistics:
         return math.log((self.units + 1) / (min(found, self.units) + 0.5))
 
 
-@dataclass(frozen=True)
-class Ranked:
-    candidate: Candidate
-    score: Score
+def rank(query: Query, pool: Pool, statistics: Statistics) -> Ranking:
+    """Of the candidates that match, or that are turns of a dialogue next to one that does."""
+    terms, keywords = list(query.weights), set(query.keywords)
+    worth = np.array([query.weights[term] * statistics.rarity(term) for term in terms])
+    occurrences = pool.occurrences(terms)
+    own = worth * _bm25(occurrences, len(terms), pool, statistics)
+    around = _neighbours(own, pool)
+    in_heading = pool.context_has([[term] for term in terms]) & (own == 0)
+    named = speakers_named(query, pool)
+    in_period, for_dates = _dates(query, pool, statistics)
+    parts = {
+        "words": own.sum(axis=1),
+        "phrases": _PHRASE * _phrases(query, occurrences, pool, statistics),
+        "heading": _HEADING * (worth * in_heading).sum(axis=1),
+        "neighbours": np.maximum(around - own, 0).sum(axis=1),
+        "surroundings": (_SURROUNDINGS_OF_A_SPEAKER if named else _SURROUNDINGS)
+        * pool.best_in_thread(own).sum(axis=1),
+        "date": _DATE * for_dates,
+    }
+    parts["speaker"] = _SPEAKER * sum(parts.values()) * pool.said_by(named)
+    found = (own > 0) | in_heading | (around > 0) & pool.is_turn[:, None]
+    matches = found[:, [term in keywords for term in terms]].any(axis=1) | in_period
+    return Ranking(pool, {name: values * matches for name, values in parts.items()})
 
 
-R = TypeVar("R", bound=Ranked)
-
-
-def best_first(ranked: Iterable[R]) -> list[R]:
-    """Age only breaks ties."""
-
-    def key(entry: Ranked) -> tuple[float, str, int]:
-        return round(entry.score.total, 6), str(entry.candidate.unit.day or ""), entry.candidate.id
-
-    return sorted(ranked, key=key, reverse=True)
-
-
-def rank(query: Query, candidates: Sequence[Candidate], statistics: Statistics) -> list[Ranked]:
-    """The candidates that match, or that are turns of a dialogue next to one that does, best first."""
-    worth = {term: weight * statistics.rarity(term) for term, weight in query.weights.items()}
+def speakers_named(query: Query, pool: Pool) -> set[str]:
     keywords = set(query.keywords)
-    dated = {term for period in query.periods for term in period.terms}
-    named = speakers_named(query, candidates)
-    matches = {candidate.id: _bm25(candidate, worth, statistics) for candidate in candidates}
-    surroundings = _surroundings(candidates, matches)
-    phrases = _phrases(query, candidates, statistics)
-    by_place = {(candidate.thread, candidate.place): candidate for candidate in candidates}
-
-    ranked = []
-    for candidate in candidates:
-        own = matches[candidate.id]
-        around = _neighbours(candidate, by_place, matches)
-        in_heading = (candidate.context & worth.keys()) - own.keys()
-        found = {*own, *in_heading, *(around if candidate.unit.is_turn else ())}
-        if keywords.isdisjoint(found) and dated.isdisjoint(candidate.context):
-            continue
-        parts = {
-            "words": sum(own.values()),
-            "phrases": _PHRASE * phrases[candidate.id],
-            "heading": _HEADING * sum(worth[term] for term in in_heading),
-            "neighbours": sum(max(0, value - own.get(term, 0)) for term, value in around.items()),
-            "surroundings": (_SURROUNDINGS_OF_A_SPEAKER if named else _SURROUNDINGS)
-            * surroundings[candidate.thread],
-            "date": _DATE * _dates(candidate, query, statistics),
-        }
-        speaker = _SPEAKER * sum(parts.values()) if candidate.unit.speaker in named else 0
-        ranked.append(Ranked(candidate, Score(**parts, speaker=speaker)))
-    return best_first(ranked)
-
-
-def speakers_named(query: Query, candidates: Iterable[Candidate]) -> set[str]:
-    speakers, keywords = {candidate.unit.speaker for candidate in candidates}, set(query.keywords)
-    return {name for name in speakers if keywords.intersection(all_terms(name))}
+    return {name for name in pool.speakers if keywords.intersection(all_terms(name))}
 
 
 def coverage_of(query: Query, statistics: Statistics) -> Coverage:
     """How much of the query one candidate holds, or several between them, from 0 to 1, whatever the query."""
     padded = replace(statistics, units=statistics.units + _SMALLEST_INDEX)
     worth = {term: query.weights[term] * padded.rarity(term) for term in query.keywords}
-    whole = sum(worth.values()) or 1
+    whole, keywords = sum(worth.values()) or 1, frozenset(worth)
 
     def coverage(*candidates: Candidate) -> float:
-        held = {term for candidate in candidates for term in (*candidate.terms, *candidate.context)}
-        return sum(value for term, value in worth.items() if term in held) / whole
+        held = {term for candidate in candidates for term in keywords & candidate.all_terms}
+        return math.fsum(map(worth.__getitem__, held)) / whole
 
     return coverage
 
 
-def _bm25(candidate: Candidate, worth: Matches, statistics: Statistics) -> Matches:
-    damping = _K1 * (1 - _B + _B * candidate.length / statistics.mean_length)
-    counts = Counter(filter(worth.__contains__, candidate.terms))
-    return {term: worth[term] * count * (_K1 + 1) / (count + damping) for term, count in counts.items()}
+def _bm25(occurrences: Occurrences, terms: int, pool: Pool, statistics: Statistics) -> np.ndarray:
+    cells = occurrences.rows * terms + occurrences.columns
+    counts = np.bincount(cells, minlength=len(pool) * terms).reshape(len(pool), terms)
+    damping = _K1 * (1 - _B + _B * pool.lengths / statistics.mean_length)
+    return np.asarray(counts * (_K1 + 1) / (counts + damping[:, None]))
 
 
-def _phrases(query: Query, candidates: Sequence[Candidate], statistics: Statistics) -> dict[int, float]:
+def _phrases(query: Query, occurrences: Occurrences, pool: Pool, statistics: Statistics) -> np.ndarray:
     """Pairs of terms, which in Vietnamese are the words. They are not indexed, so are counted here."""
-    shared = {c.id: query.phrases.intersection(pairwise(c.terms[: c.length])) for c in candidates}
-    worth = {
-        pair: min(statistics.rarity_of(found), sum(map(statistics.rarity, pair)))
-        for pair, found in Counter(pair for pairs in shared.values() for pair in pairs).items()
-    }
-    return {id_: sum(worth[pair] for pair in pairs) for id_, pairs in shared.items()}
+    terms, (rows, columns, positions) = list(query.weights), vars(occurrences).values()
+    follows = (np.diff(rows) == 0) & (np.diff(positions) == 1) & (positions < pool.lengths[rows])[1:]
+    pairs = np.column_stack([rows[1:], columns[:-1], columns[1:]])[follows]
+    holders: dict[Sequence[str], set[int]] = defaultdict(set)
+    for row, first, second in pairs.tolist():
+        holders[terms[first], terms[second]].add(row)
+    earned = np.zeros(len(pool))
+    for pair, held in holders.items():
+        if pair in query.phrases:
+            earned[list(held)] += min(statistics.rarity_of(len(held)), sum(map(statistics.rarity, pair)))
+    return earned
 
 
-def _neighbours(
-    candidate: Candidate, by_place: Mapping[tuple[str, int], Candidate], matches: Mapping[int, Matches]
-) -> Matches:
+def _neighbours(own: np.ndarray, pool: Pool) -> np.ndarray:
     """The most that each term earns nearby, less with distance. A question lends most to its answer."""
-    best: Matches = {}
-    for offset in range(-REACH, REACH + 1):
-        other = by_place.get((candidate.thread, candidate.place + offset))
-        if offset == 0 or other is None or other.unit.heading != candidate.unit.heading:
-            continue
-        is_asked = offset == -1 and other.unit.asks
-        share = _QUESTION if is_asked else _NEIGHBOUR * _FURTHER ** (abs(offset) - 1)
-        for term, value in matches[other.id].items():
-            best[term] = max(best.get(term, 0), share * value)
+    best = _QUESTION * pool.beside(-1, own * pool.asks[:, None])
+    for distance in range(1, REACH + 1):
+        nearby = np.maximum(pool.beside(-distance, own), pool.beside(distance, own))
+        best = np.maximum(best, _NEIGHBOUR * _FURTHER ** (distance - 1) * nearby)
     return best
 
 
-def _surroundings(candidates: Sequence[Candidate], matches: Mapping[int, Matches]) -> dict[str, float]:
-    """How much of the query each file or session holds."""
-    best: dict[str, Matches] = defaultdict(dict)
-    for candidate in candidates:
-        thread = best[candidate.thread]
-        for term, value in matches[candidate.id].items():
-            thread[term] = max(thread.get(term, 0), value)
-    return {thread: sum(values.values()) for thread, values in best.items()}
+def _dates(query: Query, pool: Pool, statistics: Statistics) -> tuple[np.ndarray, np.ndarray]:
+    """Which candidates are from a period that the query names, and what each earns for its day.
 
-
-def _dates(candidate: Candidate, query: Query, statistics: Statistics) -> float:
-    """A period counts like a word: the fewer units it holds, the more."""
-    earned = 0.0
-    for period in query.periods:
-        if not period.terms.isdisjoint(candidate.context):
-            earned += statistics.rarity(*period.terms)
-        if period.wider and period.wider in candidate.context:
-            earned += statistics.rarity(period.wider)
-    return earned
+    A period counts like a word: the fewer units it holds, the more.
+    """
+    named = [period.terms for period in query.periods]
+    spans = named + [frozenset([period.wider]) for period in query.periods if period.wider]
+    within = pool.context_has(spans)
+    worth = np.array([statistics.rarity(*terms) for terms in spans])
+    return within[:, : len(named)].any(axis=1), (within * worth).sum(axis=1)

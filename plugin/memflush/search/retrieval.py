@@ -1,22 +1,24 @@
 """The part of a search that reads the index: gather, rank, fuse, and apply corrections."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache, partial
-from itertools import islice
+from itertools import islice, tee
 
 from memflush.audience import Viewer
 from memflush.database import Database
 from memflush.phrases import is_small_talk
 from memflush.search import afterwords, gather, segments
+from memflush.search.candidate import Candidate
 from memflush.search.fusion import Weights, fuse
 from memflush.search.history import History, Settled
 from memflush.search.hit import Found, Hit, Score
 from memflush.search.items import disowned_messages, lineage
+from memflush.search.pool import Pool, Ranked, Ranking
 from memflush.search.query import Query, parse_query, subject_words
-from memflush.search.ranking import Candidate, Coverage, coverage_of, rank, speakers_named
+from memflush.search.ranking import Coverage, coverage_of, rank, speakers_named
 from memflush.search.relations.chains import Chain, Question, chains_from
 from memflush.search.relations.statements import Graph
 from memflush.search.scan import Cosines
@@ -49,39 +51,48 @@ def retrieve(database: Database, wanted: Wanted, cosines: Cosines | None, weight
     statistics = gather.statistics_for(database, query)
     enough = _BY_KEYWORDS_IF_LARGE if segments.sealed_through(database) else _BY_KEYWORDS
     ids = gather.keyword_matches(database, query, statistics, viewer, max(enough, wanted.count))
-    pool = gather.with_neighbours(database, ids + (cosines.nearest(_BY_MEANING) if cosines else []), viewer)
-    closeness = cosines.above_usual(candidate.id for candidate in pool) if cosines else {}
+    nearest = cosines.nearest(_BY_MEANING) if cosines else []
+    pool = Pool(gather.with_neighbours(database, ids + nearest, viewer))
+    closeness = cosines.above_usual(pool.ids) if cosines else {}
     by_keywords = rank(query, pool, statistics)
     coverage = coverage_of(query, statistics)
-    best_coverage = max((coverage(entry.candidate) for entry in by_keywords[:_LEADERS]), default=0)
-    ranked = fuse(by_keywords, pool, closeness, weights.given(best_coverage), speakers_named(query, pool))
-    if anchors := afterwords.anchors_in(ranked):
-        later = [
-            c for anchor in anchors for c in gather.following(database, anchor.candidate, afterwords.REACH)
-        ]
-        pool = list({candidate.id: candidate for candidate in [*pool, *later]}.values())
-        ranked = afterwords.with_afterwords(ranked, pool)
+    leaders = (pool.candidates[row] for row in by_keywords.order()[:_LEADERS])
+    best_coverage = max(map(coverage, leaders), default=0)
+    ranking = fuse(by_keywords, closeness, weights.given(best_coverage), speakers_named(query, pool))
 
-    entries = lineage(
-        database,
-        ids={found.unit.item for found in pool if found.unit.item},
-        messages={found.unit.message for found in pool if found.unit.message and not found.unit.item},
-    )
-    item_units = gather.units_of_items(database, {entry.item.id for entry in entries}, viewer)
-    history = History(entries, item_units, pool, wanted.today, disowned_messages(database))
-    settled = history.settle(ranked, query)
-
-    by_place = {(candidate.thread, candidate.place): candidate for candidate in pool}
+    read, ranked = _with_afterwords(database, ranking)
+    settled, for_chains = tee(_history(database, read, wanted).settle(ranked, ranking.score_of, query))
+    by_place = {(candidate.thread, candidate.place): candidate for candidate in read}
     found = (_found(entry, by_place, coverage) for entry in settled if not _is_filler(entry, by_place, query))
     leave_out = cache(wanted.leave_out or (lambda hit: False))
     kept = islice((each for each in found if not leave_out(each.hit)), wanted.count)
     if not wanted.follows_relations:
         return list(kept)
     question = Question(frozenset(query.weights), coverage, partial(_closeness, cosines, closeness))
-    chains = chains_from(settled, question, Graph(database, viewer, wanted.today))
+    chains = chains_from(for_chains, question, Graph(database, viewer, wanted.today))
     chained = (_chained(chain, coverage, leave_out) for chain in chains)
     both = [*kept, *(each for each in chained if not leave_out(each.hit))]
     return sorted(both, key=lambda each: -each.hit.score)[: wanted.count]
+
+
+def _with_afterwords(database: Database, ranking: Ranking) -> tuple[list[Candidate], Iterable[Ranked]]:
+    """All that has been read by now, and what of it has a score."""
+    anchors, pool = afterwords.anchors_in(ranking), ranking.pool.candidates
+    if not anchors:
+        return pool, ranking
+    later = [c for anchor in anchors for c in gather.following(database, anchor.candidate, afterwords.REACH)]
+    read = list({candidate.id: candidate for candidate in [*later, *pool]}.values())
+    return read, afterwords.with_afterwords(ranking, read)
+
+
+def _history(database: Database, read: Sequence[Candidate], wanted: Wanted) -> History:
+    entries = lineage(
+        database,
+        ids={found.item for found in read if found.item},
+        messages={found.message for found in read if found.message and not found.item},
+    )
+    item_units = gather.units_of_items(database, {entry.item.id for entry in entries}, wanted.viewer)
+    return History(entries, item_units, read, wanted.today, disowned_messages(database))
 
 
 def _closeness(cosines: Cosines | None, of_pool: Mapping[int, float], ids: Sequence[int]) -> dict[int, float]:

@@ -1,7 +1,7 @@
 """Search over one model's vectors: the newest exactly, and those before them through their sketches."""
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -46,8 +46,8 @@ class Cosines:
             return list(self.ids.tolist())
         return list(self.ids[np.argpartition(self.values, -count)[-count:]].tolist())
 
-    def above_usual(self, ids: Iterable[int]) -> dict[int, float]:
-        wanted = np.fromiter(ids, np.int64)
+    def above_usual(self, ids: Sequence[int] | np.ndarray) -> dict[int, float]:
+        wanted = np.asarray(ids, np.int64)
         places = np.searchsorted(self.ids, wanted).clip(max=len(self.ids) - 1)
         found = self.ids[places] == wanted
         known = zip(wanted[found].tolist(), (self.values[places[found]] - self.usual).tolist(), strict=True)
@@ -138,6 +138,8 @@ class VectorScan:
 
 def _exact_cosines(database: Database, meaning: Meaning, sketched: int, ids: list[int]) -> dict[int, float]:
     """Of those units that are sketched, in the order given."""
+    if not (sketched and ids):
+        return {}
     rows = database.rows(
         """SELECT units.id, vector FROM json_each(?) CROSS JOIN units ON units.id = value
            CROSS JOIN vectors ON vectors.passage = units.passage AND model = ? WHERE units.id <= ?""",

@@ -48,7 +48,7 @@ class Unit:
 
     @property
     def asks(self) -> bool:
-        return "?" in self.text or "？" in self.text
+        return asks(self.text)
 
     def answers(self, before: "Unit") -> bool:
         return self.is_turn and before.asks and before.speaker not in ("", self.speaker)
@@ -57,6 +57,10 @@ class Unit:
     def passage(self) -> str:
         """What a model reads: "8265" means little without the heading "Photo app"."""
         return titled(self.text, "" if self.item else self.heading)
+
+
+def asks(text: str) -> bool:
+    return "?" in text or "？" in text
 
 
 def titled(text: str, heading: str) -> str:

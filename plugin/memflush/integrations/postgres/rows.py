@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from memflush.search.candidate import Candidate
 from memflush.search.dates import day_terms
 from memflush.search.hit import Hit
 from memflush.search.holdings import Passage
-from memflush.search.ranking import Candidate
 from memflush.search.terms import all_terms, terms_of
 from memflush.search.units import Unit
 from memflush.text import clean, fingerprint, one_line, shorten
@@ -51,9 +51,7 @@ def candidate_of(row: Any) -> Candidate:
         speaker="" if speaker == OWNER_SPEAKER else speaker,
         chat=TEAM,
     )
-    running, further = terms_of(text)
-    context = frozenset([*_context(heading, row.day), *all_terms(row.member)])
-    return Candidate(row.id, unit, unit.path, row.line, running + further, len(running), context)
+    return Candidate.of(row.id, unit, *terms_of(text), [*_context(heading, row.day), *all_terms(row.member)])
 
 
 def attributed(hit: Hit, member: str) -> Hit:

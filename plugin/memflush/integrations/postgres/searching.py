@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from heapq import merge
-from itertools import combinations
+from itertools import combinations, islice
 
 from memflush.integrations.postgres.publishing import space_of
 from memflush.integrations.postgres.rows import attributed, candidate_of, lexeme, vector_text
@@ -11,6 +11,7 @@ from memflush.integrations.postgres.server import Connection, value
 from memflush.search.backend import Question
 from memflush.search.fusion import Weights, fuse
 from memflush.search.hit import Found, Hit
+from memflush.search.pool import Pool
 from memflush.search.query import Query, parse_query
 from memflush.search.ranking import Statistics, coverage_of, rank
 from memflush.search.scan import Meaning
@@ -44,10 +45,10 @@ def search(connection: Connection, source: str, question: Question, weights: Wei
     pool, members = list(map(candidate_of, rows)), {row.id: row.member for row in rows}
     statistics = replace(statistics, mean_length=max(sum(each.length for each in pool) / len(pool), 1))
     coverage = coverage_of(query, statistics)
-    ranked = fuse(rank(query, pool, statistics), pool, closeness, weights.given(max(map(coverage, pool))))
+    ranked = fuse(rank(query, Pool(pool), statistics), closeness, weights.given(max(map(coverage, pool))))
     return [
         Found(attributed(Hit.of(each.unit, entry.score), members[each.id]), coverage(each))
-        for entry in ranked[: question.count]
+        for entry in islice(ranked, question.count)
         for each in [entry.candidate]
     ]
 

@@ -19,11 +19,12 @@ from memflush.errors import MemflushError
 from memflush.integrations.qmd.program import Program, Server
 from memflush.models.encoders.embedder import Embedder
 from memflush.search.backend import Condition, Published, Question, Site
+from memflush.search.candidate import Candidate
 from memflush.search.hit import Found, Hit, Score
 from memflush.search.holdings import Scope, Snapshot
 from memflush.search.query import parse_query, subject_terms
-from memflush.search.ranking import Candidate, Statistics, coverage_of
-from memflush.search.terms import all_terms, is_unspaced, tokens_of
+from memflush.search.ranking import Statistics, coverage_of
+from memflush.search.terms import all_terms, is_unspaced, terms_of, tokens_of
 from memflush.search.units import Unit
 from memflush.search.words import CHINESE_FUNCTION_WORDS
 from memflush.text import clean, fingerprint, one_line
@@ -194,8 +195,7 @@ def _collection(audience: tuple[str, str | None]) -> str:
 
 
 def _candidate(unit: Unit) -> Candidate:
-    terms = all_terms(unit.passage)
-    return Candidate(0, unit, unit.path, 0, terms, len(terms), frozenset())
+    return Candidate.of(0, unit, *terms_of(unit.passage))
 
 
 def _statistics(units: list[Unit]) -> Statistics:

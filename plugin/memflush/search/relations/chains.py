@@ -4,9 +4,11 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import product
+from itertools import islice, product
 
-from memflush.search.ranking import Candidate, Coverage, Ranked
+from memflush.search.candidate import Candidate
+from memflush.search.pool import Ranked
+from memflush.search.ranking import Coverage
 from memflush.search.relations.entities import Entity
 from memflush.search.relations.statements import Graph, Statement
 from memflush.search.terms import is_unspaced
@@ -66,14 +68,15 @@ class Question:
     """By id, from 0 to 1, how close passages are to it in meaning. Empty with no embedder."""
 
 
-def chains_from(ranked: Sequence[Ranked], question: Question, graph: Graph) -> list[Chain]:
+def chains_from(ranked: Iterable[Ranked], question: Question, graph: Graph) -> list[Chain]:
     """Best first. They start at the notes that match best."""
-    notes = {e.candidate.id: e for e in ranked[:_MATCHES] if not e.candidate.unit.is_message}
-    matches = {each.candidate.id: each for each in graph.among(list(notes))}
+    best = list(islice(ranked, _MATCHES))
+    notes = [entry for entry in best if not entry.candidate.unit.is_message]
+    matches = {each.candidate.id: each for each in graph.among([entry.candidate for entry in notes])}
     starts = [
         entry
-        for entry in list(notes.values())[:_STARTS]
-        if entry.candidate.id in matches and entry.score.total >= _SHARE_OF_BEST * ranked[0].score.total
+        for entry in notes[:_STARTS]
+        if entry.candidate.id in matches and entry.score.total >= _SHARE_OF_BEST * best[0].score.total
     ]
     if not starts:
         return []
@@ -131,11 +134,7 @@ def _ties(
     leads = frequencies.keys() & {term for entity in start.entities for term in entity.terms}
     for other in others:
         end = other.candidate
-        if (
-            end.unit.text == start.candidate.unit.text
-            or end.unit.asks
-            or leads.isdisjoint({*end.terms, *end.context})
-        ):
+        if leads.isdisjoint(end.all_terms) or end.text == start.candidate.text or end.unit.asks:
             continue
         shared = [entity for entity in other.entities if not leads.isdisjoint(entity.terms)]
         ties = (_tie(ours, theirs, frequencies) for ours, theirs in product(start.entities, shared))

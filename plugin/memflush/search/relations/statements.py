@@ -9,9 +9,14 @@ from functools import cached_property
 from memflush.audience import Viewer
 from memflush.database import Database
 from memflush.notes.relation import Relation
-from memflush.search.ranking import Candidate
+from memflush.search.candidate import COLUMNS, Candidate
 from memflush.search.relations.entities import NAME, OBJECT, TITLE, Entity, entities_in, named, title_of
-from memflush.search.schema import any_of, as_json, seen_by, unit_from, visible
+from memflush.search.schema import any_of, as_json, seen_by, visible
+
+_HOLDING = f"""is_note AND {visible("units")} AND NOT EXISTS (
+        SELECT 1 FROM entries WHERE entries.path = units.path AND entries.line = units.line
+        AND (successor IS NOT NULL OR until < :today)
+    ) ORDER BY day DESC, id DESC"""
 
 
 @dataclass(frozen=True)
@@ -63,46 +68,30 @@ class Graph:
         match = " AND ".join(any_of([term]) for term in entity.terms)
         return self._matching(match, entity.terms[:1], most) if match else []
 
-    def among(self, ids: Sequence[int]) -> list[Statement]:
-        return self._read(
-            "SELECT value FROM json_each(:ids)", {"ids": as_json(ids), "most": len(ids), "longest": None}
+    def among(self, candidates: Sequence[Candidate]) -> list[Statement]:
+        by_id = {candidate.id: candidate for candidate in candidates}
+        rows = self._database.rows(
+            f"SELECT id FROM units WHERE id IN (SELECT value FROM json_each(:ids)) AND {_HOLDING}",
+            {"ids": as_json(list(by_id))} | self._parameters,
         )
+        return self._statements([by_id[id_] for (id_,) in rows])
 
     def _matching(
         self, match: str, title_terms: Sequence[str], most: int, longest: int | None = None
     ) -> list[Statement]:
-        return self._read(
-            """SELECT rowid FROM note_postings WHERE note_postings MATCH :match
-               UNION SELECT unit FROM json_each(:terms) CROSS JOIN titles ON term = value""",
-            {"match": match, "terms": as_json(title_terms), "most": most, "longest": longest},
-        )
-
-    def _read(self, ids: str, parameters: dict[str, object]) -> list[Statement]:
-        """Newest first."""
         rows = self._database.rows(
-            f"""SELECT * FROM units WHERE id IN ({ids}) AND is_note AND {visible("units")}
-                AND length <= coalesce(:longest, length) AND NOT EXISTS (
-                    SELECT 1 FROM entries WHERE entries.path = units.path AND entries.line = units.line
-                    AND (successor IS NOT NULL OR until < :today))
-                ORDER BY day DESC, id DESC LIMIT :most""",
-            parameters | self._parameters,
+            f"""SELECT {COLUMNS} FROM units WHERE id IN (
+                    SELECT rowid FROM note_postings WHERE note_postings MATCH :match
+                    UNION SELECT unit FROM json_each(:terms) CROSS JOIN titles ON term = value
+                ) AND length <= coalesce(:longest, length) AND {_HOLDING} LIMIT :most""",
+            {"match": match, "terms": as_json(title_terms), "most": most, "longest": longest}
+            | self._parameters,
         )
-        relations = self._relations([row["id"] for row in rows if row["item"]])
-        return [
-            Statement(
-                Candidate(
-                    row["id"],
-                    unit_from(row),
-                    row["thread"],
-                    row["place"],
-                    row["terms"].split(),
-                    row["length"],
-                    frozenset(row["context"].split()),
-                ),
-                relations[row["id"]],
-            )
-            for row in rows
-        ]
+        return self._statements([Candidate(*row) for row in rows])
+
+    def _statements(self, candidates: Sequence[Candidate]) -> list[Statement]:
+        relations = self._relations([candidate.id for candidate in candidates if candidate.item])
+        return [Statement(candidate, relations.get(candidate.id, ())) for candidate in candidates]
 
     def _relations(self, ids: Sequence[int]) -> dict[int, list[Relation]]:
         rows = self._database.rows(

@@ -1,0 +1,128 @@
+"""The candidates of one search as arrays, a row for each, so that all are scored at once."""
+
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import repeat
+from typing import TypeVar
+
+import numpy as np
+
+from memflush.search.candidate import Candidate
+from memflush.search.hit import PARTS, Score
+from memflush.search.units import asks
+
+REACH = 2
+"""How many units on each side count as neighbours."""
+
+H = TypeVar("H", bound=Hashable)
+
+_END = "|"
+"""Of a candidate's terms. No text gives this term."""
+
+
+class Pool:
+    def __init__(self, candidates: Iterable[Candidate]) -> None:
+        self.candidates = all_ = sorted(candidates, key=lambda each: (each.thread, each.place, each.id))
+        self.ids = np.array([each.id for each in all_], np.int64)
+        self.lengths = np.array([each.length for each in all_], np.int64)
+        self.asks = np.array([asks(each.text) for each in all_], bool)
+        self.is_turn = np.array([each.speaker and each.item is None for each in all_], bool)
+        self.speakers, self._speakers = _numbered([each.speaker for each in all_])
+        self._contexts, self._context_numbers = _numbered([each.spaced_context for each in all_])
+        _, self._threads = _numbered([each.thread for each in all_])
+        self._thread_starts = np.flatnonzero(np.diff(self._threads, prepend=-1))
+        self._neighbours = self._find_neighbours()
+
+    def __len__(self) -> int:
+        return len(self.candidates)
+
+    def said_by(self, speakers: Collection[str]) -> np.ndarray:
+        return np.array([name in speakers for name in self.speakers], bool)[self._speakers]
+
+    def context_has(self, choices: Sequence[Collection[str]]) -> np.ndarray:
+        """A column for each choice of terms: whether the headings, file name, speaker or day have one."""
+        distinct = [set(context.split()) for context in self._contexts]
+        has = [[not context.isdisjoint(terms) for terms in choices] for context in distinct]
+        return np.array(has, bool).reshape(len(distinct), len(choices))[self._context_numbers]
+
+    def occurrences(self, terms: Sequence[str]) -> "Occurrences":
+        columns = {term: column for column, term in enumerate(terms)} | {_END: -2}
+        all_terms = f" {_END} ".join(["", *(each.spaced_terms for each in self.candidates)]).split()
+        found = np.fromiter(map(columns.get, all_terms, repeat(-1)), np.int32, len(all_terms))
+        starts, at = np.flatnonzero(found == -2), np.flatnonzero(found >= 0)
+        rows = np.searchsorted(starts, at) - 1
+        return Occurrences(rows, found[at], at - starts[rows] - 1)
+
+    def beside(self, offset: int, values: np.ndarray) -> np.ndarray:
+        """The values of the unit so many places on. Zero if it is not here, or is under another heading."""
+        rows, is_there = self._neighbours[offset]
+        return np.asarray((values[rows].T * is_there).T)
+
+    def best_in_thread(self, values: np.ndarray) -> np.ndarray:
+        return np.maximum.reduceat(values, self._thread_starts)[self._threads] if len(self) else values
+
+    def _find_neighbours(self) -> dict[int, tuple[np.ndarray, np.ndarray]]:
+        _, headings = _numbered([each.heading for each in self.candidates])
+        spots = (self._threads << 32) + np.array([each.place for each in self.candidates], np.int64)
+        offsets = [offset for offset in range(-REACH, REACH + 1) if offset]
+        wanted = spots + np.array(offsets)[:, None]
+        rows = np.searchsorted(spots, wanted, side="right") - 1
+        is_there = (spots[rows] == wanted) & (headings[rows] == headings)
+        return dict(zip(offsets, zip(rows, is_there, strict=True), strict=True))
+
+
+@dataclass(frozen=True)
+class Occurrences:
+    """Where some terms stand in the texts of a pool, in reading order."""
+
+    rows: np.ndarray
+    columns: np.ndarray
+    """Which of the terms."""
+    positions: np.ndarray
+    """Among the terms of that candidate."""
+
+
+@dataclass(frozen=True)
+class Ranked:
+    candidate: Candidate
+    score: Score
+
+    @property
+    def standing(self) -> tuple[float, str, int]:
+        """The greater, the better. Age only breaks ties."""
+        return round(self.score.total, 6), self.candidate.day or "", self.candidate.id
+
+
+class Ranking:
+    """The scores of a pool. It yields the candidates that have one, best first, as far as it is read."""
+
+    def __init__(self, pool: Pool, parts: Mapping[str, np.ndarray]) -> None:
+        """`parts` are named like those of a `Score`."""
+        self.pool = pool
+        self.parts = parts
+        self._table = np.zeros((len(pool), len(PARTS)))
+        for name, values in parts.items():
+            self._table[:, PARTS.index(name)] = values
+        self.totals = self._table.sum(axis=1)
+
+    def __iter__(self) -> Iterator[Ranked]:
+        return (Ranked(self.pool.candidates[row], self._score(row)) for row in self.order().tolist())
+
+    def order(self) -> np.ndarray:
+        """The rows that have a score, by their `standing`."""
+        days = np.array([each.day or "" for each in self.pool.candidates], "U10")
+        rows = np.lexsort((self.pool.ids, days, self.totals.round(6)))[::-1]
+        return np.asarray(rows[self.totals[rows] > 0])
+
+    def score_of(self, candidate: Candidate) -> Score:
+        rows = np.flatnonzero(self.pool.ids == candidate.id)
+        return self._score(rows[0]) if len(rows) else Score()
+
+    def _score(self, row: int) -> Score:
+        return Score(*self._table[row].tolist())
+
+
+def _numbered(values: Sequence[H]) -> tuple[list[H], np.ndarray]:
+    """The distinct values in the order in which they come, and which of them each one is."""
+    numbers = {value: number for number, value in enumerate(dict.fromkeys(values))}
+    return list(numbers), np.fromiter(map(numbers.__getitem__, values), np.int64, len(values))
