@@ -86,7 +86,7 @@ class Exact:
         values = self._matrix[seen] @ meaning.vector
         cosines = Cosines(self._ids[seen], values, float(values.mean()), lambda ids: {})
         wanted = Wanted(question, viewer, CANDIDATES, self._today)
-        return [found.hit.text for found in retrieve(self._database, wanted, cosines, self._weights)]
+        return [found.hit.text for found in retrieve(self._database, wanted, lambda: cosines, self._weights)]
 
 
 def measure(history: History, asked: slice) -> dict[str, list[float]]:
@@ -98,9 +98,8 @@ def measure(history: History, asked: slice) -> dict[str, list[float]]:
         memory.store.index.load_vectors(embedder.name)
 
         def ours(viewer: Viewer, question: str, meaning: Meaning) -> list[str]:
-            return [
-                each.hit.text for each in memory.store.index.gather(question, viewer, CANDIDATES, meaning)
-            ]
+            found = memory.store.index.gather(question, viewer, CANDIDATES, lambda: meaning)
+            return [each.hit.text for each in found]
 
         values: dict[str, list[float]] = defaultdict(list)
         for who, viewer, questions in (

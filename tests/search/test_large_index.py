@@ -92,7 +92,7 @@ def test_a_match_that_the_sieves_dropped_still_gets_its_cosine(desk):
     chatter(desk)
     meaning = Meaning(desk.store.searcher.status().embedder, vector_of("kayak gimix") / np.sqrt(2))
 
-    hits = [each.hit for each in desk.store.index.gather("kayak gimix", OWNER, 200, meaning)]
+    hits = [each.hit for each in desk.store.index.gather("kayak gimix", OWNER, 200, lambda: meaning)]
     (kayak,) = [hit for hit in hits if "kayak" in hit.text]
     assert kayak.parts.words > 0
     assert kayak.parts.meaning > 0

@@ -8,7 +8,7 @@ from memflush.models.encoders.embedder import normalised
 from memflush.search import sifting
 from memflush.search.audiences import Audiences
 from memflush.search.sifting import Sketched, sift
-from memflush.search.sketch import Sketch, turned
+from memflush.search.sketch import Sketch, probes
 
 
 def run_of(vectors, first, chats):
@@ -42,6 +42,7 @@ def test_the_nearest_pass_both_sieves_and_the_mean_is_kept(monkeypatch, width, v
 
 @pytest.mark.parametrize("value", [0, 127])
 def test_vectors_that_are_all_alike_have_their_cosine(value):
-    sketch, query = Sketch.of(np.full((3, 4), value, np.int8)), turned(np.full(4, 0.5, np.float32))
-    assert sketch.rough_cosines(query) == pytest.approx([value / 127] * 3, abs=0.001)
-    assert sketch.close_cosines(query) == pytest.approx([value / 127] * 3, abs=0.001)
+    sketch = Sketch.of(np.full((3, 4), value, np.int8))
+    (probe,) = probes(np.full(4, 0.5, np.float32), [sketch])
+    assert sketch.rough_cosines(probe) == pytest.approx([value / 127] * 3, abs=0.001)
+    assert sketch.close_cosines(probe) == pytest.approx([value / 127] * 3, abs=0.001)

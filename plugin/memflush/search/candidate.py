@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from datetime import date
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 from memflush.search.units import Unit
 
@@ -39,7 +39,7 @@ class Candidate:
     ) -> Self:
         """For a unit from another back end, whose thread is its file."""
         terms = " ".join([*running, *further])
-        values = vars(unit) | {"day": unit.day and unit.day.isoformat()}
+        values: dict[str, Any] = vars(unit) | {"day": unit.day and unit.day.isoformat()}
         return cls(id_, unit.path, unit.line, len(running), terms, " ".join(context), **values)
 
     @cached_property

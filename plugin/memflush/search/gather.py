@@ -56,14 +56,17 @@ def _newest_matches(database: Database, terms: list[str], viewer: Viewer, count:
     return [row["id"] for row in rows]
 
 
-def with_neighbours(database: Database, ids: list[int], viewer: Viewer) -> list[Candidate]:
+def with_neighbours(
+    database: Database, ids: list[int], viewer: Viewer, besides: Iterable[Candidate] = ()
+) -> list[Candidate]:
     rows = database.rows(
         f"""SELECT {COLUMNS} FROM units WHERE {visible("units")} AND id IN (
                 SELECT near.id FROM json_each(:ids)
                 CROSS JOIN units AS found ON found.id = value
                 CROSS JOIN units AS near ON near.thread = found.thread
-                    AND near.place BETWEEN found.place - {REACH} AND found.place + {REACH})""",
-        {"ids": as_json(ids), **seen_by(viewer)},
+                    AND near.place BETWEEN found.place - {REACH} AND found.place + {REACH}
+                WHERE near.id NOT IN (SELECT value FROM json_each(:known)))""",
+        {"ids": as_json(ids), "known": as_json([each.id for each in besides]), **seen_by(viewer)},
     )
     return [Candidate(*row) for row in rows]
 

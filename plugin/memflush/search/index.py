@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,7 +26,7 @@ from memflush.search.relations.neighbourhood import Neighbourhood, neighbourhood
 from memflush.search.relations.statements import Graph
 from memflush.search.reranking import reranked
 from memflush.search.retrieval import Wanted, retrieve
-from memflush.search.scan import Meaning, VectorScan
+from memflush.search.scan import Cosines, Meaning, VectorScan
 from memflush.search.units import Unit
 from memflush.text import clean, fingerprint
 from memflush.transcripts.journal import Journal
@@ -94,7 +95,7 @@ class Index:
         query: str,
         viewer: Viewer,
         count: int,
-        meaning: Meaning | None = None,
+        meaning_of: Callable[[], Meaning | None] = lambda: None,
         leave_out: Callable[[Hit], bool] | None = None,
         today: date | None = None,
     ) -> list[Found]:
@@ -104,11 +105,13 @@ class Index:
             query, viewer, min(max(count, 0), _MOST_HITS), day, leave_out, self._follows_relations
         )
 
-        def gather(database: Database) -> list[Found]:
-            cosines = self._scan.cosines(database, meaning, viewer) if meaning else None
-            return retrieve(database, wanted, cosines, self._weights)
+        def cosines(database: Database) -> Cosines | None:
+            meaning = meaning_of()
+            return self._scan.cosines(database, meaning, viewer) if meaning else None
 
-        return self._read(gather)
+        return self._read(
+            lambda database: retrieve(database, wanted, partial(cosines, database), self._weights)
+        )
 
     def neighbourhood(self, name: str, viewer: Viewer, hops: int) -> Neighbourhood:
         today = datetime.now(self._zone).date()

@@ -41,9 +41,8 @@ class Outpost:
         answer = self._workers.start(lambda: self.backend.gather(question))
         found = built_in()
         try:
-            own = answer.result(patience.seconds_left)
+            own = patience.wait_for(answer)
         except (MemflushError, OSError) as error:
-            answer.cancel()
             reason = "it did not answer in time" if isinstance(error, TimeoutError) else str(error)
             notices.append(f"{self.backend.without_it}: {reason.rstrip('.')}.")
             return found

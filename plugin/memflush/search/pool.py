@@ -24,6 +24,7 @@ class Pool:
     def __init__(self, candidates: Iterable[Candidate]) -> None:
         self.candidates = all_ = sorted(candidates, key=lambda each: (each.thread, each.place, each.id))
         self.ids = np.array([each.id for each in all_], np.int64)
+        self.days = np.array([each.day or "" for each in all_], "S10")
         self.lengths = np.array([each.length for each in all_], np.int64)
         self.asks = np.array([asks(each.text) for each in all_], bool)
         self.is_turn = np.array([each.speaker and each.item is None for each in all_], bool)
@@ -37,13 +38,16 @@ class Pool:
         return len(self.candidates)
 
     def said_by(self, speakers: Collection[str]) -> np.ndarray:
-        return np.array([name in speakers for name in self.speakers], bool)[self._speakers]
+        return np.array([name in speakers for name in self.speakers], bool).take(self._speakers)
 
-    def context_has(self, choices: Sequence[Collection[str]]) -> np.ndarray:
-        """A column for each choice of terms: whether the headings, file name, speaker or day have one."""
-        distinct = [set(context.split()) for context in self._contexts]
-        has = [[not context.isdisjoint(terms) for terms in choices] for context in distinct]
-        return np.array(has, bool).reshape(len(distinct), len(choices))[self._context_numbers]
+    def context_has(self, terms: Sequence[str]) -> np.ndarray:
+        """A column for each term: whether it is in the headings, file name, speaker or day."""
+        columns = {term: column for column, term in enumerate(terms)}
+        has = np.zeros((len(self._contexts), len(terms)), bool)
+        for row, context in enumerate(self._contexts):
+            for term in filter(columns.__contains__, context.split()):
+                has[row, columns[term]] = True
+        return has.take(self._context_numbers, axis=0)
 
     def occurrences(self, terms: Sequence[str]) -> "Occurrences":
         columns = {term: column for column, term in enumerate(terms)} | {_END: -2}
@@ -104,15 +108,12 @@ class Ranking:
         for name, values in parts.items():
             self._table[:, PARTS.index(name)] = values
         self.totals = self._table.sum(axis=1)
+        rows = np.lexsort((pool.ids, pool.days, self.totals.round(6)))[::-1]
+        self.order: list[int] = rows[self.totals[rows] > 0].tolist()
+        """The rows that have a score, by their `standing`."""
 
     def __iter__(self) -> Iterator[Ranked]:
-        return (Ranked(self.pool.candidates[row], self._score(row)) for row in self.order().tolist())
-
-    def order(self) -> np.ndarray:
-        """The rows that have a score, by their `standing`."""
-        days = np.array([each.day or "" for each in self.pool.candidates], "U10")
-        rows = np.lexsort((self.pool.ids, days, self.totals.round(6)))[::-1]
-        return np.asarray(rows[self.totals[rows] > 0])
+        return (Ranked(self.pool.candidates[row], self._score(row)) for row in self.order)
 
     def score_of(self, candidate: Candidate) -> Score:
         rows = np.flatnonzero(self.pool.ids == candidate.id)

@@ -26,6 +26,8 @@ _SURROUNDINGS_OF_A_SPEAKER = 0.1
 _SPEAKER = 0.5
 _DATE = 3.0
 _FURTHER = 0.7
+_MOST_TERMS = 256
+"""A pasted page of Chinese has thousands, and each is a column in every matrix."""
 _SMALLEST_INDEX = 200
 """In one that is smaller, a word that is there would seem common beside any that is not."""
 
@@ -50,17 +52,17 @@ class Statistics:
 
 def rank(query: Query, pool: Pool, statistics: Statistics) -> Ranking:
     """Of the candidates that match, or that are turns of a dialogue next to one that does."""
-    terms, keywords = list(query.weights), set(query.keywords)
+    terms, keywords = _worthiest_terms(query, statistics), set(query.keywords)
     worth = np.array([query.weights[term] * statistics.rarity(term) for term in terms])
     occurrences = pool.occurrences(terms)
     own = worth * _bm25(occurrences, len(terms), pool, statistics)
     around = _neighbours(own, pool)
-    in_heading = pool.context_has([[term] for term in terms]) & (own == 0)
+    in_heading = pool.context_has(terms) & (own == 0)
     named = speakers_named(query, pool)
     in_period, for_dates = _dates(query, pool, statistics)
     parts = {
         "words": own.sum(axis=1),
-        "phrases": _PHRASE * _phrases(query, occurrences, pool, statistics),
+        "phrases": _PHRASE * _phrases(query, terms, occurrences, pool, statistics),
         "heading": _HEADING * (worth * in_heading).sum(axis=1),
         "neighbours": np.maximum(around - own, 0).sum(axis=1),
         "surroundings": (_SURROUNDINGS_OF_A_SPEAKER if named else _SURROUNDINGS)
@@ -91,6 +93,13 @@ def coverage_of(query: Query, statistics: Statistics) -> Coverage:
     return coverage
 
 
+def _worthiest_terms(query: Query, statistics: Statistics) -> list[str]:
+    def worth(term: str) -> float:
+        return query.weights[term] * statistics.rarity(term) if term in statistics.frequencies else 0
+
+    return sorted(query.weights, key=worth, reverse=True)[:_MOST_TERMS]
+
+
 def _bm25(occurrences: Occurrences, terms: int, pool: Pool, statistics: Statistics) -> np.ndarray:
     cells = occurrences.rows * terms + occurrences.columns
     counts = np.bincount(cells, minlength=len(pool) * terms).reshape(len(pool), terms)
@@ -98,9 +107,11 @@ def _bm25(occurrences: Occurrences, terms: int, pool: Pool, statistics: Statisti
     return np.asarray(counts * (_K1 + 1) / (counts + damping[:, None]))
 
 
-def _phrases(query: Query, occurrences: Occurrences, pool: Pool, statistics: Statistics) -> np.ndarray:
+def _phrases(
+    query: Query, terms: Sequence[str], occurrences: Occurrences, pool: Pool, statistics: Statistics
+) -> np.ndarray:
     """Pairs of terms, which in Vietnamese are the words. They are not indexed, so are counted here."""
-    terms, (rows, columns, positions) = list(query.weights), vars(occurrences).values()
+    rows, columns, positions = occurrences.rows, occurrences.columns, occurrences.positions
     follows = (np.diff(rows) == 0) & (np.diff(positions) == 1) & (positions < pool.lengths[rows])[1:]
     pairs = np.column_stack([rows[1:], columns[:-1], columns[1:]])[follows]
     holders: dict[Sequence[str], set[int]] = defaultdict(set)
@@ -119,7 +130,7 @@ def _neighbours(own: np.ndarray, pool: Pool) -> np.ndarray:
     for distance in range(1, REACH + 1):
         nearby = np.maximum(pool.beside(-distance, own), pool.beside(distance, own))
         best = np.maximum(best, _NEIGHBOUR * _FURTHER ** (distance - 1) * nearby)
-    return best
+    return np.asarray(best)
 
 
 def _dates(query: Query, pool: Pool, statistics: Statistics) -> tuple[np.ndarray, np.ndarray]:
@@ -127,8 +138,11 @@ def _dates(query: Query, pool: Pool, statistics: Statistics) -> tuple[np.ndarray
 
     A period counts like a word: the fewer units it holds, the more.
     """
-    named = [period.terms for period in query.periods]
-    spans = named + [frozenset([period.wider]) for period in query.periods if period.wider]
-    within = pool.context_has(spans)
-    worth = np.array([statistics.rarity(*terms) for terms in spans])
-    return within[:, : len(named)].any(axis=1), (within * worth).sum(axis=1)
+    in_period, earned = np.zeros(len(pool), bool), np.zeros(len(pool))
+    for period in query.periods:
+        within = pool.context_has(list(period.terms)).any(axis=1)
+        in_period |= within
+        earned += statistics.rarity(*period.terms) * within
+        if period.wider:
+            earned += statistics.rarity(period.wider) * pool.context_has([period.wider])[:, 0]
+    return in_period, earned

@@ -30,7 +30,7 @@ _BY_KEYWORDS_IF_LARGE = 50
 """There the matches lie apart, so each brings four neighbours, and as many units are ranked as elsewhere."""
 _BY_MEANING = 40
 _LEADERS = 20
-_QUESTION = re.compile(r"[^.!?。！？\n]*[?？]")
+_QUESTION = re.compile(r"(?<![^.!?。！？\n])[^.!?。！？\n]*+[?？]")
 _LONGEST_QUESTION = 200
 _LONGEST_FILLER = 12
 
@@ -45,18 +45,23 @@ class Wanted:
     follows_relations: bool = True
 
 
-def retrieve(database: Database, wanted: Wanted, cosines: Cosines | None, weights: Weights) -> list[Found]:
+def retrieve(
+    database: Database, wanted: Wanted, by_meaning: Callable[[], Cosines | None], weights: Weights
+) -> list[Found]:
+    """`by_meaning` may wait for the embedder, so all that needs only the words comes before it."""
     viewer = wanted.viewer
     query = parse_query(wanted.query, wanted.today)
     statistics = gather.statistics_for(database, query)
     enough = _BY_KEYWORDS_IF_LARGE if segments.sealed_through(database) else _BY_KEYWORDS
     ids = gather.keyword_matches(database, query, statistics, viewer, max(enough, wanted.count))
+    matches = gather.with_neighbours(database, ids, viewer)
+    cosines = by_meaning()
     nearest = cosines.nearest(_BY_MEANING) if cosines else []
-    pool = Pool(gather.with_neighbours(database, ids + nearest, viewer))
+    pool = Pool(matches + gather.with_neighbours(database, nearest, viewer, besides=matches))
     closeness = cosines.above_usual(pool.ids) if cosines else {}
     by_keywords = rank(query, pool, statistics)
     coverage = coverage_of(query, statistics)
-    leaders = (pool.candidates[row] for row in by_keywords.order()[:_LEADERS])
+    leaders = (pool.candidates[row] for row in by_keywords.order[:_LEADERS])
     best_coverage = max(map(coverage, leaders), default=0)
     ranking = fuse(by_keywords, closeness, weights.given(best_coverage), speakers_named(query, pool))
 

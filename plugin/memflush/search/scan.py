@@ -154,7 +154,7 @@ def _exact_cosines(database: Database, meaning: Meaning, sketched: int, ids: lis
 
 def _products(codes: np.ndarray, query: np.ndarray) -> np.ndarray:
     """Unlike `@`, this wakes no pool of threads to compete with the models."""
-    return np.asarray(np.einsum("ij,j", codes.astype(np.float32), query))
+    return np.asarray(np.einsum("ij,j", codes, query))
 
 
 def _lengths(codes: np.ndarray) -> np.ndarray:

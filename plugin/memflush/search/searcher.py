@@ -3,9 +3,10 @@
 import logging
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from typing import TypeVar
 
 from memflush.audience import Viewer
@@ -102,12 +103,14 @@ class Searcher:
         """All that search and recall know of where candidates come from."""
         self._last_used = self._clock()
         notices: list[str] = []
-        meaning = self._try(lambda: self._meaning_of(query), deadline.halfway(), notices, "Keywords only")
-        built_in = partial(self._index.gather, query, viewer, count, meaning, leave_out)
+        # The embedder reads the query while the index is searched for its words.
+        embedding = self._workers.start(lambda: self._meaning_of(query))
+        meaning_of = cache(partial(_waited_for, embedding, deadline.halfway(), notices, "Keywords only"))
+        built_in = partial(self._index.gather, query, viewer, count, meaning_of, leave_out)
         if self._outpost is None:
             return Gathered(built_in(), notices)
         today = datetime.fromtimestamp(self._clock(), self._settings.zone).date()
-        question = Question(query, viewer, count, today, meaning)
+        question = Question(query, viewer, count, today, meaning_of())
         return Gathered(self._outpost.gather(question, built_in, leave_out, deadline, notices), notices)
 
     def embedder(self) -> Embedder | None:
@@ -199,13 +202,17 @@ class Searcher:
         return meaning
 
     def _try(self, work: Callable[[], T], deadline: Deadline, notices: list[str], outcome: str) -> T | None:
-        try:
-            return self._workers.run(work, deadline)
-        except TimeoutError:
-            notices.append(f"{outcome}: the model was not ready in time.")
-        except (MemflushError, OSError) as error:
-            notices.append(f"{outcome}: {str(error).rstrip('.')}.")
-        return None
+        return _waited_for(self._workers.start(work), deadline, notices, outcome)
+
+
+def _waited_for(work: Future[T], deadline: Deadline, notices: list[str], outcome: str) -> T | None:
+    try:
+        return deadline.wait_for(work)
+    except TimeoutError:
+        notices.append(f"{outcome}: the model was not ready in time.")
+    except (MemflushError, OSError) as error:
+        notices.append(f"{outcome}: {str(error).rstrip('.')}.")
+    return None
 
 
 def _readable(query: str) -> str:

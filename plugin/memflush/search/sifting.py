@@ -7,7 +7,7 @@ import numpy as np
 
 from memflush.audience import Viewer
 from memflush.search.audiences import Audiences
-from memflush.search.sketch import Sketch, turned
+from memflush.search.sketch import Sketch, probes
 
 ROUGHLY_NEAREST = 8_192
 """About how many get a closer look."""
@@ -41,20 +41,20 @@ def sift(runs: Sequence[Sketched], query: np.ndarray, viewer: Viewer) -> Sifted:
     visible = [(run, rows) for run in runs if len(rows := _rows_seen(run, viewer))]
     if not visible:
         return Sifted([], 0, 0)
-    query = turned(query)
+    asked = probes(query, [run.sketch for run, _ in visible])
     rough = []
-    for run, rows in visible:
-        values = run.sketch.rough_cosines(query)
+    for (run, rows), probe in zip(visible, asked, strict=True):
+        values = run.sketch.rough_cosines(probe)
         rough.append(values if len(rows) == len(values) else values[rows])
 
     bar = _bar(rough, ROUGHLY_NEAREST)
     ids, estimates, close = [], [], []
-    for (run, rows), values in zip(visible, rough, strict=True):
+    for (run, rows), probe, values in zip(visible, asked, rough, strict=True):
         places = np.flatnonzero(values >= bar)
         passed = places if isinstance(rows, range) else rows[places]
         ids.append(run.ids[passed])
         estimates.append(values[places])
-        close.append(run.sketch.only(passed).close_cosines(query))
+        close.append(run.sketch.only(passed).close_cosines(probe))
 
     chosen = np.sort(np.argsort(np.concatenate(close))[-CLOSELY_NEAREST:])
     return Sifted(

@@ -2,10 +2,11 @@
 
 A model's vectors crowd around a centre, so their own signs say little. Each is split into the centre, a step
 along the centre's direction, which is kept as a number, and the rest, of which only the signs are kept.
-All this is done on `turned` vectors, and a query must be turned too.
+All this is done on `turned` vectors.
 """
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -15,6 +16,21 @@ _TINY = 1e-12
 _SLICE_ROWS = 1_024
 _TELLING_SHARE = 0.6
 """Of a query's dimensions. In the others it is so near zero that its sign would only add noise."""
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A query, split as the vectors of one sketch are."""
+
+    of_centre: float
+    step: float
+    rest: np.ndarray
+    signs: np.ndarray
+    telling: np.ndarray
+    """Which of the signs are compared."""
+    told: int
+    """How many those are."""
+    worth_of_a_sign: float
 
 
 @dataclass(frozen=True)
@@ -43,33 +59,39 @@ class Sketch:
     def only(self, rows: np.ndarray) -> Self:
         return type(self)(self.centre, self.steps[rows], self.scales[rows], self.signs[:, rows])
 
-    def rough_cosines(self, query: np.ndarray) -> np.ndarray:
+    def rough_cosines(self, probe: Probe) -> np.ndarray:
         """By counting the signs that differ from the query's."""
-        step, rest = _split(query, self.centre)
-        sizes = np.abs(rest)
-        telling = sizes >= np.sort(sizes)[-round(_TELLING_SHARE * len(sizes))]
         differing, counts = np.empty(len(self.steps), np.uint64), np.empty(self.signs.shape, np.uint8)
-        for n, (signs, mask) in enumerate(_words(np.array([rest > 0, telling])).T):
-            np.bitwise_xor(self.signs[n], signs, out=differing)  # in place, to stay in the processor's cache
+        for signs, asked, mask, count in zip(self.signs, probe.signs, probe.telling, counts, strict=True):
+            np.bitwise_xor(signs, asked, out=differing)  # in place, to stay in the processor's cache
             differing &= mask
-            np.bitwise_count(differing, out=counts[n])
-        told = int(np.count_nonzero(telling))
-        agreement = counts.sum(axis=0, dtype=np.min_scalar_type(told)).astype(np.float32)
-        agreement -= told / 2
-        agreement *= -2 * (rest @ rest) / max(sizes @ telling, _TINY)
-        return self._cosines(query, step, agreement)
+            np.bitwise_count(differing, out=count)
+        agreement = counts.sum(axis=0, dtype=np.min_scalar_type(probe.told)).astype(np.float32)
+        agreement -= probe.told / 2
+        agreement *= -2 * probe.worth_of_a_sign
+        return self._cosines(probe, agreement)
 
-    def close_cosines(self, query: np.ndarray) -> np.ndarray:
+    def close_cosines(self, probe: Probe) -> np.ndarray:
         """With the query at full precision, at some thirty times the cost."""
-        step, rest = _split(query, self.centre)
-        bits = np.unpackbits(self.signs.T.copy().view(np.uint8), axis=1, count=len(query))
-        return self._cosines(query, step, 2 * np.einsum("ij,j", bits.astype(np.float32), rest) - rest.sum())
+        bits = np.unpackbits(self.signs.T.copy().view(np.uint8), axis=1, count=len(probe.rest))
+        return self._cosines(probe, 2 * np.einsum("ij,j", bits, probe.rest) - probe.rest.sum())
 
-    def _cosines(self, query: np.ndarray, step: np.ndarray, along_signs: np.ndarray) -> np.ndarray:
-        cosines: np.ndarray = self.scales * along_signs
-        cosines += step * self.steps
-        cosines += query @ self.centre
-        return cosines
+    def _cosines(self, probe: Probe, along_signs: np.ndarray) -> np.ndarray:
+        along_signs *= self.scales
+        along_signs += probe.step * self.steps
+        along_signs += probe.of_centre
+        return along_signs
+
+
+def probes(query: np.ndarray, sketches: Sequence[Sketch]) -> list[Probe]:
+    """One for each sketch, all made at once."""
+    query, centres = turned(query), np.array([sketch.centre for sketch in sketches])
+    steps, rests = _split(query, centres)
+    sizes = np.abs(rests)
+    telling = sizes >= np.sort(sizes)[:, -round(_TELLING_SHARE * len(query)), None]
+    worths = np.square(rests).sum(axis=1) / (sizes * telling).sum(axis=1).clip(min=_TINY)
+    columns = (np.einsum("ij,j", centres, query), steps, rests, _words(rests > 0), _words(telling))
+    return list(map(Probe, *columns, telling.sum(axis=1).tolist(), worths))
 
 
 def turned(vectors: np.ndarray) -> np.ndarray:
@@ -88,8 +110,8 @@ def _unit_length(codes: np.ndarray) -> np.ndarray:
 
 def _split(vectors: np.ndarray, centre: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """How far they go in the centre's direction, and what is left."""
-    direction = centre / max(float(np.sqrt(centre @ centre)), _TINY)
-    step = np.einsum("...j,j", vectors, direction)
+    direction = centre / np.linalg.norm(centre, axis=-1, keepdims=True).clip(min=_TINY)
+    step = np.einsum("...j,...j", vectors, direction)
     return step, vectors - step[..., None] * direction
 
 

@@ -34,6 +34,12 @@ class Deadline:
         """For a step that must leave time to do without it."""
         return Deadline(self.at - self.seconds_left / 2)
 
+    def wait_for(self, outcome: Future[T]) -> T:
+        try:
+            return outcome.result(self.seconds_left)
+        finally:
+            outcome.cancel()
+
 
 class Workers:
     """Unlike the threads of a `ThreadPoolExecutor`, one that hangs does not keep the process alive."""
@@ -47,11 +53,7 @@ class Workers:
 
     def run(self, work: Callable[[], T], deadline: Deadline) -> T:
         """The work's result, or `TimeoutError`. Work that has begun goes on, so a late model still loads."""
-        outcome = self.start(work)
-        try:
-            return outcome.result(deadline.seconds_left)
-        finally:
-            outcome.cancel()
+        return deadline.wait_for(self.start(work))
 
     def start(self, work: Callable[[], T]) -> Future[T]:
         outcome: Future[T] = Future()

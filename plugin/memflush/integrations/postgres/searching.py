@@ -48,7 +48,7 @@ def search(connection: Connection, source: str, question: Question, weights: Wei
     ranked = fuse(rank(query, Pool(pool), statistics), closeness, weights.given(max(map(coverage, pool))))
     return [
         Found(attributed(Hit.of(each.unit, entry.score), members[each.id]), coverage(each))
-        for entry in islice(ranked, question.count)
+        for entry in islice(ranked, min(question.count, len(pool)))
         for each in [entry.candidate]
     ]
 

@@ -154,9 +154,11 @@ def _tie(ours: Entity, theirs: Entity, frequencies: Mapping[str, int]) -> Tie | 
 
 def _likeness(ours: Sequence[str], theirs: Sequence[str]) -> float:
     """Olga may well be Olga Brandt, but the billing service is not the cleaning service."""
+    if ours == theirs:
+        return 1
     shared = SequenceMatcher(None, ours, theirs).find_longest_match()
     if shared.size == min(len(ours), len(theirs)):
-        return 1 if ours == theirs else _PART_OF_ONE
+        return _PART_OF_ONE
     if shared.size > 1 + is_unspaced(ours[shared.a]):
         return _PART_OF_ONE
     return _SAME_OPENING if shared.a == shared.b == 0 or shared.size > 1 else _SAME_WORDS

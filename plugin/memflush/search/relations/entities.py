@@ -63,6 +63,7 @@ def named(name: str, standing: float = NAME) -> Entity:
     return Entity(name, tuple(keys), standing)
 
 
+@lru_cache(maxsize=2_000)
 def title_of(path: str, heading: str) -> str:
     """What the passages under a heading are about: it, or else their file. A day or MEMORY.md is no topic."""
     titles = [*reversed(heading.split(" › ")), PurePosixPath(path).stem if "/" in path else ""]
