@@ -26,7 +26,7 @@ _SURROUNDINGS_OF_A_SPEAKER = 0.1
 _SPEAKER = 0.5
 _DATE = 3.0
 _FURTHER = 0.7
-_MOST_TERMS = 256
+_MOST_TERMS = 1_000
 """A pasted page of Chinese has thousands, and each is a column in every matrix."""
 _SMALLEST_INDEX = 200
 """In one that is smaller, a word that is there would seem common beside any that is not."""
