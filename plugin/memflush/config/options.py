@@ -47,6 +47,7 @@ def folder(path: str) -> Path:
 
 
 ENABLED = Option("compaction.memoryFlush.enabled", "flush.enabled", bool, inherited=True)
+DAY_SECONDS = 86_400
 DAILY_CAP = Option("compaction.memoryFlush.dailyInputTokens", "flush.daily_input_tokens", int)
 MODEL = Option("compaction.memoryFlush.model", "flush.model", str, inherited=True)
 

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from functools import partial
 
+from memflush.config.options import DAY_SECONDS
 from memflush.curation.erasure import Erasure, pattern_of
 from memflush.notes.blocks import without_lines
 from memflush.notes.relation import without_relations
@@ -15,7 +16,6 @@ from memflush.transcripts.message import Skip
 
 GAP = "[forgotten]"
 
-_DAY = 86_400
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _TEXT_COLUMNS = {
     "findings": ("text", "quote", "reason"),
@@ -50,7 +50,7 @@ def expired_messages(store: Store) -> list[str]:
         return []
     rows = store.journal.db.rows(
         "SELECT key FROM messages WHERE at < ? AND state != 'pending' AND (text != '' OR calls != '')",
-        [store.clock() - days * _DAY],
+        [store.clock() - days * DAY_SECONDS],
     )
     return [row["key"] for row in rows]
 

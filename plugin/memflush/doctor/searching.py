@@ -67,7 +67,7 @@ def recall(store: Store) -> Iterator[Check]:
 def _unsearchable_notes(store: Store) -> Iterator[Check]:
     workspace = store.settings.workspace
     reasons: dict[str, object] = {}
-    for path, status in find_notes(workspace, store.settings.search.paths, reasons.__setitem__).items():
+    for path, status in find_notes(workspace, store.settings.search.paths, reasons.__setitem__).notes.items():
         if status.st_size > MAX_NOTE_BYTES:
             reasons[path] = f"it is larger than {MAX_NOTE_BYTES >> 20} MB"
         elif not os.access(workspace / path, os.R_OK):

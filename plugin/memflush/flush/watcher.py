@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from functools import cache
 from itertools import islice
 
+from memflush.config.options import DAY_SECONDS
 from memflush.config.settings import Settings
 from memflush.flush.ledger import Ledger
 from memflush.flush.receipts import FORGOTTEN, Receipts
@@ -18,7 +19,6 @@ from memflush.transcripts.message import Boundary, Entry, Role, Skip
 from memflush.transcripts.source import Json, Line, Problem, Session, Source
 from memflush.transcripts.speakers import is_excluded
 
-_DAY = 86_400
 _BATCH_LINES = 200
 _BATCH_BYTES = 4 * 1024 * 1024
 
@@ -175,7 +175,7 @@ class Watcher:
 
     def _is_too_old(self, at: float) -> bool:
         days = self._settings.curation.keep_transcript_days
-        return 0 < days < (self._clock() - at) / _DAY
+        return 0 < days < (self._clock() - at) / DAY_SECONDS
 
     def _demand(self, session: str, gauge: Gauge, reason: Reason) -> Gauge:
         self._schedule.add(session, reason, gauge.context_tokens, self.limits(session).threshold)

@@ -34,7 +34,7 @@ def server_for(memory: Memory) -> MCPServer:
 
     @server.tool(annotations=_READS, structured_output=False)
     def search(query: Text, limit: Annotated[int, Field(ge=1, le=50)] | None = None) -> str:
-        """Search the notes and conversations. Each hit ends with its date and its `path:line`."""
+        """Search the notes and conversations. Each hit ends with its date and a reference for `expand`."""
         with _telling_the_agent():
             return display.hits(memory.search(query, limit))
 
@@ -46,7 +46,7 @@ def server_for(memory: Memory) -> MCPServer:
 
     @server.tool(annotations=_READS, structured_output=False)
     def expand(reference: Text, reach: Annotated[int, Field(ge=0, le=20)] = REACH) -> str:
-        """Show the words around a hit's `path:line` or an item's id, `reach` messages on each side."""
+        """Show the words around the reference at the end of a hit, `reach` messages on each side."""
         with _telling_the_agent():
             return memory.expand(reference, reach).text
 

@@ -30,7 +30,7 @@ def _uses_fetched_models(settings: Settings) -> bool:
 
 def _latest_passages(settings: Settings) -> list[str]:
     # Not `search.paths`, where the host's English templates would outvote a few notes.
-    notes = find_notes(settings.workspace, (), complain=lambda path, reason: None)
+    notes = find_notes(settings.workspace, (), complain=lambda path, reason: None).notes
     found = []
     for path in sorted(notes, key=lambda path: notes[path].st_mtime)[-_LATEST_FILES:]:
         with suppress(OSError):

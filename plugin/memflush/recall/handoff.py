@@ -58,7 +58,7 @@ class Handoff:
             return ""
         snapshot = self._snapshot("handoff", cycle, viewer)
         has_landed = context.has_landed(self._journal, cycle)  # asked first, so the notes have all of it
-        self._index.refresh_notes()
+        self._index.refresh_notes(glance=True)
         if snapshot.marks is None:
             entries = self._carried(cycle, viewer)
         else:
@@ -72,7 +72,7 @@ class Handoff:
     def opening(self, viewer: Viewer, session: str | None, loaded: Collection[str]) -> str:
         if not (viewer.sees(PRIVATE, None) and self._settings.opening_tokens):
             return ""
-        self._index.refresh_notes()
+        self._index.refresh_notes(glance=True)
         cycle = context.cycle_of(self._journal, session, BoundaryKind.RESET) if session else None
         snapshot = cycle and self._snapshot("opening", cycle, viewer)
         if snapshot and snapshot.marks is not None:
@@ -116,14 +116,10 @@ class Handoff:
         units = [unit for unit in reversed(units) if unit.path not in loaded]
         noted = _seen(self._index.lineage([*frozen, *(unit.item for unit in units if unit.item)]), owner)
         items = {e.item.id: _item_line(e) for e in noted if e.item.id in frozen or e.holds(day)}
-        questions = [
-            _item_line(entry)
-            for entry in _newest_first(_seen(self._index.items_of_kind(Kind.OPEN_QUESTION), owner))
-            if entry.holds(day) and entry.path not in loaded
-        ]
+        questions = map(_item_line, self._index.open_questions(owner, day, loaded, _MOST_QUESTIONS))
         notes = [items.get(unit.item) if unit.item else _prose_line(unit) for unit in units]
         kept = [items[mark] for mark in frozen if mark in items]
-        return list(dict.fromkeys([*questions[:_MOST_QUESTIONS], *filter(None, notes), *kept]))
+        return list(dict.fromkeys([*questions, *filter(None, notes), *kept]))
 
     def _snapshot(self, name: str, cycle: context.Cycle, viewer: Viewer) -> "_Snapshot":
         who = fingerprint(viewer.chats is None or sorted(viewer.chats), viewer.agent)

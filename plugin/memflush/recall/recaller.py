@@ -131,7 +131,7 @@ class Recaller:
     ) -> None:
         marks = self._handoff.marks_in_prompt(cycle, viewer) if cycle else []
         if trace.gate.is_open:
-            self._index.refresh_notes()
+            self._index.refresh_notes(glance=True)
         elif not marks:
             return
         messages = context.message_keys(self._journal, cycle.session, cycle.kept_from) if cycle else set()

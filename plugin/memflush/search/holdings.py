@@ -3,6 +3,7 @@
 Nobody tells a back end of a correction, a verdict or `forget`. They all show as a difference from this.
 """
 
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -13,14 +14,13 @@ from pathlib import PurePosixPath
 from memflush.audience import OWNER
 from memflush.config.settings import Settings
 from memflush.search.index import Index
-from memflush.search.note_files import find_notes
+from memflush.search.note_files import find_notes, is_fresh, signature_of
 from memflush.search.schema import as_json
 from memflush.search.units import Unit, units_of_message
 from memflush.text import fingerprint
 from memflush.transcripts.journal import DIALOGUE, Journal
 
 _ALL_LINES = 2**31
-_COARSEST_CLOCK_SECONDS = 2
 _SAID_IN = f"chat IN (SELECT value FROM json_each(?)) AND {DIALOGUE}"
 
 
@@ -70,24 +70,17 @@ class Holdings:
 
     def stamp(self, scope: Scope) -> str:
         """It differs whenever the snapshot may."""
-        files = [
-            # Two edits in one tick of the file system's clock look like one, so a fresh file counts again.
-            (
-                path,
-                s.st_size,
-                s.st_ctime_ns,
-                s.st_mtime_ns,
-                time.time() - s.st_mtime < _COARSEST_CLOCK_SECONDS,
-            )
-            for path, s in find_notes(self._settings.workspace, self._settings.search.paths, _ignore).items()
-        ]
+        notes, now = self._notes(), time.time()
+        files = [(path, signature_of(status), is_fresh(status, now)) for path, status in notes.items()]
         sql = f"SELECT count(*) || ' ' || total(length(text)) FROM messages WHERE {_SAID_IN}"
         messages = scope.chats and self._journal.db.value(sql, (as_json(scope.chats),))
         return fingerprint(scope, self._today(), files, messages)
 
     def paths(self, scope: Scope) -> list[str]:
-        found = find_notes(self._settings.workspace, self._settings.search.paths, _ignore)
-        return list(filter(scope.covers, found))
+        return list(filter(scope.covers, self._notes()))
+
+    def _notes(self) -> dict[str, os.stat_result]:
+        return find_notes(self._settings.workspace, self._settings.search.paths, _ignore).notes
 
     def _passages(self, scope: Scope) -> Iterator[Passage]:
         self._index.refresh_notes()

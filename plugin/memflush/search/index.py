@@ -1,7 +1,7 @@
 """The search index of one workspace. Threads and processes may use it at the same time."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import partial
@@ -14,7 +14,7 @@ from memflush.audience import Viewer
 from memflush.config.settings import Settings
 from memflush.database import Database
 from memflush.errors import MemflushError
-from memflush.notes.item import Item, Kind
+from memflush.notes.item import Item
 from memflush.search import items, lookup, purging, vectors
 from memflush.search.fitting import within_budget
 from memflush.search.fusion import Weights
@@ -61,12 +61,15 @@ class Index:
         except (sqlite3.Error, OSError) as error:
             raise MemflushError(f"Cannot open the search index {path}: {error}") from error
 
-    def refresh(self, progress: Progress | None = None) -> None:
-        """Take in changed notes and new messages. Work that was interrupted is resumed."""
-        self._run(lambda database: self._indexer.refresh(database, progress), progress)
+    def refresh(self, progress: Progress | None = None, *, glance: bool = False) -> None:
+        """Take in changed notes and new messages. Work that was interrupted is resumed.
 
-    def refresh_notes(self) -> None:
-        self._run(self._indexer.refresh_notes)
+        A `glance` may miss an edit in place of a daily note that has rested for a month.
+        """
+        self._run(lambda database: self._indexer.refresh(database, progress, glance=glance), progress)
+
+    def refresh_notes(self, *, glance: bool = False) -> None:
+        self._run(lambda database: self._indexer.refresh_notes(database, glance=glance))
 
     def far_behind(self) -> tuple[int, int] | None:
         """How many of the journal's messages have been taken in, and of how many, if much is left."""
@@ -135,12 +138,13 @@ class Index:
     def item(self, id: str) -> Entry | None:
         return self._read(lambda database: items.entry_by_id(database, id))
 
-    def items_of_kind(self, kind: Kind) -> list[Entry]:
-        return self._read(lambda database: items.entries_where(database, "kind", kind))
+    def open_questions(self, viewer: Viewer, day: date, besides: Collection[str], most: int) -> list[Entry]:
+        """The newest that hold on that day, but for those in the files `besides`."""
+        return self._read(lambda database: items.open_questions(database, viewer, day, besides, most))
 
     def items_of_session(self, session: str) -> list[Entry]:
         short = fingerprint(session, size=4)  # as the notes name it
-        return self._read(lambda database: items.entries_where(database, "session", short))
+        return self._read(lambda database: items.entries_of_session(database, short))
 
     def lineage(self, ids: Sequence[str]) -> list[Entry]:
         """These items, and all that came after them in their chains."""

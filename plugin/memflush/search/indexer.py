@@ -9,9 +9,10 @@ from datetime import datetime
 from memflush.config.settings import Settings
 from memflush.database import Database
 from memflush.search import writing
-from memflush.search.note_files import find_notes
+from memflush.search.note_files import find_notes, is_fresh, signature_of
 from memflush.search.note_units import read_note
 from memflush.search.units import thread_of, units_of_message
+from memflush.search.watchlist import Watchlist
 from memflush.text import decode, fingerprint
 from memflush.transcripts.journal import Journal
 
@@ -20,7 +21,6 @@ Progress = Callable[[int, int], None]
 MAX_NOTE_BYTES = 4 * 1024 * 1024
 _MESSAGES_PER_BATCH = 500
 _FAR_BEHIND = 2_000
-_COARSEST_CLOCK_SECONDS = 2
 
 log = logging.getLogger(__name__)
 
@@ -30,11 +30,12 @@ class Indexer:
         self._settings = settings
         self._journal = journal
         self._complaints: set[str] = set()
+        self._watchlist: Watchlist | None = None
 
-    def refresh(self, database: Database, progress: Progress | None = None) -> None:
+    def refresh(self, database: Database, progress: Progress | None = None, *, glance: bool = False) -> None:
         """Progress counts changed files and journal positions, and is reported only if there is work."""
         report = progress or (lambda done, total: None)
-        files = self._changed_notes(database)
+        files, watchlist = self._changed_notes(database, glance)
         source = self._follow_journal(database)
         first = writing.journal_cursor(database)[1]
         last = self._journal.last_position() if source else first
@@ -42,31 +43,38 @@ class Indexer:
         for done, file in enumerate(files, 1):
             self._index_note(database, *file)
             report(done, total)
+        self._watchlist = watchlist
         for position in self._index_messages(database, source, last) if source and last > first else ():
             report(total - (last - position), total)
 
-    def refresh_notes(self, database: Database) -> None:
-        for file in self._changed_notes(database):
+    def refresh_notes(self, database: Database, *, glance: bool = False) -> None:
+        files, watchlist = self._changed_notes(database, glance)
+        for file in files:
             self._index_note(database, *file)
+        self._watchlist = watchlist
 
     def far_behind(self, database: Database) -> tuple[int, int] | None:
         source, position = writing.journal_cursor(database)
         done, total = position if source == self._source() else 0, self._journal.last_position()
         return (done, total) if self._source() and total - done > _FAR_BEHIND else None
 
-    def _changed_notes(self, database: Database) -> list[tuple[str, os.stat_result]]:
-        """Drop the files that are gone, and list those that may have changed."""
+    def _changed_notes(
+        self, database: Database, glance: bool
+    ) -> tuple[list[tuple[str, os.stat_result]], Watchlist | None]:
+        """Drop the files that are gone. List those that may have changed, and what to watch after them."""
+        if glance and (watchlist := self._watchlist) and watchlist.is_unchanged():
+            return [], watchlist
         known = dict(map(tuple, database.rows("SELECT path, signature FROM files")))
-        found = find_notes(self._settings.workspace, self._settings.search.paths, self._complain)
-        for path in known.keys() - found.keys():
+        workspace, began = self._settings.workspace, time.time()
+        found = find_notes(workspace, self._settings.search.paths, self._complain)
+        for path in known.keys() - found.notes.keys():
             writing.drop_note(database, path)
-        return [(path, status) for path, status in found.items() if known.get(path) != _signature(status)]
+        changed = [(path, s) for path, s in found.notes.items() if known.get(path) != signature_of(s)]
+        return changed, Watchlist.of(workspace, found, began)
 
     def _index_note(self, database: Database, path: str, status: os.stat_result) -> None:
-        # A second edit within one tick of the file system's clock would leave the signature as it is.
-        # So a fresh file gets none, and is compared by content until it is older.
-        is_fresh = abs(time.time() - max(status.st_mtime, status.st_ctime)) < _COARSEST_CLOCK_SECONDS
-        signature = None if is_fresh else _signature(status)
+        # A fresh file gets no signature, and is compared by content until it is older.
+        signature = None if is_fresh(status, time.time()) else signature_of(status)
         indexed = database.value("SELECT content FROM files WHERE path = ?", (path,))
         try:
             if status.st_size > MAX_NOTE_BYTES:
@@ -119,7 +127,3 @@ class Indexer:
         if complaint not in self._complaints:
             self._complaints.add(complaint)
             log.warning("%s", complaint)
-
-
-def _signature(status: os.stat_result) -> str:
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"

@@ -1,10 +1,9 @@
 """The items of the notes, with the status that follows from what replaces what."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, fields
 from datetime import date
 from sqlite3 import Row
-from typing import Literal
 
 from memflush.audience import Viewer
 from memflush.database import Database
@@ -55,10 +54,22 @@ def all_entries(database: Database, viewer: Viewer) -> list[Entry]:
     return _entries(rows)
 
 
-def entries_where(database: Database, column: Literal["kind", "session"], value: str) -> list[Entry]:
-    return _entries(
-        database.rows(f"SELECT * FROM entries WHERE {column} = ? ORDER BY day, path, line", (value,))
+def entries_of_session(database: Database, session: str) -> list[Entry]:
+    sql = "SELECT * FROM entries WHERE session = ? ORDER BY day, path, line"
+    return _entries(database.rows(sql, (session,)))
+
+
+def open_questions(
+    database: Database, viewer: Viewer, day: date, besides: Collection[str], most: int
+) -> list[Entry]:
+    rows = database.rows(
+        f"""SELECT * FROM entries WHERE kind = :kind AND successor IS NULL AND coalesce(until >= :day, true)
+            AND path NOT IN (SELECT value FROM json_each(:besides)) AND {visible("entries")}
+            ORDER BY day DESC, line DESC, path LIMIT :most""",
+        {"kind": Kind.OPEN_QUESTION, "day": str(day), "besides": as_json(list(besides)), "most": most}
+        | seen_by(viewer),
     )
+    return _entries(rows)
 
 
 def count_recalls(database: Database, ids: Iterable[str], day: date) -> None:

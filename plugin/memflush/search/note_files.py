@@ -3,31 +3,49 @@
 import os
 import stat
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from memflush.notes.layout import CHAT_NOTES, PRIVATE_NOTES
 
 _ALWAYS = ("MEMORY.md", "USER.md", PRIVATE_NOTES)
 _HOST_DREAMS = f"/{PRIVATE_NOTES}/dreaming/"
+_COARSEST_CLOCK_SECONDS = 2
 
 
-def find_notes(
-    workspace: Path, patterns: Sequence[str], complain: Callable[[str, object], None]
-) -> dict[str, os.stat_result]:
-    """Each note by its path from the workspace. A file with several names is listed once."""
-    found: dict[str, os.stat_result] = {}
+@dataclass(frozen=True)
+class Listing:
+    notes: dict[str, os.stat_result]
+    """Each by its path from the workspace. A file with several names is listed once."""
+    folders: dict[Path, os.stat_result]
+    """Those in which notes were looked for, as they were before that."""
+
+
+def signature_of(status: os.stat_result) -> str:
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+
+
+def is_fresh(status: os.stat_result, now: float) -> bool:
+    """A second edit within one tick of the file system's clock would leave the signature as it is."""
+    return abs(now - max(status.st_mtime, status.st_ctime)) < _COARSEST_CLOCK_SECONDS
+
+
+def find_notes(workspace: Path, patterns: Sequence[str], complain: Callable[[str, object], None]) -> Listing:
+    found = Listing({}, {})
     seen: set[object] = set()
 
     def visit(path: str, name: str, *, follow_links: bool) -> None:
         if _HOST_DREAMS in f"/{name}/":
             return
         try:
-            status = os.stat(path, follow_symlinks=follow_links)  # noqa: PTH116 (Path is slow, and this runs every turn)
+            status = os.stat(path, follow_symlinks=follow_links)  # noqa: PTH116 (Path is slow, and there may be thousands)
             identity = (status.st_dev, status.st_ino or name)
             if identity in seen:
                 return
             if stat.S_ISDIR(status.st_mode):
                 seen.add(identity)
+                found.folders.setdefault(Path(path), status)
                 for child in sorted(os.listdir(path)):  # noqa: PTH208
                     if not child.startswith("."):
                         visit(
@@ -36,12 +54,14 @@ def find_notes(
             elif stat.S_ISREG(status.st_mode) and _is_note(name):
                 name.encode()  # SQLite cannot store a name that is not Unicode
                 seen.add(identity)
-                found[name] = status
+                found.notes[name] = status
         except FileNotFoundError:
             pass
         except (OSError, ValueError) as error:
             complain(name, error)
 
+    with suppress(OSError):
+        found.folders[workspace] = workspace.stat()
     # A link in a chat's folder could show that chat a private file.
     visit(f"{workspace}/{CHAT_NOTES}/", CHAT_NOTES, follow_links=False)
     for pattern in (*_ALWAYS, *patterns):

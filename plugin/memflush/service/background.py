@@ -167,8 +167,9 @@ class Background:
         """Finds what no hook has announced. For a new journal, that is everything."""
         store = self._store
         journal = store.journal.identity
+        is_due = journal != self._swept_journal or store.clock() - self._swept_at >= _SWEEP_SECONDS
         try:
-            if journal != self._swept_journal or store.clock() - self._swept_at >= _SWEEP_SECONDS:
+            if is_due:
                 self._start_watching()
                 intake.read_news(store, audit=True)
                 if journal != self._swept_journal:
@@ -176,9 +177,9 @@ class Background:
                 self._swept_journal, self._swept_at = journal, store.clock()
                 self._flusher.wake()
         finally:
-            store.index.refresh()
+            store.index.refresh(glance=not is_due)
             self._embedder.wake()
-        return _SWEEP_SECONDS
+        return min(max(self._swept_at + _SWEEP_SECONDS - store.clock(), 1), _SWEEP_SECONDS)
 
     def _log(self, run: Run) -> None:
         for result in run.results:

@@ -2,13 +2,13 @@
 
 import logging
 
+from memflush.config.options import DAY_SECONDS
 from memflush.curation import forgetting, promotion
 from memflush.curation.promotion import Distillation
 from memflush.store import Store
 from memflush.text import fingerprint
 
-_DAY = 86_400
-_PERIODS = {"daily": _DAY, "weekly": 7 * _DAY}
+_PERIODS = {"daily": DAY_SECONDS, "weekly": 7 * DAY_SECONDS}
 _REST_SECONDS = 600.0
 
 # In the journal, so that a restart neither repeats a chore nor tells of a proposal again.
@@ -31,7 +31,7 @@ class Chores:
     def do_what_is_due(self) -> float:
         """Returns the seconds until the next round."""
         store, options = self._store, self._store.settings.curation
-        if options.keep_transcript_days and self._is_due(_EXPIRED_AT, _DAY):
+        if options.keep_transcript_days and self._is_due(_EXPIRED_AT, DAY_SECONDS):
             if expired := forgetting.expire(store):
                 log.info("dropped the text of %d messages (keepTranscriptDays)", expired)
             store.journal.note(_EXPIRED_AT, store.clock())

@@ -29,6 +29,8 @@ def _scoped(function: Callable[..., int | None]) -> Callable[..., int | None]:
     ) -> int | None:
         from memflush.curation.audit import Scope
 
+        if day and since:
+            raise click.UsageError("Give --day or --since, and not both.")
         first = day or since
         return function(
             call, Scope(first.date() if first else None, day.date() if day else None, session), **own

@@ -49,7 +49,7 @@ def search(call: Call, query: str, limit: int | None, explain: bool) -> None:
 def expand(call: Call, reference: str, reach: int) -> None:
     """Show the messages around an item or a hit.
 
-    REFERENCE is an item's id, a message's key, or PATH:LINE as search prints it.
+    REFERENCE is an item's id, a message's key, or a note's PATH:LINE, as search prints them.
     """
     with call.memory() as memory:
         expansion = memory.expand(reference, reach)
