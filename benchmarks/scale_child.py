@@ -19,7 +19,8 @@ from benchmarks.scale_history import History
 from memflush.operations.status import as_journalled
 from tests.builders import HostStore, Transcript
 
-_TURNS = 30
+_STARTS = 7
+_TURNS = 60
 _QUIET_SECONDS = 0.4
 _WATCHED_SECONDS = 10
 _PATIENT = {"recall": {"deadlineMs": 60_000}}
@@ -67,12 +68,18 @@ def cpu_at_rest(child: Child) -> float:
 def measure(histories: Sequence[History]) -> list[dict[str, float]]:
     """The children take turns. Nothing is asked about the hidden conversations, as it would stay."""
     questions = [question for question, _ in [*locomo(histories[0].data)][-1].questions[:_TURNS]]
+    starts = [[_start(history) for history in histories] for _ in range(_STARTS)]
+    figures = [
+        {
+            "start, CPU s until it answers": median(answers for answers, _ in own),
+            "start, CPU s until it rests": median(rests for _, rests in own),
+        }
+        for own in zip(*starts, strict=True)
+    ]
     with ExitStack() as stack:
-        children, figures = [], []
-        for history in histories:
-            children.append(child := stack.enter_context(child_on(history)))
-            figures.append({"start, CPU s until it answers": child.cpu_seconds()})
-            figures[-1]["start, CPU s until it rests"] = cpu_at_rest(child)
+        children = [stack.enter_context(child_on(history)) for history in histories]
+        for child in children:
+            cpu_at_rest(child)
         now = datetime.now(UTC)
         chats = [Transcript(f"turns-{now.timestamp()}", at=now) for _ in children]
         turns = [
@@ -111,6 +118,11 @@ def first_indexing(history: History) -> dict[str, float]:
         "first indexing, cores for vectors": embedding,
         "first indexing, peak MB": max(peaks),
     }
+
+
+def _start(history: History) -> tuple[float, float]:
+    with child_on(history) as child:
+        return child.cpu_seconds(), cpu_at_rest(child)
 
 
 def _turn(child: Child, chat: Transcript, question: str) -> tuple[float, float]:

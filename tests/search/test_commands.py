@@ -34,6 +34,14 @@ def test_expand_takes_the_place_that_search_prints(desk, run):
     assert run("expand", "nothing").exit_code == 2
 
 
+def test_a_hit_names_its_message_as_sessions_under_one_key_share_a_path(desk, run):
+    desk.host.save(Transcript("s1").turn("Is the kayak red?", "It is crimson."))
+    desk.host.save(Transcript("s2").turn("Is the oar blue?", "It is navy."))
+    reference = run("search", "crimson").stdout.splitlines()[0].split()[-1]
+
+    assert "> It is crimson." in run("expand", reference).stdout
+
+
 def test_eval_sets_the_three_side_by_side(desk, run):
     questions = """[
       {question: "which port does the photo app use?", expect: 8265},

@@ -44,9 +44,8 @@ class Shelf:
     def paths(self) -> list[str]:
         """Every note that is searched, and the inbox."""
         patterns = (*self._store.settings.search.paths, INBOX)
-        return list(
-            find_notes(self._workspace, patterns, lambda path, why: log.debug("%s: %s", path, why)).notes
-        )
+        found = find_notes(self._workspace, patterns, lambda path, why: log.debug("%s: %s", path, why))
+        return list(found.notes)
 
     def file(self, path: str) -> Path:
         return self._workspace / path

@@ -96,9 +96,9 @@ def eval_(call: Call, file: Path, draft: bool) -> None:
 
 
 def _hit_text(hit: "Hit", explain: bool) -> str:
-    from memflush.frontends.display import origin
+    from memflush.frontends.display import citation
 
-    lines = [origin(hit), indent(hit.text, "  ")]
+    lines = [citation(hit), indent(hit.text, "  ")]
     if hit.via:
         lines[0] += f" · via {hit.via}"
     if explain:
