@@ -69,6 +69,11 @@ def test_it_narrows_by_day_session_or_kind(run, week, option, expected):
     ] == expected
 
 
+def test_a_day_and_a_first_day_together_are_refused(run, week):
+    result = run("audit", "--day", "2026-03-02", "--since", "2026-03-01")
+    assert (result.exit_code, "--day or --since" in result.stderr) == (2, True)
+
+
 def test_questions_lists_only_what_is_open(run, week):
     (question,) = json.loads(run("questions", "--json").stdout)
     run("resolve", question["id"])

@@ -100,3 +100,13 @@ def test_the_models_are_loaded_at_the_start_and_let_go_when_idle(running, desk, 
     assert model.is_loaded
     running.wait(240)
     assert not model.is_loaded
+
+
+def test_a_note_is_recalled_though_the_conversation_holds_a_hundred_better_matches(running, desk):
+    write(desk, "memory/places.md", "In winter the code of the north gate at the observatory is quince.")
+    transcript = Transcript()
+    for _ in range(50):
+        transcript.turn("Observatory gate code.", "Observatory gate code?")
+    running.hear(transcript)
+
+    assert "quince" in before_turn(running, QUESTION).brief

@@ -10,7 +10,7 @@ from itertools import islice, tee
 from memflush.audience import Viewer
 from memflush.database import Database
 from memflush.phrases import is_small_talk
-from memflush.search import afterwords, gather, segments
+from memflush.search import afterwords, gather
 from memflush.search.candidate import Candidate
 from memflush.search.fusion import Weights, fuse
 from memflush.search.history import History, Settled
@@ -25,9 +25,10 @@ from memflush.search.scan import Cosines
 from memflush.search.terms import all_terms
 from memflush.text import one_line, shorten
 
-_BY_KEYWORDS = 150
-_BY_KEYWORDS_IF_LARGE = 50
-"""There the matches lie apart, so each brings four neighbours, and as many units are ranked as elsewhere."""
+_BY_KEYWORDS = 50
+"""Each brings its neighbours. Three times as many find no more evidence."""
+_BY_KEYWORDS_IF_SOME_ARE_LEFT_OUT = 150
+"""A long conversation holds many of the best matches itself."""
 _BY_MEANING = 40
 _LEADERS = 20
 _QUESTION = re.compile(r"(?<![^.!?。！？\n])[^.!?。！？\n]*+[?？]")
@@ -52,7 +53,7 @@ def retrieve(
     viewer = wanted.viewer
     query = parse_query(wanted.query, wanted.today)
     statistics = gather.statistics_for(database, query)
-    enough = _BY_KEYWORDS_IF_LARGE if segments.sealed_through(database) else _BY_KEYWORDS
+    enough = _BY_KEYWORDS_IF_SOME_ARE_LEFT_OUT if wanted.leave_out else _BY_KEYWORDS
     ids = gather.keyword_matches(database, query, statistics, viewer, max(enough, wanted.count))
     matches = gather.with_neighbours(database, ids, viewer)
     cosines = by_meaning()

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import groupby, pairwise
 from pathlib import PurePosixPath
 
@@ -63,7 +63,6 @@ def named(name: str, standing: float = NAME) -> Entity:
     return Entity(name, tuple(keys), standing)
 
 
-@lru_cache(maxsize=2_000)
 def title_of(path: str, heading: str) -> str:
     """What the passages under a heading are about: it, or else their file. A day or MEMORY.md is no topic."""
     titles = [*reversed(heading.split(" › ")), PurePosixPath(path).stem if "/" in path else ""]
@@ -74,7 +73,6 @@ def prose_of(text: str) -> str:
     return unicodedata.normalize("NFKC", with_links_named(statement_in(text)))
 
 
-@lru_cache(maxsize=2_000)
 def entities_in(text: str) -> tuple[Entity, ...]:
     """In the order in which they are named."""
     prose = prose_of(text)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from memflush.audience import Viewer
 from memflush.database import Database
@@ -13,6 +13,7 @@ from memflush.search.candidate import COLUMNS, Candidate
 from memflush.search.relations.entities import NAME, OBJECT, TITLE, Entity, entities_in, named, title_of
 from memflush.search.schema import any_of, as_json, seen_by, visible
 
+_REMEMBERED = 2_000
 _HOLDING = f"""is_note AND {visible("units")} AND NOT EXISTS (
         SELECT 1 FROM entries WHERE entries.path = units.path AND entries.line = units.line
         AND (successor IS NOT NULL OR until < :today)
@@ -27,19 +28,30 @@ class Statement:
 
     @cached_property
     def title(self) -> Entity | None:
-        unit = self.candidate.unit
-        title = named("" if unit.item else title_of(unit.path, unit.heading), TITLE)
-        return title if title.terms else None
+        found = self.candidate
+        return None if found.item else _title(found.path, found.heading)
 
     @cached_property
     def entities(self) -> list[Entity]:
         unit = self.candidate.unit
-        found = list(entities_in(unit.text))
-        if unit.is_turn:  # people say all sorts of things, and drop names in passing
-            names = (each for each in found if each.standing == NAME and each.name != unit.speaker)
-            found = [replace(each, standing=OBJECT) for each in names if not each.name.islower()]
+        found = _said_in(unit.text, unit.speaker if unit.is_turn else None)
         given = [named(end) for relation in self.relations for end in (relation.subject, relation.object)]
         return [entity for entity in [*given, *found, self.title] if entity and entity.terms]
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _title(path: str, heading: str) -> Entity | None:
+    title = named(title_of(path, heading), TITLE)
+    return title if title.terms else None
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _said_in(text: str, speaker: str | None) -> Sequence[Entity]:
+    """In a dialogue only names count: people say all sorts of things, and drop even those in passing."""
+    if speaker is None:
+        return entities_in(text)
+    names = (each for each in entities_in(text) if each.standing == NAME and each.name != speaker)
+    return tuple(replace(each, standing=OBJECT) for each in names if not each.name.islower())
 
 
 class Graph:
