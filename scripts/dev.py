@@ -40,6 +40,13 @@ def demo() -> int:
     code = subprocess.call([PYTHON, "-m", "memflush", *replay], cwd=ROOT, env=environment)
     for note in sorted(folder.glob("memory/*.md")):
         sys.stdout.buffer.write(b"\n" + note.read_bytes())
+    sys.stdout.flush()
+    where = folder.relative_to(ROOT)
+    command = f"{PYTHON.relative_to(ROOT)} -m memflush audit --workspace {where}"
+    print(
+        f"\nFor each item's source, set OPENCLAW_STATE_DIR={where / 'state'} and run: {command}",
+        file=sys.stderr,
+    )
     return code
 
 
