@@ -73,7 +73,9 @@ class CrossEncoder(LocalModel):
             raise ModelError(Fault.MISCONFIGURED, f"{self.name} is not a cross-encoder.")
         hidden, hidden_bias, output, output_bias = head
         firsts = np.array([tokens[0] for tokens in self._network.states([(query, p) for p in passages])])
-        scores = np.tanh(firsts @ hidden.T + hidden_bias) @ output.T + output_bias
+        # `@` would wake numpy's threads, which then spin on another core for as long as all this took.
+        pooled = np.tanh(np.einsum("ij,kj", firsts, hidden) + hidden_bias)
+        scores = np.einsum("ij,kj", pooled, output) + output_bias
         return [self._calibration.margin(float(score)) for score in scores[:, -1]]
 
 
