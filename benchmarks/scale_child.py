@@ -44,6 +44,7 @@ def child_on(history: History) -> Iterator[WatchedChild]:
     """It ends by SIGKILL, as nothing may depend on a clean stop."""
     command = [sys.executable, "-P", "-m", "memflush.frontends.gateway"]
     environment = os.environ | {"OPENCLAW_STATE_DIR": str(history.home / "state")}
+    environment.pop("OPENBLAS_NUM_THREADS", None)  # that is for the plain search, and no gateway sets it
     with (
         (history.home / "log").open("wb") as log,
         subprocess.Popen(

@@ -1,4 +1,4 @@
-"""The search contest: each contender tries its settings on one conversation, and plays the best on all."""
+"""The search contest: a contender tries its settings on one conversation, and plays the best few on all."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +10,8 @@ from benchmarks.recall_data import Conversation
 SMALL_BUDGET, LARGE_BUDGET = 300, 1_000
 HITS = 40
 """Enough single turns to fill the large budget."""
+_STILL_IN_THE_RACE = 0.06
+"""How far behind the best a setting may be after one conversation, and yet prove better on all."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ class Standing:
     setting: str
     trials: dict[str, float]
     """Recall in the small budget on the first conversation, by setting."""
+    finals: dict[str, float]
+    """The same on all conversations, for the settings that were close."""
     small: list[float]
     """Recall in the small budget, for each question."""
     large: list[float]
@@ -68,8 +72,15 @@ class Standing:
 
 def play(contender: Contender, conversations: Sequence[Conversation]) -> Standing:
     trials = _trials(contender, conversations[0]) if len(contender.settings) > 1 else {}
-    best = max(contender.settings, key=lambda setting: trials.get(str(setting), 0))
-    rounds = contender.run([_job(each, best) for each in conversations])
+    bar = max(trials.values(), default=0) - _STILL_IN_THE_RACE
+    close = [setting for setting in contender.settings if trials.get(str(setting), 0) >= bar]
+    finalists = [_standing(contender, setting, conversations) for setting in close]
+    finals = {each.setting: fmean(each.small) for each in finalists}
+    return replace(max(finalists, key=lambda each: finals[each.setting]), trials=trials, finals=finals)
+
+
+def _standing(contender: Contender, setting: Setting, conversations: Sequence[Conversation]) -> Standing:
+    rounds = contender.run([_job(each, setting) for each in conversations])
     played = list(zip(conversations, rounds, strict=True))
     small, large = (
         [share for conversation, done in played for share in _recall(conversation, done.answers, budget)]
@@ -77,10 +88,11 @@ def play(contender: Contender, conversations: Sequence[Conversation]) -> Standin
     )
     return Standing(
         contender.name,
-        str(best),
-        trials,
-        small,
-        large,
+        str(setting),
+        trials={},
+        finals={},
+        small=small,
+        large=large,
         milliseconds=median(answer.milliseconds for done in rounds for answer in done.answers),
         cpu_milliseconds=1000 * sum(done.cpu_seconds for done in rounds) / len(small),
         resident_bytes=max(done.resident_bytes for done in rounds),

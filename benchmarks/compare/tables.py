@@ -29,11 +29,16 @@ def search(ours: Sequence[Standing], peers: Sequence[Standing]) -> str:
 
 def trials(peers: Sequence[Standing]) -> str:
     rows = [
-        [f"{peer.name}: {setting}", f"{100 * share:.0f}%", "yes" if setting == peer.setting else ""]
+        [
+            f"{peer.name}: {setting}",
+            f"{100 * share:.0f}%",
+            f"{100 * peer.finals[setting]:.1f}%" if setting in peer.finals else "",
+            "yes" if setting == peer.setting else "",
+        ]
         for peer in peers
         for setting, share in peer.trials.items()
     ]
-    return _table(["Setting", "Recall, 300 tokens", "Chosen"], rows)
+    return _table(["Recall, 300 tokens", "First conversation", "All", "Chosen"], rows)
 
 
 def speed(times: Times) -> str:

@@ -28,15 +28,25 @@ def test_evidence_counts_only_if_it_is_whole_within_the_budget_and_dates_are_fre
     assert [evidence_recall(hits, evidence, tokens) for tokens in (4, 6, 11)] == [0, 0.5, 1]
 
 
-def test_a_contender_plays_the_setting_that_did_best():
-    def last_file_first(jobs):
-        return [Round([Answer([*job.shelf.files.values()][::-1], 1)], 0, 0) for job in jobs]
+def last_file_first(jobs):
+    return [Round([Answer([*job.shelf.files.values()][::-1], 1)], 0, 0) for job in jobs]
 
+
+def test_a_contender_plays_the_setting_that_did_best():
     settings = [Setting(Layout.DAILY, "backwards"), Setting(Layout.ONE_TURN, "backwards")]
 
     standing = play(Contender("peer", settings, last_file_first, 0), [TALK, TALK])
 
     assert (standing.setting, standing.small) == (str(settings[1]), [1, 1])
+
+
+def test_a_setting_that_only_ties_on_the_first_conversation_can_win_on_all():
+    short = Conversation({"2023-05-08.md": TURNS[-1]}, TALK.questions)
+    settings = [Setting(Layout.DAILY, "backwards"), Setting(Layout.ONE_TURN, "backwards")]
+
+    standing = play(Contender("peer", settings, last_file_first, 0), [short, TALK])
+
+    assert (standing.setting, list(standing.finals.values())) == (str(settings[1]), [0.5, 1])
 
 
 def test_a_decision_is_lost_only_if_it_is_neither_in_a_note_nor_in_the_context():
