@@ -26,9 +26,9 @@ from memflush.search.terms import all_terms
 from memflush.text import one_line, shorten
 
 _BY_KEYWORDS = 50
-"""Each brings its neighbours. Three times as many find no more evidence."""
-_BY_KEYWORDS_IF_SOME_ARE_LEFT_OUT = 150
-"""A long conversation holds many of the best matches itself."""
+"""Each brings its neighbours. For the first hits, three times as many find no more evidence."""
+_BY_KEYWORDS_WIDELY = 150
+"""For a long list of hits, and for a recall: a long conversation holds many of the best matches itself."""
 _BY_MEANING = 40
 _LEADERS = 20
 _QUESTION = re.compile(r"(?<![^.!?。！？\n])[^.!?。！？\n]*+[?？]")
@@ -53,7 +53,7 @@ def retrieve(
     viewer = wanted.viewer
     query = parse_query(wanted.query, wanted.today)
     statistics = gather.statistics_for(database, query)
-    enough = _BY_KEYWORDS_IF_SOME_ARE_LEFT_OUT if wanted.leave_out else _BY_KEYWORDS
+    enough = _BY_KEYWORDS_WIDELY if wanted.leave_out or wanted.count > _BY_KEYWORDS else _BY_KEYWORDS
     ids = gather.keyword_matches(database, query, statistics, viewer, max(enough, wanted.count))
     matches = gather.with_neighbours(database, ids, viewer)
     cosines = by_meaning()
