@@ -26,16 +26,18 @@ _RAREST = 5
 
 
 def anchors_in(ranking: Ranking) -> list[Ranked]:
-    return [entry for entry in islice(ranking, _ANCHORS) if entry.candidate.unit.is_message]
+    return [entry for entry in islice(ranking, _ANCHORS) if entry.candidate.is_message]
 
 
-def with_afterwords(ranking: Ranking, read: Sequence[Candidate]) -> Iterator[Ranked]:
+def with_afterwords(
+    ranking: Ranking, anchors: Sequence[Ranked], read: Sequence[Candidate]
+) -> Iterator[Ranked]:
     """For each of the best messages, the later one that is most like it moves up behind it."""
-    anchors = [(anchor, subject_words(anchor.candidate.text)) for anchor in anchors_in(ranking)]
-    wanted = {word for _, words in anchors for word in words}
+    subjects = [subject_words(anchor.candidate.text) for anchor in anchors]
+    wanted = {word for words in subjects for word in words}
     held = {candidate: wanted.intersection(candidate.terms) for candidate in read}
     moved: dict[int, Ranked] = {}
-    for anchor, words in anchors:
+    for anchor, words in zip(anchors, subjects, strict=True):
         if later := _afterword(anchor.candidate, {each: words & theirs for each, theirs in held.items()}):
             score = moved[later.id].score if later.id in moved else ranking.score_of(later)
             if (gain := _SHARE * anchor.score.total - score.total) > 0:

@@ -6,14 +6,14 @@ from datetime import date
 from functools import cached_property
 from typing import Any, Self
 
-from memflush.search.units import Unit
+from memflush.search.units import Traits, Unit
 
 
 @dataclass(eq=False)
-class Candidate:
+class Candidate(Traits):
     """A row of the index as it is stored. Of the hundreds that a search reads, it unpacks a few.
 
-    Nothing changes it. It is not frozen only because that takes four times as long to make.
+    Nothing changes it. It is not frozen only because a frozen one is slower to make.
     """
 
     id: int

@@ -43,7 +43,7 @@ class History:
         self._sources: dict[int, list[Entry]] = defaultdict(list)
         self._echoes: dict[int, list[Entry]] = defaultdict(list)
         if entries:
-            self._trace([candidate for candidate in pool if candidate.message and not candidate.item])
+            self._trace([candidate for candidate in pool if candidate.is_message])
 
     def settle(
         self, ranked: Iterable[Ranked], score_of: Callable[[Candidate], Score], query: Query
@@ -82,7 +82,7 @@ class History:
             return
         sources = self._sources[candidate.id]
         outdated = [entry for entry in sources + self._echoes[candidate.id] if self._overrules(entry)]
-        asked = keywords.intersection(candidate.terms if sources else ())
+        asked = keywords.intersection(candidate.terms)
         noted = [(entry, asked.intersection(subject_terms(entry.item.text))) for entry in sources]
         # A message may say more than was noted. It gives way only if the notes answer as well as it does.
         if sources and asked <= {term for _, terms in noted for term in terms}:

@@ -9,7 +9,6 @@ import numpy as np
 
 from memflush.search.candidate import Candidate
 from memflush.search.hit import PARTS, Score
-from memflush.search.units import asks
 
 REACH = 2
 """How many units on each side count as neighbours."""
@@ -26,8 +25,8 @@ class Pool:
         self.ids = np.array([each.id for each in all_], np.int64)
         self.days = np.array([each.day or "" for each in all_], "S10")
         self.lengths = np.array([each.length for each in all_], np.int64)
-        self.asks = np.array([asks(each.text) for each in all_], bool)
-        self.is_turn = np.array([each.speaker and each.item is None for each in all_], bool)
+        self.asks = np.array([each.asks for each in all_], bool)
+        self.is_turn = np.array([each.is_turn for each in all_], bool)
         self.speakers, self._speakers = _numbered([each.speaker for each in all_])
         self._contexts, self._context_numbers = _numbered([each.spaced_context for each in all_])
         _, self._threads = _numbered([each.thread for each in all_])

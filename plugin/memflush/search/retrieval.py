@@ -88,14 +88,14 @@ def _with_afterwords(database: Database, ranking: Ranking) -> tuple[list[Candida
         return pool, ranking
     later = [c for anchor in anchors for c in gather.following(database, anchor.candidate, afterwords.REACH)]
     read = list({candidate.id: candidate for candidate in [*later, *pool]}.values())
-    return read, afterwords.with_afterwords(ranking, read)
+    return read, afterwords.with_afterwords(ranking, anchors, read)
 
 
 def _history(database: Database, read: Sequence[Candidate], wanted: Wanted) -> History:
     entries = lineage(
         database,
         ids={found.item for found in read if found.item},
-        messages={found.message for found in read if found.message and not found.item},
+        messages={found.message for found in read if found.message and found.is_message},
     )
     item_units = gather.units_of_items(database, {entry.item.id for entry in entries}, wanted.viewer)
     return History(entries, item_units, read, wanted.today, disowned_messages(database))

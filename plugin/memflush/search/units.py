@@ -23,19 +23,13 @@ _CUTS = [
 ]
 
 
-@dataclass(frozen=True)
-class Unit:
+class Traits:
+    """What kind of passage a unit is. A row of the index can tell that without being unpacked."""
+
     text: str
-    path: str
-    line: int
-    day: date | None = None
-    heading: str = ""
-    speaker: str = ""
-    chat: str = PRIVATE
-    agent: str | None = None
-    """None for the user's own notes, which belong to the workspace."""
-    item: str | None = None
-    message: str | None = None
+    speaker: str
+    item: str | None
+    message: str | None
 
     @property
     def is_message(self) -> bool:
@@ -48,7 +42,22 @@ class Unit:
 
     @property
     def asks(self) -> bool:
-        return asks(self.text)
+        return "?" in self.text or "？" in self.text
+
+
+@dataclass(frozen=True)
+class Unit(Traits):
+    text: str
+    path: str
+    line: int
+    day: date | None = None
+    heading: str = ""
+    speaker: str = ""
+    chat: str = PRIVATE
+    agent: str | None = None
+    """None for the user's own notes, which belong to the workspace."""
+    item: str | None = None
+    message: str | None = None
 
     def answers(self, before: "Unit") -> bool:
         return self.is_turn and before.asks and before.speaker not in ("", self.speaker)
@@ -57,10 +66,6 @@ class Unit:
     def passage(self) -> str:
         """What a model reads: "8265" means little without the heading "Photo app"."""
         return titled(self.text, "" if self.item else self.heading)
-
-
-def asks(text: str) -> bool:
-    return "?" in text or "？" in text
 
 
 def titled(text: str, heading: str) -> str:

@@ -71,7 +71,7 @@ class Question:
 def chains_from(ranked: Iterable[Ranked], question: Question, graph: Graph) -> list[Chain]:
     """Best first. They start at the notes that match best."""
     best = list(islice(ranked, _MATCHES))
-    notes = [entry for entry in best if not entry.candidate.unit.is_message]
+    notes = [entry for entry in best if not entry.candidate.is_message]
     matches = {each.candidate.id: each for each in graph.among([entry.candidate for entry in notes])}
     starts = [
         entry
@@ -115,7 +115,7 @@ def _onward(
                 _FROM_START * start.score.total + _FOR_WORDS * gain + _FOR_MEANING * closeness.get(end.id, 0)
             )
             score = worth * math.sqrt(min(tie.strength / _SURE_TIE, 1)) * (1 if is_anchored else _ADRIFT)
-            if start.candidate.unit.is_turn or end.unit.is_turn:
+            if start.candidate.is_turn or end.is_turn:
                 score *= _FROM_TALK
             yield Chain(start, tie, end, score, is_anchored)
 
@@ -134,7 +134,7 @@ def _ties(
     leads = frequencies.keys() & {term for entity in start.entities for term in entity.terms}
     for other in others:
         end = other.candidate
-        if leads.isdisjoint(end.all_terms) or end.text == start.candidate.text or end.unit.asks:
+        if leads.isdisjoint(end.all_terms) or end.text == start.candidate.text or end.asks:
             continue
         shared = [entity for entity in other.entities if not leads.isdisjoint(entity.terms)]
         ties = (_tie(ours, theirs, frequencies) for ours, theirs in product(start.entities, shared))
@@ -157,8 +157,6 @@ def _likeness(ours: Sequence[str], theirs: Sequence[str]) -> float:
     if ours == theirs:
         return 1
     shared = SequenceMatcher(None, ours, theirs).find_longest_match()
-    if shared.size == min(len(ours), len(theirs)):
-        return _PART_OF_ONE
-    if shared.size > 1 + is_unspaced(ours[shared.a]):
+    if shared.size == min(len(ours), len(theirs)) or shared.size > 1 + is_unspaced(ours[shared.a]):
         return _PART_OF_ONE
     return _SAME_OPENING if shared.a == shared.b == 0 or shared.size > 1 else _SAME_WORDS
