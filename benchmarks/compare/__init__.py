@@ -1,1 +1,1 @@
-"""memflush beside OpenClaw's own memory, qmd and Mem0. docs/comparison.md has the method."""
+"""memflush beside OpenClaw's own memory, qmd and Mem0. docs/benchmarks.md has the method."""

@@ -1,5 +1,5 @@
 # mypy: allow-untyped-calls
-"""memflush beside OpenClaw's own memory, qmd and Mem0. It prints the tables of docs/comparison.md."""
+"""memflush beside OpenClaw's own memory, qmd and Mem0. docs/benchmarks.md has the method."""
 
 import argparse
 import shutil
@@ -36,7 +36,7 @@ def parse() -> argparse.Namespace:
         "--every must be at least 1": options.every < 1,
         f"Node 24 and openclaw must be on PATH: {HOW_TO_GET}": not options.openclaw,
         "run `memflush fetch english` first": MODELS.missing(),
-        "the search needs --mem0 and --qmd; see docs/comparison.md": "search" in options.only
+        "the search needs --mem0 and --qmd; see docs/benchmarks.md": "search" in options.only
         and not all(path and path.is_file() for path in (options.mem0, options.qmd)),
     }
     if found := [problem for problem, applies in problems.items() if applies]:

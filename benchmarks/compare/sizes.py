@@ -19,7 +19,7 @@ def of_python(python: str, packages: Sequence[str]) -> int:
     path = json.loads(subprocess.run(asked, capture_output=True, check=True).stdout)
     installed = {canonicalize_name(each.name): each for each in distributions(path=path)}
     if missing := [name for name in packages if canonicalize_name(name) not in installed]:
-        raise SystemExit(f"{python} lacks {', '.join(missing)}. See docs/comparison.md.")
+        raise SystemExit(f"{python} lacks {', '.join(missing)}. See docs/benchmarks.md.")
     files: set[Path] = set()
     seen, waiting = set(), [(canonicalize_name(name), "") for name in packages]
     while waiting:

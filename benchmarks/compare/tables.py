@@ -1,4 +1,4 @@
-"""The results as the Markdown tables of docs/comparison.md."""
+"""The results as Markdown tables. docs/benchmarks.md holds all but that of the trials."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean

@@ -1,4 +1,4 @@
-"""The rule that docs/comparison.md states. The sentences are model-written."""
+"""The rule that docs/flush.md states. The sentences are model-written."""
 
 import pytest
 
