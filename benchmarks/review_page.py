@@ -21,13 +21,13 @@ from playwright.sync_api import Browser
 from memflush.flush.checks import Finding, Verdict
 from memflush.flush.ledger import Attempt, Outcome
 from memflush.flush.trigger import Reason
+from memflush.message import Message, Role
 from memflush.notes.append import append_block
 from memflush.notes.format import Block, item_id
 from memflush.notes.item import Item, Kind
 from memflush.notes.layout import daily_note
 from memflush.store import Store
 from memflush.text import fingerprint
-from memflush.transcripts.message import Message, Role
 from tests.builders import Transcript
 from tests.desk import Desk
 from tests.review import browsing

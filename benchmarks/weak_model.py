@@ -17,12 +17,11 @@ from memflush.config.settings import FlushSettings
 from memflush.flush.checks import Finding, Precedents, Verdict, check
 from memflush.flush.prompt import Material, build_request
 from memflush.flush.reply import parse_reply
+from memflush.message import Entry, Message, Role, Session
 from memflush.models.chat import ChatModel, Fault, ModelError
 from memflush.models.openai_chat import OpenAIChat
 from memflush.transcripts.events import Interpreter, Turn
 from memflush.transcripts.jsonl import JsonlFile
-from memflush.transcripts.message import Entry, Message, Role
-from memflush.transcripts.source import Session
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures" / "transcripts"
 EMPTY_MEMORY = Precedents(similar_notes=lambda text: (), written_from=lambda key: ())

@@ -26,7 +26,7 @@ from memflush.operations import (
     status,
 )
 from memflush.operations.peer import Address, destination_at, origin_at
-from memflush.operations.progress import Progress, unreported
+from memflush.progress import Progress, unreported
 from memflush.recall.evaluation import Case, Result
 from memflush.recall.expansion import REACH, Expansion
 from memflush.recall.trace import Brief

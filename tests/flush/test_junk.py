@@ -3,9 +3,9 @@
 import pytest
 
 from memflush.errors import InputError
+from memflush.message import MEMORY_TAG
 from memflush.notes.item import Kind
 from memflush.operations.remembering import remember
-from memflush.transcripts.host_text import MEMORY_TAG
 from tests.builders import Transcript, sender
 from tests.desk import item
 

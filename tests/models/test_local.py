@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memflush.message import Message, Role
 from memflush.models.local import extract
 from memflush.notes.item import Kind
-from memflush.transcripts.message import Message, Role
 
 OFFER = "I suggest a nightly backup at 02:30 to the USB drive."
 

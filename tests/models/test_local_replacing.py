@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from memflush.message import Message, Role
 from memflush.models.local import extract
 from memflush.notes.item import Item, Kind
-from memflush.transcripts.message import Message, Role
 
 LAUNCH = Item("launch", Kind.DECISION, "We decided to launch on Tuesday 17 March.", date(2026, 3, 2))
 MOVE = "Change of plan: the launch is moved to Tuesday 24 March, because the photos are late."

@@ -3,13 +3,14 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memflush.message import MEMORY_TAG
 from memflush.recall.brief import quoted
 from memflush.recall.gate import gate
 from memflush.recall.select import Verdict, chosen, judged
 from memflush.search.hit import Found, Hit
 from memflush.search.workers import Deadline
 from memflush.tokens import count_tokens
-from memflush.transcripts.host_text import MEMORY_TAG, without_injections
+from memflush.transcripts.host_text import without_injections
 
 GATE = gate("which port does the photo app use?")
 

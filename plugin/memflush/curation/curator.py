@@ -24,7 +24,7 @@ from memflush.curation.erasure import Erasure
 from memflush.curation.verdicts import Action, Ruling
 from memflush.errors import InputError
 from memflush.operations.flushing import Report
-from memflush.operations.progress import Progress, unreported
+from memflush.progress import Progress, unreported
 from memflush.store import Store
 
 EVERYTHING = Scope()

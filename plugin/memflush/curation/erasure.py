@@ -8,12 +8,12 @@ from memflush.curation.audit import describe, sessions_named
 from memflush.curation.shelf import Placed, Shelf
 from memflush.errors import InputError
 from memflush.flush.grounding import touches
+from memflush.message import Message, Role
 from memflush.notes.markdown import unescape
 from memflush.notes.relation import without_relations
 from memflush.operations.intake import Tally, read_host
 from memflush.store import Store
 from memflush.text import clean, fingerprint
-from memflush.transcripts.message import Message, Role
 
 SHORTEST_PHRASE = 3
 _TELLING_QUOTE = 16

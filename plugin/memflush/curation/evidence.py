@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from memflush.errors import InputError
+from memflush.message import Message, Role
 from memflush.store import Store
 from memflush.text import shorten
 from memflush.transcripts.journal import DIALOGUE
-from memflush.transcripts.message import Message, Role
 
 _REACH = 2
 _AROUND_QUOTE = 600

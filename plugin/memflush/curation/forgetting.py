@@ -7,12 +7,12 @@ from functools import partial
 
 from memflush.config.options import DAY_SECONDS
 from memflush.curation.erasure import Erasure, pattern_of
+from memflush.message import Skip
 from memflush.notes.blocks import without_lines
 from memflush.notes.relation import without_relations
 from memflush.notes.rewrite import rewrite
 from memflush.search.schema import as_json
 from memflush.store import Store
-from memflush.transcripts.message import Skip
 
 GAP = "[forgotten]"
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from memflush.audience import PRIVATE
+from memflush.message import OWNER_SPEAKER
 from memflush.notes.item import Item, Kind
 from memflush.notes.layout import PRIVATE_NOTES
 from memflush.text import CJK
-from memflush.transcripts.message import OWNER_SPEAKER
 
 MAIN_FILE = "MEMORY.md"
 MAIN_FILE_LINES = 99

@@ -12,9 +12,9 @@ from memflush.flush.prompt import Material
 from memflush.flush.reply import Reply
 from memflush.flush.schedule import Demand
 from memflush.flush.trigger import Reason
+from memflush.message import Message, Role
 from memflush.models.proposal import Proposal
 from memflush.store import Store
-from memflush.transcripts.message import Message, Role
 
 _MOST_MESSAGES = 5_000
 

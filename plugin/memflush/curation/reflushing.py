@@ -9,12 +9,12 @@ from memflush.flush.extractors import extractor_named
 from memflush.flush.result import FlushResult
 from memflush.flush.schedule import Demand
 from memflush.flush.trigger import Reason
+from memflush.message import Message
 from memflush.models.choice import HOST, runs_in_gateway
 from memflush.operations import flushing
-from memflush.operations.progress import Progress
+from memflush.progress import Progress
 from memflush.search.schema import as_json
 from memflush.store import Store
-from memflush.transcripts.message import Message
 
 
 def reflush(

@@ -17,9 +17,9 @@ from memflush.notes.format import Block, render_block, restyle
 from memflush.notes.item import Kind, Mark, Status
 from memflush.notes.layout import daily_note, inbox_note
 from memflush.notes.rewrite import read_lines, rewrite
+from memflush.redaction import redact
 from memflush.store import Store
 from memflush.text import clean, one_line
-from memflush.transcripts.redaction import redact
 
 LONGEST_TEXT = 4_000
 

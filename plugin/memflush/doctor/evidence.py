@@ -14,15 +14,15 @@ from memflush.doctor.matching import Matcher
 from memflush.doctor.trail import EXCLUDED, Place, Spoken, Trail
 from memflush.errors import MemflushError
 from memflush.flush.checks import Finding, Verdict
+from memflush.message import Entry, Message, Role, Skip
 from memflush.notes.item import Status
+from memflush.redaction import redact
 from memflush.search.hit import Hit
 from memflush.store import Store
 from memflush.text import decode
 from memflush.transcripts import content
 from memflush.transcripts.discovery import host_sources
 from memflush.transcripts.events import Interpreter, Turn
-from memflush.transcripts.message import Entry, Message, Role, Skip
-from memflush.transcripts.redaction import redact
 from memflush.transcripts.source import Source
 
 _NEARLY = 0.7

@@ -10,12 +10,12 @@ from memflush.doctor.evidence import Evidence
 from memflush.doctor.matching import Matcher
 from memflush.doctor.trail import Trail
 from memflush.errors import InputError
+from memflush.message import Skip
 from memflush.operations import intake
 from memflush.recall.trace import Brief
 from memflush.search.hit import Hit
 from memflush.store import Store
 from memflush.text import clean, count, one_line
-from memflush.transcripts.message import Skip
 
 
 def inquire(store: Store, fact: str) -> Diagnosis:

@@ -9,10 +9,10 @@ from memflush.doctor.check import Check, Level, fault, ok, sentence
 from memflush.doctor.trail import EXCLUDED, Trail
 from memflush.flush.checks import Verdict
 from memflush.flush.ledger import STUBBORN
+from memflush.message import Skip
 from memflush.notes.item import Status
 from memflush.search.indexer import MAX_NOTE_BYTES
 from memflush.text import one_line, shorten
-from memflush.transcripts.message import Skip
 
 SAY_AGAIN = 'Tell the agent again, with "remember this", or write it in MEMORY.md.'
 _NOT_STORED: dict[str | None, tuple[str, str]] = {

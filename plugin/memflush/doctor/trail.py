@@ -5,7 +5,7 @@ from datetime import date
 
 from memflush.curation.audit import AuditedItem
 from memflush.flush.checks import Finding
-from memflush.transcripts.message import Message
+from memflush.message import Message
 
 EXCLUDED = "excluded"
 """Beside the reasons of `Skip`, for a message that the journal never gets."""

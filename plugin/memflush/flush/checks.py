@@ -12,14 +12,14 @@ from memflush.flush.quotes import Quotable, Support, find_quote
 from memflush.flush.relations import supported
 from memflush.flush.repeats import repeats, rewords
 from memflush.flush.reply import Reply
+from memflush.message import OWNER_SPEAKER, Message, Role
 from memflush.models.proposal import Proposal
 from memflush.notes.format import item_id
 from memflush.notes.item import Item, Kind
 from memflush.notes.relation import Relation
 from memflush.notes.wording import compose
+from memflush.redaction import redact
 from memflush.text import fingerprint, one_line
-from memflush.transcripts.message import OWNER_SPEAKER, Message, Role
-from memflush.transcripts.redaction import redact
 
 NEEDS_A_PERSON = (Kind.DECISION, Kind.CONSTRAINT, Kind.PREFERENCE, Kind.CORRECTION)
 FROM_OUTSIDE = (Role.TOOL, Role.REPORT)

@@ -7,9 +7,9 @@ from datetime import date, tzinfo
 from itertools import groupby
 
 from memflush.audience import PRIVATE
+from memflush.message import OWNER_SPEAKER, Message, Role
 from memflush.text import one_line, shorten
 from memflush.tokens import estimate_tokens
-from memflush.transcripts.message import OWNER_SPEAKER, Message, Role
 
 CALL_LENGTH = 70
 RESULT_LENGTH = 160

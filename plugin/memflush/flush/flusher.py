@@ -17,10 +17,10 @@ from memflush.flush.reply import Reply
 from memflush.flush.result import FlushResult
 from memflush.flush.schedule import Demand
 from memflush.flush.writer import Writer, own_chat
+from memflush.message import Message, Role
 from memflush.models.chat import Fault, ModelError
 from memflush.notes.layout import daily_note, inbox_note
 from memflush.search.index import Index
-from memflush.transcripts.message import Message, Role
 
 SUSPECT_RANGE_AFTER = 3
 """After this many failures in a row, find out whether the model or the range is at fault."""

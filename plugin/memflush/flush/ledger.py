@@ -6,8 +6,8 @@ from enum import StrEnum
 
 from memflush.flush.checks import Finding, Verdict
 from memflush.flush.trigger import Reason
+from memflush.message import Message, Skip
 from memflush.transcripts.journal import Journal
-from memflush.transcripts.message import Message, Skip
 
 STUBBORN = "the model fails on it"
 """Marks a pending message that fails while others get through. It is tried on its own."""

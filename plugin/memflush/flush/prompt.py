@@ -9,11 +9,11 @@ from pathlib import Path
 
 from memflush.config.settings import FlushSettings
 from memflush.flush.digest import digest
+from memflush.message import Message
 from memflush.models.chat import Request
 from memflush.notes.item import Item
 from memflush.resources import schema
 from memflush.text import shorten
-from memflush.transcripts.message import Message
 
 MAX_REPLY_TOKENS = 8_192
 _KNOWN_LENGTH = 200

@@ -10,8 +10,8 @@ from itertools import accumulate
 from rapidfuzz import fuzz
 
 from memflush.flush.words import DATE, WORD, canonical, unaccented
+from memflush.message import Message
 from memflush.text import one_line
-from memflush.transcripts.message import Message
 
 NEAR = 78
 """Similarity, out of 100, from which a passage counts as the one quoted."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import orjson
 
 from memflush.flush.trigger import Gauge, Reason
+from memflush.message import Session
 from memflush.transcripts.journal import Journal
-from memflush.transcripts.source import Session
 
 FIRST_BACKOFF = 5.0
 LONGEST_BACKOFF = 15 * 60.0

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from memflush.config.settings import FlushSettings
+from memflush.message import Boundary, Entry, Role
 from memflush.phrases import asks_to_remember, is_small_talk
-from memflush.transcripts.message import Boundary, Entry, Role
 
 _HOST_RESERVE = 20_000
 _NEW_CYCLE_BELOW = 0.75

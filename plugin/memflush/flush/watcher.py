@@ -13,10 +13,10 @@ from memflush.flush.ledger import Ledger
 from memflush.flush.receipts import FORGOTTEN, Receipts
 from memflush.flush.schedule import Schedule
 from memflush.flush.trigger import Gauge, Limits, Reason, due, limits_for
+from memflush.message import Boundary, Entry, Role, Session, Skip
 from memflush.transcripts.events import Interpreter, Turn
 from memflush.transcripts.journal import Journal
-from memflush.transcripts.message import Boundary, Entry, Role, Skip
-from memflush.transcripts.source import Json, Line, Problem, Session, Source
+from memflush.transcripts.source import Json, Line, Problem, Source
 from memflush.transcripts.speakers import is_excluded
 
 _BATCH_LINES = 200

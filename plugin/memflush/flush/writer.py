@@ -23,6 +23,7 @@ from memflush.flush.prompt import Material
 from memflush.flush.receipts import Receipts
 from memflush.flush.reply import Reply
 from memflush.flush.trigger import Reason
+from memflush.message import Message
 from memflush.models.choice import LOCAL
 from memflush.notes.append import append_block
 from memflush.notes.format import Block, items_marked
@@ -31,7 +32,6 @@ from memflush.notes.layout import archived_note, daily_note, inbox_note
 from memflush.notes.relation import Relation
 from memflush.search.index import Index
 from memflush.text import decode
-from memflush.transcripts.message import Message
 
 _SIMILAR_NOTES = 12
 _TITLES = {

@@ -14,8 +14,8 @@ from memflush import extras
 from memflush.errors import InputError, MemflushError
 from memflush.integrations.rest import checked_key, checked_url
 from memflush.operations.peer import Address, Copy, Json, Page, Record, labelled, labels_of, read_all
+from memflush.redaction import redact
 from memflush.text import clean, decode, one_line, shorten
-from memflush.transcripts.redaction import redact
 
 _KEY = "MEM0_API_KEY"
 _PAGE = 100

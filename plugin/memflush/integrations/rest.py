@@ -9,8 +9,8 @@ from urllib.parse import quote
 import httpx2
 
 from memflush.errors import InputError, MemflushError
+from memflush.redaction import redact
 from memflush.text import clean, one_line, shorten
-from memflush.transcripts.redaction import redact
 
 _TIMEOUT_SECONDS = 60
 _TRIES_WHEN_LIMITED = 5

@@ -7,8 +7,8 @@ from email.utils import parsedate_to_datetime
 
 from memflush.models.chat import Fault, ModelError
 from memflush.models.json_reply import json_or_none
+from memflush.redaction import redact
 from memflush.text import clean, one_line, shorten
-from memflush.transcripts.redaction import redact
 
 _TOO_LARGE = re.compile(
     r"context[ _](?:length|window|size|limit)|(?:prompt|input|request) (?:is )?too (?:long|large)"

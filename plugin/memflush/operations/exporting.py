@@ -9,7 +9,7 @@ from filelock import FileLock
 from memflush.audience import PRIVATE
 from memflush.flush.writer import own_chat
 from memflush.operations.peer import Copy, Destination, Record
-from memflush.operations.progress import Progress, unreported
+from memflush.progress import Progress, unreported
 from memflush.search.items import Entry
 from memflush.store import Store
 

@@ -7,7 +7,7 @@ from memflush.audience import OWNER
 from memflush.errors import InputError, MemflushError
 from memflush.notes.item import Status
 from memflush.operations import intake
-from memflush.operations.progress import Progress
+from memflush.progress import Progress
 from memflush.recall import evaluation
 from memflush.recall.gate import gate
 from memflush.recall.trace import Brief

@@ -15,7 +15,7 @@ from memflush.flush.runner import Patience, Runner
 from memflush.flush.trigger import Reason
 from memflush.models.choice import HOST, runs_in_gateway
 from memflush.operations.intake import Tally, read_host
-from memflush.operations.progress import Progress
+from memflush.progress import Progress
 from memflush.store import Store
 
 _PAGE = 2_000

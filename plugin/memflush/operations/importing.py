@@ -17,7 +17,7 @@ from memflush.notes.item import Item
 from memflush.notes.layout import daily_note
 from memflush.notes.markdown import escape
 from memflush.operations.peer import Origin, Record, read_all
-from memflush.operations.progress import Progress, unreported
+from memflush.progress import Progress, unreported
 from memflush.search.items import Entry
 from memflush.store import Store
 from memflush.text import fingerprint

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from memflush.errors import InputError, MemflushError
-from memflush.operations.progress import Progress, unreported
+from memflush.progress import Progress, unreported
 from memflush.search.index import Counts
 from memflush.store import Store
 from memflush.transcripts.discovery import host_sources, named_sources

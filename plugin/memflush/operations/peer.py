@@ -12,8 +12,8 @@ from memflush.errors import InputError, MemflushError
 from memflush.notes.format import parse_day
 from memflush.notes.item import Kind
 from memflush.notes.wording import compose
+from memflush.redaction import redact
 from memflush.text import clean, fingerprint, one_line
-from memflush.transcripts.redaction import redact
 
 Json = dict[str, Any]
 

@@ -10,12 +10,12 @@ from memflush.flush.ledger import Attempt
 from memflush.flush.prompt import Material
 from memflush.flush.reply import Reply
 from memflush.flush.trigger import Reason
+from memflush.message import Message, Role
 from memflush.models.proposal import Proposal
 from memflush.notes.item import Kind
+from memflush.redaction import redact
 from memflush.store import Store
 from memflush.text import clean, fingerprint, one_line
-from memflush.transcripts.message import Message, Role
-from memflush.transcripts.redaction import redact
 
 LONGEST_NOTE = 2_000
 _RECENT_MESSAGES = 30

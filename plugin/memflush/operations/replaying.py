@@ -17,7 +17,7 @@ from memflush.models.chat import Request
 from memflush.models.choice import LOCAL
 from memflush.operations.flushing import Report, runner_for
 from memflush.operations.intake import Tally, sources_in
-from memflush.operations.progress import Progress
+from memflush.progress import Progress
 from memflush.store import Store
 
 

@@ -6,8 +6,8 @@ from typing import Any
 from memflush.models import faults
 from memflush.models.chat import ChatModel, Request
 from memflush.models.json_reply import UnfinishedError, json_values, without_thinking
+from memflush.redaction import redact
 from memflush.search.workers import Deadline
-from memflush.transcripts.redaction import redact
 
 _MAX_OUTPUT_TOKENS = 2_000  # thinking counts too
 

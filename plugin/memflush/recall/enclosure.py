@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from memflush.message import MEMORY_TAG
 from memflush.tokens import count_tokens
-from memflush.transcripts.host_text import MEMORY_TAG
 
 _OUR_TAG = re.compile(rf"[<＜](?=[\W_]{{0,40}}{MEMORY_TAG})", re.IGNORECASE)
 

@@ -10,8 +10,8 @@ from memflush.config.settings import Settings
 from memflush.flush.extractors import extractor_named, request_tokens
 from memflush.flush.ledger import Outcome
 from memflush.models.choice import LOCAL
-from memflush.operations.progress import Progress, unreported
 from memflush.operations.replaying import rehearse, replay
+from memflush.progress import Progress, unreported
 from memflush.scoring.cases import Case, cases_in
 from memflush.scoring.matching import Written
 from memflush.scoring.scorecard import Attempt, Scorecard, scorecard

@@ -16,9 +16,9 @@ from memflush.notes.item import Item
 from memflush.notes.layout import chat_of_note
 from memflush.notes.relation import Relation
 from memflush.notes.wording import WORDING
+from memflush.redaction import redact
 from memflush.search.units import Unit, passages
 from memflush.text import language_of
-from memflush.transcripts.redaction import redact
 
 # Blocks only. Inline markup stays as written, or `__init__.py` would lose its underscores.
 _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).disable(

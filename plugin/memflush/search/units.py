@@ -7,9 +7,9 @@ from datetime import date
 from zoneinfo import ZoneInfo
 
 from memflush.audience import PRIVATE
+from memflush.message import Message
 from memflush.text import fingerprint
 from memflush.tokens import estimate_tokens
-from memflush.transcripts.message import Message
 
 MAX_TOKENS = 300
 _CHARACTERS_PER_TOKEN = 5  # the estimate is too low for hashes and padding

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from memflush.database import Database
+from memflush.message import OWNER_SPEAKER, Role
 from memflush.notes.item import Item
 from memflush.notes.layout import CHAT_NOTES, PRIVATE_NOTES
 from memflush.notes.relation import Relation
@@ -20,7 +21,6 @@ from memflush.search.terms import all_terms, terms_of
 from memflush.search.units import Unit
 from memflush.search.vectors import drop_unused
 from memflush.text import fingerprint
-from memflush.transcripts.message import OWNER_SPEAKER, Role
 
 Values = dict[str, Any]
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from memflush.audience import PRIVATE, UNKNOWN, Sender, Viewer, chat_of, viewer_in
 from memflush.config.settings import Settings
+from memflush.message import Session
 from memflush.operations.status import Status
 from memflush.transcripts.host_store import ChannelChat, HostStore
-from memflush.transcripts.source import Session
 from memflush.transcripts.speakers import is_excluded, names_a_chat, resolve
 
 

@@ -2,9 +2,9 @@
 
 import re
 
+from memflush.redaction import redact
 from memflush.text import clean, one_line, shorten
 from memflush.tokens import count_tokens
-from memflush.transcripts.redaction import redact
 from memflush.transcripts.source import Json
 
 TOOL_OUTPUT_KEPT = 4_000

@@ -12,10 +12,11 @@ import orjson
 from memflush import extras
 from memflush.config import locations
 from memflush.errors import InputError
+from memflush.message import Session
 from memflush.transcripts.host_store import MAGIC, HostStore, UnknownSchemaError
 from memflush.transcripts.journal import Journal
 from memflush.transcripts.jsonl import JsonlFile
-from memflush.transcripts.source import Session, Source
+from memflush.transcripts.source import Source
 
 _TRANSCRIPT_NAME = re.compile(r"(?P<id>[^.]+?)(-topic-[^.]+)?\.jsonl(\.(deleted|reset)\..+|\.zst|\.gz)?")
 

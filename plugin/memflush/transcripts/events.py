@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from memflush.audience import Sender, chat_of
+from memflush.message import MEMORY_TAG, Boundary, BoundaryKind, Entry, Message, Role, Session, Skip
+from memflush.redaction import redact
 from memflush.text import clean, fingerprint, one_line
 from memflush.transcripts import content, host_text
-from memflush.transcripts.message import Boundary, BoundaryKind, Entry, Message, Role, Skip
-from memflush.transcripts.redaction import redact
-from memflush.transcripts.source import Json, Session
+from memflush.transcripts.source import Json
 from memflush.transcripts.speakers import identify
 
 _HOST_MODELS = ("gateway-injected", "delivery-mirror")
@@ -141,7 +141,7 @@ def _tool(body: Json, draft: Message, turn: Turn) -> tuple[Message, Skip | None]
     if body.get("role") not in ("toolResult", "tool", "bashExecution"):
         return message, Skip.HOST  # summaries and the messages of other plugins
     recalled = body.get("toolCallId") in turn.memory_reads or content.reads_memory(tool)
-    if recalled or f"<{host_text.MEMORY_TAG}>" in draft.text:
+    if recalled or f"<{MEMORY_TAG}>" in draft.text:
         return replace(message, text=""), Skip.RECALLED
     return message, None
 

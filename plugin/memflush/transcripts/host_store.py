@@ -12,14 +12,13 @@ from pathlib import Path
 import zstandard
 
 from memflush.errors import InputError, MemflushError
+from memflush.message import SESSION_PATH, Session
 from memflush.text import fingerprint
 from memflush.transcripts import host_changes
-from memflush.transcripts.source import MAX_RECORD_BYTES, Json, Line, Session, oversized, parse_line
+from memflush.transcripts.source import MAX_RECORD_BYTES, Json, Line, oversized, parse_line
 
 KNOWN_VERSION = 23
 MAGIC = b"SQLite format 3\0"
-PATH_PREFIX = "session:"
-"""With the session's key, the path of its messages."""
 
 _NEEDED = {
     "transcript_events": {"session_id", "seq", "event_json"},
@@ -152,7 +151,7 @@ class StoredSession:
         self._store = store
         self._end = end
         self.session = session
-        self.name = self.short_name = PATH_PREFIX + session.key
+        self.name = self.short_name = SESSION_PATH + session.key
         self.id = f"store:{session.id}"
 
     def lines(self, cursor: Json) -> Iterator[Line]:

@@ -5,10 +5,7 @@ from dataclasses import dataclass
 
 import orjson
 
-from memflush.transcripts.message import Skip
-
-MEMORY_TAG = "memflush-memory"
-"""Encloses whatever memflush puts into a prompt, so that it is never captured again."""
+from memflush.message import MEMORY_TAG, Skip
 
 _INJECTED = {
     f"<{MEMORY_TAG}>": f"</{MEMORY_TAG}>",

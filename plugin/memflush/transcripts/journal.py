@@ -11,8 +11,8 @@ import orjson
 from filelock import FileLock
 
 from memflush.database import Database, files_of, is_corruption
+from memflush.message import Boundary, BoundaryKind, Message, Role, Skip
 from memflush.transcripts.journal_schema import MIGRATIONS
-from memflush.transcripts.message import Boundary, BoundaryKind, Message, Role, Skip
 
 DIALOGUE = (
     f"role IN ('user', 'assistant') AND text != '' AND (state != 'skipped' OR reason = '{Skip.HISTORY}')"

@@ -14,8 +14,9 @@ from typing import IO, cast
 import zstandard
 
 from memflush.errors import InputError
+from memflush.message import Session
 from memflush.text import clean, fingerprint, unicode_encoding
-from memflush.transcripts.source import MAX_RECORD_BYTES, Json, Line, Session, oversized, parse_line
+from memflush.transcripts.source import MAX_RECORD_BYTES, Json, Line, oversized, parse_line
 
 MAX_DECOMPRESSED_BYTES = 256 * 1024 * 1024
 

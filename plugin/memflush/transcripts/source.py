@@ -2,11 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 import orjson
+
+from memflush.message import Session
 
 MAX_RECORD_BYTES = 32 * 1024 * 1024
 MAX_NESTING = 1024
@@ -16,23 +18,6 @@ _MAX_RESTARTS = 16
 _WHITESPACE = re.compile(r"[\s\ufeff\x00]*")
 
 Json = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Session:
-    """What the host knows of a session, apart from its transcript."""
-
-    id: str
-    key: str = ""
-    agent: str = "main"
-    is_group: bool = False
-    is_subagent: bool = False
-    external_source: str | None = None
-    """`gmail` or `webhook`, if the session holds text from outside."""
-    named_by_user: bool = False
-    """Whether it was given on the command line, and so is the owner's unless it says otherwise."""
-    groups: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
-    """The key of each group, by the host's id for it. The host can merge groups into the main session."""
 
 
 @dataclass(frozen=True)

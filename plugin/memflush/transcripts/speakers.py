@@ -4,10 +4,10 @@ from collections.abc import Set
 from fnmatch import fnmatchcase
 
 from memflush.audience import Sender, chat_of
+from memflush.message import OWNER_SPEAKER, Session
 from memflush.text import clean, one_line, shorten
 from memflush.transcripts.host_text import Unwrapped
-from memflush.transcripts.message import OWNER_SPEAKER
-from memflush.transcripts.source import Json, Session
+from memflush.transcripts.source import Json
 
 _LOCAL_CHANNELS = (None, "webchat")
 """These reach the gateway with its own token."""

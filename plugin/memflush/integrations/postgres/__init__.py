@@ -13,11 +13,11 @@ from memflush.errors import InputError
 from memflush.integrations.postgres import publishing, searching
 from memflush.integrations.postgres.server import Server, greet_as_member
 from memflush.models.encoders.embedder import Embedder
+from memflush.redaction import redact
 from memflush.search.backend import Condition, Published, Question, Site
 from memflush.search.fusion import Weights
 from memflush.search.hit import Found
 from memflush.search.holdings import Scope
-from memflush.transcripts.redaction import redact
 
 
 def open_backend(site: Site) -> "Postgres":

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from memflush.message import OWNER_SPEAKER
 from memflush.search.candidate import Candidate
 from memflush.search.dates import day_terms
 from memflush.search.hit import Hit
@@ -14,7 +15,6 @@ from memflush.search.holdings import Passage
 from memflush.search.terms import all_terms, terms_of
 from memflush.search.units import Unit
 from memflush.text import clean, fingerprint, one_line, shorten
-from memflush.transcripts.message import OWNER_SPEAKER
 
 TEAM = "team"
 """The chat of a teammate's passage, and the start of its path."""

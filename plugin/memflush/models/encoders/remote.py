@@ -13,8 +13,8 @@ from memflush.models.chat import Fault, ModelError
 from memflush.models.deadline import within
 from memflush.models.encoders.embedder import Vectors, normalised
 from memflush.models.encoders.vendors import VENDORS
+from memflush.redaction import redact
 from memflush.text import fingerprint
-from memflush.transcripts.redaction import redact
 
 if TYPE_CHECKING:
     import openai

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from memflush.message import Message
 from memflush.models.local.cues import moving
 from memflush.models.local.sentences import sentences
 from memflush.notes.item import Item, Kind
 from memflush.text import CJK
-from memflush.transcripts.message import Message
 
 _WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+|[?？+#\"“«]")
 _ACCUSATIVE = re.compile(r"(?<=[а-я]{3})(?:ую|[ую])$")

@@ -3,15 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from memflush.redaction.values import Span, is_code, is_digest, is_stand_in, looks_chosen, looks_generated
 from memflush.text import CJK
-from memflush.transcripts.secret_values import (
-    Span,
-    is_code,
-    is_digest,
-    is_stand_in,
-    looks_chosen,
-    looks_generated,
-)
 
 _CUES = (
     *("pass", "pw", "pin", "code", "key", "token", "secret", "phrase", "combination"),

@@ -6,17 +6,17 @@ text more than a fixed number of times.
 
 from collections.abc import Iterable
 
-from memflush.transcripts import secret_assignments, secret_prose, secret_shapes
-from memflush.transcripts.secret_values import REDACTED, Span
+from memflush.redaction import assignments, prose, shapes
+from memflush.redaction.values import REDACTED, Span
 
 _FINDERS = (
-    secret_shapes.vendor_keys,
-    secret_shapes.private_keys,
-    secret_shapes.protocol_fields,
-    secret_shapes.cookies,
-    secret_assignments.assigned_secrets,
-    secret_prose.told_secrets,
-    secret_prose.login_pairs,
+    shapes.vendor_keys,
+    shapes.private_keys,
+    shapes.protocol_fields,
+    shapes.cookies,
+    assignments.assigned_secrets,
+    prose.told_secrets,
+    prose.login_pairs,
 )
 _MAX_PASSES = 4
 

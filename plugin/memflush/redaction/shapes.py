@@ -5,7 +5,7 @@ import string
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from memflush.transcripts.secret_values import Span, is_code, is_stand_in, looks_generated
+from memflush.redaction.values import Span, is_code, is_stand_in, looks_generated
 
 _VENDOR_KEYS = {
     "OpenAI, Anthropic, OpenRouter, DeepSeek and others": r"sk-[\w-]{20,}",

@@ -4,16 +4,9 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
+from memflush.redaction.prose import is_ordinary_word
+from memflush.redaction.values import Span, is_code, is_digest, is_stand_in, looks_chosen, looks_generated
 from memflush.text import CJK
-from memflush.transcripts.secret_prose import is_ordinary_word
-from memflush.transcripts.secret_values import (
-    Span,
-    is_code,
-    is_digest,
-    is_stand_in,
-    looks_chosen,
-    looks_generated,
-)
 
 
 class _Holds(Enum):

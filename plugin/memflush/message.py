@@ -1,12 +1,18 @@
-"""What a transcript holds, once the layouts of the host are left behind."""
+"""What a conversation holds, in no host's format."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
 from memflush.audience import PRIVATE
 
 OWNER_SPEAKER = "owner"
+
+MEMORY_TAG = "memflush-memory"
+"""Encloses whatever memflush puts into a prompt, so that it is never captured again."""
+SESSION_PATH = "session:"
+"""With the session's key, the path of its messages."""
 
 
 class Role(StrEnum):
@@ -85,3 +91,20 @@ class Boundary:
     first_kept: str | None = None
     """The host's id of the first entry that a compaction left in the context."""
     tokens_after: int = 0
+
+
+@dataclass(frozen=True)
+class Session:
+    """What the host knows of a session, apart from its transcript."""
+
+    id: str
+    key: str = ""
+    agent: str = "main"
+    is_group: bool = False
+    is_subagent: bool = False
+    external_source: str | None = None
+    """`gmail` or `webhook`, if the session holds text from outside."""
+    named_by_user: bool = False
+    """Whether it was given on the command line, and so is the owner's unless it says otherwise."""
+    groups: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """The key of each group, by the host's id for it. The host can merge groups into the main session."""

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.redaction import HARMLESS, HOSTILE, SECRETS, draw, templates
-from memflush.transcripts.redaction import find_secrets, redact
+from memflush.redaction import find_secrets, redact
 
 
 def drawn(template):
