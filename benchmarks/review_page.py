@@ -18,9 +18,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Browser
 
-from memflush.flush.checks import Finding, Verdict
-from memflush.flush.ledger import Attempt, Outcome
-from memflush.flush.trigger import Reason
+from memflush.journal.records import Attempt, Disposition, Finding, Outcome, Reason
 from memflush.message import Message, Role
 from memflush.notes.append import append_block
 from memflush.notes.format import Block, item_id
@@ -62,7 +60,7 @@ def record_flush(store: Store, messages: list[Message]) -> None:
     first, last = messages[0], messages[-1]
     said = [message for message in messages if message.role is Role.USER]
     items = [Item(item_id(m.key, m.text), Kind.DECISION, m.text, first.at.date(), m.key) for m in said]
-    findings = [Finding(Verdict.WRITTEN, i.kind, i.text, i.text, i.message, i.id) for i in items]
+    findings = [Finding(Disposition.WRITTEN, i.kind, i.text, i.text, i.message, i.id) for i in items]
     attempt = Attempt(
         first.session,
         first.chat,

@@ -14,9 +14,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from memflush.config.settings import FlushSettings
-from memflush.flush.checks import Finding, Precedents, Verdict, check
+from memflush.flush.checks import Precedents, check
 from memflush.flush.prompt import Material, build_request
 from memflush.flush.reply import parse_reply
+from memflush.journal.records import Disposition, Finding
 from memflush.message import Entry, Message, Role, Session
 from memflush.models.chat import ChatModel, Fault, ModelError
 from memflush.models.openai_chat import OpenAIChat
@@ -60,7 +61,7 @@ def ask(model: ChatModel, material: Material, timeout: float) -> tuple[str, tupl
 
 
 def fate_of(finding: Finding) -> str:
-    if finding.verdict is Verdict.WRITTEN and finding.reason:
+    if finding.verdict is Disposition.WRITTEN and finding.reason:
         return "written in the source's words"
     return f"{finding.verdict}: {finding.reason.partition(':')[0]}".removesuffix(": ")
 
@@ -93,7 +94,7 @@ def main() -> None:
             for finding in findings:
                 print(f"    [{fate_of(finding)}] {finding.kind}: {finding.text}")
     report("Replies", replies, failing="failed")
-    report("Items", items, failing=Verdict.REJECTED)
+    report("Items", items, failing=Disposition.REJECTED)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from memflush.config.load import load_settings
 from memflush.config.settings import Settings
 from memflush.curation.curator import Curator
 from memflush.doctor.check import Diagnosis
-from memflush.flush.checks import Finding
+from memflush.journal.records import Finding
 from memflush.models.host import HostCall
 from memflush.notes.item import Kind
 from memflush.operations import (

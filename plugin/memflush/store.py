@@ -11,11 +11,11 @@ from memflush.config.settings import Settings
 from memflush.database import is_corruption
 from memflush.errors import InputError, MemflushError
 from memflush.extras import integration
-from memflush.flush import receipts
-from memflush.flush.ledger import Ledger
-from memflush.flush.schedule import Schedule
 from memflush.flush.watcher import Watcher
 from memflush.flush.writer import Writer
+from memflush.journal import Journal, receipts
+from memflush.journal.ledger import Ledger
+from memflush.journal.schedule import Schedule
 from memflush.models.host import HostCall
 from memflush.recall.recaller import Recaller
 from memflush.search.backend import BUILTIN, Backend, Site
@@ -24,7 +24,6 @@ from memflush.search.index import Index
 from memflush.search.outpost import Outpost
 from memflush.search.searcher import Searcher
 from memflush.text import fingerprint
-from memflush.transcripts.journal import Journal
 
 T = TypeVar("T")
 

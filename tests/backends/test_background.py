@@ -4,7 +4,7 @@ import logging
 
 import pytest
 
-from memflush.flush.trigger import Reason
+from memflush.journal.records import Reason
 from tests.builders import Transcript
 from tests.models.vendors import error
 from tests.search.shelf import embedding_server, embeddings, using

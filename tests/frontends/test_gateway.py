@@ -8,10 +8,10 @@ import time
 
 import pytest
 
-from memflush.flush.trigger import Reason
 from memflush.frontends.gateway.callers import agent_of, bootstrap_limit, merges_groups, sender_of
 from memflush.frontends.gateway.logs import QUIET_SECONDS, Repeats
 from memflush.frontends.gateway.server import boundary_of
+from memflush.journal.records import Reason
 from memflush.version import __version__
 from tests.gateway.host import environment
 

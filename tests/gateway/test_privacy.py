@@ -2,7 +2,7 @@
 
 import pytest
 
-from memflush.flush.schedule import LASTING_AFTER
+from memflush.journal.schedule import LASTING_AFTER
 from tests.gateway.loopback import eventually
 from tests.gateway.model import ACKNOWLEDGEMENT
 from tests.gateway.telegram import GROUP, GUEST, MERGED_GROUP, OWNER

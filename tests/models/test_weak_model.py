@@ -5,9 +5,10 @@ from datetime import UTC
 import pytest
 
 from benchmarks.weak_model import EMPTY_MEMORY, FIXTURES, messages_of
-from memflush.flush.checks import Verdict, check
+from memflush.flush.checks import check
 from memflush.flush.prompt import Material
 from memflush.flush.reply import Reply, parse_reply
+from memflush.journal.records import Disposition
 
 
 def replies(folder):
@@ -30,4 +31,4 @@ def test_an_odd_no_flush_is_understood(text):
 def test_invented_items_are_rejected(text):
     material = Material(list(messages_of(FIXTURES / "launch.jsonl")))
     checked = check(parse_reply(text), material, EMPTY_MEMORY, UTC)
-    assert {finding.verdict for finding in checked.findings} == {Verdict.REJECTED}
+    assert {finding.verdict for finding in checked.findings} == {Disposition.REJECTED}

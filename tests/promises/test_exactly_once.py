@@ -8,7 +8,7 @@ from itertools import count
 import pytest
 
 from memflush.database import files_of
-from memflush.flush import receipts
+from memflush.journal import receipts
 from tests.builders import Transcript
 from tests.desk import Desk, item
 from tests.promises import faults

@@ -7,8 +7,8 @@ from itertools import pairwise
 import pytest
 
 from memflush.database import files_of
-from memflush.flush.schedule import TURN_RETRY_GAP
-from memflush.flush.trigger import Reason
+from memflush.journal.records import Reason
+from memflush.journal.schedule import TURN_RETRY_GAP
 from memflush.operations.flushing import gateway_is_running
 from tests.builders import START, Transcript
 from tests.desk import every_decision, outage

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from memflush.errors import InputError
-from memflush.flush.trigger import Reason
 from memflush.frontends.gateway import commands, tools
+from memflush.journal.records import Reason
 from memflush.notes.item import Kind
 from memflush.service import Activity
 from tests.builders import Transcript

@@ -1,6 +1,6 @@
 """What the owner is told of, and how often."""
 
-from memflush.flush.trigger import Reason
+from memflush.journal.records import Reason
 from memflush.notes.item import Kind
 from memflush.service import Activity
 from tests.builders import Transcript

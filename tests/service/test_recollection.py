@@ -3,8 +3,8 @@
 import pytest
 
 from memflush.errors import InputError
-from memflush.flush.trigger import Reason
 from memflush.frontends.gateway import commands, tools
+from memflush.journal.records import Reason
 from memflush.notes.item import Kind
 from tests.builders import Transcript
 from tests.models.tiny_bert import save_tiny_bert

@@ -7,7 +7,7 @@ from sqlite3 import Row
 
 from memflush.curation.shelf import Placed, Shelf, day_of
 from memflush.errors import InputError
-from memflush.flush.checks import Verdict
+from memflush.journal.records import Disposition
 from memflush.notes.item import Kind, Mark, Status
 from memflush.store import Store
 from memflush.text import fingerprint
@@ -110,7 +110,7 @@ def audit(store: Store, scope: Scope) -> Audit:
     rejected = [
         Rejection(call.id, finding.kind, finding.text, finding.quote, finding.reason)
         for call in calls
-        for finding in store.ledger.findings("flush = ? AND verdict = ?", call.id, Verdict.REJECTED)
+        for finding in store.ledger.findings("flush = ? AND verdict = ?", call.id, Disposition.REJECTED)
         if scope.kind in (None, finding.kind)
     ]
     return Audit(
@@ -238,8 +238,8 @@ def _flush(store: Store, row: Row) -> AuditedFlush:
         first_said=_moment(store, row["first_said"]),
         last_said=_moment(store, row["last_said"]),
         messages=messages,
-        items=verdicts.get(Verdict.WRITTEN, 0),
-        repeats=verdicts.get(Verdict.REPEAT, 0),
+        items=verdicts.get(Disposition.WRITTEN, 0),
+        repeats=verdicts.get(Disposition.REPEAT, 0),
     )
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from memflush.errors import InputError
+from memflush.journal import DIALOGUE
 from memflush.message import Message, Role
 from memflush.store import Store
 from memflush.text import shorten
-from memflush.transcripts.journal import DIALOGUE
 
 _REACH = 2
 _AROUND_QUOTE = 600

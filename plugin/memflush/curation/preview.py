@@ -5,13 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import dropwhile, takewhile
 
 from memflush.errors import InputError
-from memflush.flush.checks import Finding, Verdict
 from memflush.flush.flusher import Flusher
-from memflush.flush.ledger import Attempt
 from memflush.flush.prompt import Material
 from memflush.flush.reply import Reply
-from memflush.flush.schedule import Demand
-from memflush.flush.trigger import Reason
+from memflush.journal.records import Attempt, Disposition, Finding, Reason
+from memflush.journal.schedule import Demand
 from memflush.message import Message, Role
 from memflush.models.proposal import Proposal
 from memflush.store import Store
@@ -45,7 +43,7 @@ def preview(store: Store, flusher: Flusher, session: str, chat: str) -> Preview:
         findings = store.writer.check(Reply(reply.proposals), material).findings
         pairs = zip(reply.proposals, findings, strict=True)
         offers.append(
-            Offer(attempt, material, [pair for pair in pairs if pair[1].verdict is Verdict.WRITTEN])
+            Offer(attempt, material, [pair for pair in pairs if pair[1].verdict is Disposition.WRITTEN])
         )
     return Preview(offers)
 

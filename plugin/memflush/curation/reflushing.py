@@ -6,9 +6,9 @@ from dataclasses import replace
 from memflush.curation.audit import Scope, moments, sessions_named
 from memflush.errors import InputError
 from memflush.flush.extractors import extractor_named
-from memflush.flush.result import FlushResult
-from memflush.flush.schedule import Demand
-from memflush.flush.trigger import Reason
+from memflush.journal.ledger import FlushResult
+from memflush.journal.records import Reason
+from memflush.journal.schedule import Demand
 from memflush.message import Message
 from memflush.models.choice import HOST, runs_in_gateway
 from memflush.operations import flushing

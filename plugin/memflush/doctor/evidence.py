@@ -13,7 +13,7 @@ from memflush.curation.shelf import Placed, Shelf
 from memflush.doctor.matching import Matcher
 from memflush.doctor.trail import EXCLUDED, Place, Spoken, Trail
 from memflush.errors import MemflushError
-from memflush.flush.checks import Finding, Verdict
+from memflush.journal.records import Disposition, Finding
 from memflush.message import Entry, Message, Role, Skip
 from memflush.notes.item import Status
 from memflush.redaction import redact
@@ -114,8 +114,8 @@ class Evidence:
             match = self._matcher.find(row["text"]) or self._matcher.find(row["quote"])
             if match is None:
                 continue
-            verdict = Verdict(row["verdict"])
-            placed = self._items.get(row["item"]) if verdict is Verdict.WRITTEN else None
+            verdict = Disposition(row["verdict"])
+            placed = self._items.get(row["item"]) if verdict is Disposition.WRITTEN else None
             if placed:
                 text = placed.item.text
                 yield _Lead(
@@ -126,7 +126,7 @@ class Evidence:
                 verdict, row["kind"], row["text"], row["quote"], row["message"], reason=row["reason"]
             )
             trail = Trail(row["quote"] or row["text"], self._spoken(row["message"]), finding, row["flush"])
-            yield _Lead(match.share, trail, verdict is Verdict.WRITTEN)
+            yield _Lead(match.share, trail, verdict is Disposition.WRITTEN)
 
     def _journalled(self) -> Iterator[_Lead]:
         """Oldest first, and only those that beat all before them."""

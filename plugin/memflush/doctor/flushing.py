@@ -8,8 +8,8 @@ from memflush.config.settings import Settings
 from memflush.curation.shelf import Shelf
 from memflush.doctor.check import Check, advice, fault, ok, sentence
 from memflush.doctor.installation import Service
-from memflush.flush.ledger import Outcome
 from memflush.flush.trigger import limits_for
+from memflush.journal.records import Outcome
 from memflush.models.chat import Fault, ModelError, Request
 from memflush.models.choice import HOST, LOCAL, chat_model, runs_in_gateway
 from memflush.notes.layout import INBOX

@@ -7,8 +7,8 @@ from memflush.audience import PRIVATE
 from memflush.curation.audit import AuditedItem
 from memflush.doctor.check import Check, Level, fault, ok, sentence
 from memflush.doctor.trail import EXCLUDED, Trail
-from memflush.flush.checks import Verdict
-from memflush.flush.ledger import STUBBORN
+from memflush.journal.ledger import STUBBORN
+from memflush.journal.records import Disposition
 from memflush.message import Skip
 from memflush.notes.item import Status
 from memflush.search.indexer import MAX_NOTE_BYTES
@@ -86,10 +86,10 @@ def _accepted(trail: Trail) -> Check | None:
     proposal = trail.proposal
     if proposal is None:
         return ok("accepted", f"As item {trail.item.id}.") if trail.item else None
-    if proposal.verdict is Verdict.REJECTED:
+    if proposal.verdict is Disposition.REJECTED:
         found = sentence(f"The item {quoted(proposal.text)} was rejected: {proposal.reason}")
         return fault("accepted", found, _reflush(trail.flush))
-    if proposal.verdict is Verdict.REPEAT:
+    if proposal.verdict is Disposition.REPEAT:
         found = f"The item {quoted(proposal.text)} was left out as a repeat, but no note says it now."
         return fault("accepted", found, "Write it in MEMORY.md.")
     return ok("accepted", f"As {quoted(proposal.text)}")

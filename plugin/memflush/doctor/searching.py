@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from memflush.doctor.check import Check, advice, fault, ok, sentence
 from memflush.errors import MemflushError
+from memflush.journal import DIALOGUE
 from memflush.models.encoders.catalog import ENGLISH, MODEL_SETS, MULTILINGUAL
 from memflush.search.indexer import MAX_NOTE_BYTES
 from memflush.search.note_files import find_notes
 from memflush.store import Store
 from memflush.text import count
-from memflush.transcripts.journal import DIALOGUE
 
 _PROBE = "Hello."
 _TURNED_OFF = ok("embedder", "It is turned off, so search goes by keywords.")

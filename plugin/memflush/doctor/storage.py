@@ -8,7 +8,7 @@ from memflush.config.settings import Settings
 from memflush.doctor.check import Check, advice, fault, ok, sentence
 from memflush.doctor.installation import Service
 from memflush.errors import MemflushError
-from memflush.flush import receipts
+from memflush.journal import receipts
 from memflush.notes.layout import CHAT_NOTES, INBOX, PRIVATE_NOTES
 from memflush.store import Store
 from memflush.text import count

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from memflush.curation.audit import AuditedItem
-from memflush.flush.checks import Finding
+from memflush.journal.records import Finding
 from memflush.message import Message
 
 EXCLUDED = "excluded"

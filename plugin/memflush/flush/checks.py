@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
-from enum import StrEnum
 
 from memflush.audience import PRIVATE
 from memflush.flush.grounding import Vocabulary, adds_particulars, is_unrelated, leans_on, strays, touches
@@ -12,6 +11,7 @@ from memflush.flush.quotes import Quotable, Support, find_quote
 from memflush.flush.relations import supported
 from memflush.flush.repeats import repeats, rewords
 from memflush.flush.reply import Reply
+from memflush.journal.records import Disposition, Finding
 from memflush.message import OWNER_SPEAKER, Message, Role
 from memflush.models.proposal import Proposal
 from memflush.notes.format import item_id
@@ -26,26 +26,6 @@ FROM_OUTSIDE = (Role.TOOL, Role.REPORT)
 _TRUST = {Role.USER: 0, Role.ASSISTANT: 1, Role.TOOL: 2, Role.REPORT: 2}
 _NEIGHBOURS = 3
 _TELLING_QUOTE = 8
-
-
-class Verdict(StrEnum):
-    WRITTEN = "written"
-    REPEAT = "repeat"
-    REJECTED = "rejected"
-
-
-@dataclass(frozen=True)
-class Finding:
-    """A proposal and what became of it, as the ledger keeps it."""
-
-    verdict: Verdict
-    kind: str
-    text: str
-    quote: str
-    """The source's own words, if they were found; else the model's."""
-    message: str = ""
-    id: str = ""
-    reason: str = ""
 
 
 @dataclass(frozen=True)
@@ -69,7 +49,7 @@ class Checked:
 def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo) -> Checked:
     findings = [
         Finding(
-            Verdict.REJECTED, "", redact(bad.text), "", reason=f"breaks the schema: {redact(bad.problem)}"
+            Disposition.REJECTED, "", redact(bad.text), "", reason=f"breaks the schema: {redact(bad.problem)}"
         )
         for bad in reply.malformed
     ]
@@ -79,7 +59,7 @@ def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo
     supports = [evidence.support_for(proposal) for proposal in reply.proposals]
     for proposal, support in zip(reply.proposals, supports, strict=True):
         if _only_copies_known(proposal, support, material.known):
-            findings.append(replace(_rejected(proposal, ""), verdict=Verdict.REPEAT))
+            findings.append(replace(_rejected(proposal, ""), verdict=Disposition.REPEAT))
         elif support is None or _belongs_to_another(proposal, support, supports, evidence.shown):
             findings.append(_rejected(proposal, "no message says this"))
         elif objection := evidence.objection_to(proposal, support):
@@ -92,13 +72,13 @@ def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo
                 proposal = replace(proposal, text=support.sentence, why="", owner="", relations=())
             item = make_item(proposal, support.message, material.known, zone)
             finding = Finding(
-                Verdict.WRITTEN, item.kind, item.text, support.passage, item.message, item.id, note
+                Disposition.WRITTEN, item.kind, item.text, support.passage, item.message, item.id, note
             )
             written_before = precedents.written_from(support.message)
             if any(_was_written(proposal, item, finding, old) for old in written_before) or _is_repeat(
                 proposal, item, finding, findings, precedents, material.known
             ):
-                findings.append(replace(finding, verdict=Verdict.REPEAT))
+                findings.append(replace(finding, verdict=Disposition.REPEAT))
             else:
                 findings.append(finding)
                 items.append(item)
@@ -235,7 +215,7 @@ def _is_repeat(
     precedents: Precedents,
     known: Sequence[Item],
 ) -> bool:
-    accepted = [other for other in so_far if other.verdict is Verdict.WRITTEN]
+    accepted = [other for other in so_far if other.verdict is Disposition.WRITTEN]
     if finding.reason and any(o.message == item.message and o.quote in item.text for o in accepted):
         return True
     # Going back to an earlier choice reads like the old note, and is news all the same.
@@ -252,4 +232,4 @@ def _is_repeat(
 
 def _rejected(proposal: Proposal, reason: str, support: Support | None = None) -> Finding:
     quote, key = (support.passage, support.message.key) if support else (redact(proposal.quote), "")
-    return Finding(Verdict.REJECTED, proposal.kind, redact(proposal.text), quote, key, reason=reason)
+    return Finding(Disposition.REJECTED, proposal.kind, redact(proposal.text), quote, key, reason=reason)

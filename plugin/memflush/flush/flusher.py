@@ -9,14 +9,14 @@ from memflush.config.options import DAILY_CAP
 from memflush.config.settings import Settings
 from memflush.errors import MemflushError
 from memflush.flush import digest
-from memflush.flush.checks import Checked, Verdict
+from memflush.flush.checks import Checked
 from memflush.flush.extractors import Extraction, Extractor
-from memflush.flush.ledger import Attempt, Ledger, Outcome
 from memflush.flush.prompt import Material
 from memflush.flush.reply import Reply
-from memflush.flush.result import FlushResult
-from memflush.flush.schedule import Demand
 from memflush.flush.writer import Writer, own_chat
+from memflush.journal.ledger import FlushResult, Ledger
+from memflush.journal.records import Attempt, Disposition, Outcome
+from memflush.journal.schedule import Demand
 from memflush.message import Message, Role
 from memflush.models.chat import Fault, ModelError
 from memflush.notes.layout import daily_note, inbox_note
@@ -261,7 +261,7 @@ class Flusher:
         workspace, zone = self._settings.workspace, self._settings.zone
         place = inbox_note if self._settings.curation.hold_for_review else daily_note
         notes = {place(workspace, item.chat, item.day).relative_to(workspace) for item in checked.items}
-        by_verdict = {v: tuple(f for f in checked.findings if f.verdict is v) for v in Verdict}
+        by_verdict = {v: tuple(f for f in checked.findings if f.verdict is v) for v in Disposition}
         return FlushResult(
             reason=run.demand.reason,
             status=outcome,
@@ -271,9 +271,9 @@ class Flusher:
             messages=len(part),
             context_tokens=run.demand.context_tokens,
             threshold=run.demand.threshold,
-            items=by_verdict[Verdict.WRITTEN],
-            repeats=by_verdict[Verdict.REPEAT],
-            rejected=by_verdict[Verdict.REJECTED],
+            items=by_verdict[Disposition.WRITTEN],
+            repeats=by_verdict[Disposition.REPEAT],
+            rejected=by_verdict[Disposition.REJECTED],
             notes=tuple(sorted(note.as_posix() for note in notes)),
             input_tokens=input_tokens,
             error=error,

@@ -8,9 +8,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from memflush.flush.flusher import CapReachedError, Flusher, Run
-from memflush.flush.ledger import Outcome
-from memflush.flush.result import FlushResult
-from memflush.flush.schedule import Demand, Schedule, backoff
+from memflush.journal.ledger import FlushResult
+from memflush.journal.records import Outcome
+from memflush.journal.schedule import Demand, Schedule, backoff
 from memflush.models.chat import Fault, ModelError
 from memflush.text import fingerprint
 

@@ -9,13 +9,14 @@ from itertools import islice
 
 from memflush.config.options import DAY_SECONDS
 from memflush.config.settings import Settings
-from memflush.flush.ledger import Ledger
-from memflush.flush.receipts import FORGOTTEN, Receipts
-from memflush.flush.schedule import Schedule
-from memflush.flush.trigger import Gauge, Limits, Reason, due, limits_for
+from memflush.flush.trigger import Limits, due, limits_for
+from memflush.journal import Journal
+from memflush.journal.ledger import Ledger
+from memflush.journal.receipts import FORGOTTEN, Receipts
+from memflush.journal.records import Gauge, Reason
+from memflush.journal.schedule import Schedule
 from memflush.message import Boundary, Entry, Role, Session, Skip
 from memflush.transcripts.events import Interpreter, Turn
-from memflush.transcripts.journal import Journal
 from memflush.transcripts.source import Json, Line, Problem, Source
 from memflush.transcripts.speakers import is_excluded
 

@@ -17,12 +17,12 @@ from filelock import FileLock
 from memflush.audience import Viewer
 from memflush.config.settings import Settings
 from memflush.errors import MemflushError
-from memflush.flush.checks import Checked, Finding, Precedents, Verdict, check
-from memflush.flush.ledger import Attempt, Ledger, Outcome
+from memflush.flush.checks import Checked, Precedents, check
 from memflush.flush.prompt import Material
-from memflush.flush.receipts import Receipts
 from memflush.flush.reply import Reply
-from memflush.flush.trigger import Reason
+from memflush.journal.ledger import Ledger
+from memflush.journal.receipts import Receipts
+from memflush.journal.records import Attempt, Disposition, Finding, Outcome, Reason
 from memflush.message import Message
 from memflush.models.choice import LOCAL
 from memflush.notes.append import append_block
@@ -133,7 +133,7 @@ class Writer:
         """From the ledger, and from the markers in the day's notes, which outlive it."""
         day = message.at.astimezone(self._settings.zone).date()
         marked = {
-            item.id: Finding(Verdict.WRITTEN, item.kind, item.text, "", item.message, item.id)
+            item.id: Finding(Disposition.WRITTEN, item.kind, item.text, "", item.message, item.id)
             for item in items_marked(notes_of(message.chat, day), [message.key], day, message.chat)
         }
         return list((marked | {old.id: old for old in self._ledger.written_from(message.key)}).values())

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from memflush.flush.checks import Finding
-from memflush.flush.ledger import Outcome
-from memflush.flush.result import FlushResult
+from memflush.journal.ledger import FlushResult
+from memflush.journal.records import Finding, Outcome
 from memflush.operations.status import Status
 from memflush.recall.enclosure import enclosed
 from memflush.search.hit import Hit

@@ -10,8 +10,8 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from memflush.errors import MemflushError
-from memflush.flush.checks import Verdict
 from memflush.frontends import display
+from memflush.journal.records import Disposition
 from memflush.memory import Memory
 from memflush.notes.item import Kind
 from memflush.recall.expansion import REACH
@@ -55,7 +55,7 @@ def server_for(memory: Memory) -> MCPServer:
         """Save one statement that makes sense alone to today's note. Secrets are removed from it."""
         with _telling_the_agent():
             finding = memory.remember(text, kind)
-        return "Saved." if finding.verdict is Verdict.WRITTEN else "That is in memory already."
+        return "Saved." if finding.verdict is Disposition.WRITTEN else "That is in memory already."
 
     return server
 

@@ -10,10 +10,10 @@ import orjson
 
 from memflush.errors import InputError
 from memflush.integrations.overlap import Overlap
+from memflush.journal import Journal
 from memflush.message import Session
 from memflush.text import clean
 from memflush.transcripts.host_text import unwrap_user_text
-from memflush.transcripts.journal import Journal
 from memflush.transcripts.source import MAX_RECORD_BYTES, Json, Line, Source, oversized
 
 _NEEDED = {

@@ -10,10 +10,10 @@ from datetime import UTC, datetime
 from math import inf
 
 from memflush.errors import InputError
+from memflush.journal import Journal
 from memflush.message import Entry, Session, Skip
 from memflush.text import fingerprint, one_line
 from memflush.transcripts.events import Interpreter, Turn
-from memflush.transcripts.journal import Journal
 from memflush.transcripts.source import Json, Source
 
 _SLOW_TURN_SECONDS = 600

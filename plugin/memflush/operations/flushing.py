@@ -10,9 +10,9 @@ from memflush.flush import digest
 from memflush.flush.extractors import Extractor, extractor_named, request_tokens
 from memflush.flush.flusher import Flusher
 from memflush.flush.prompt import Material, build_request
-from memflush.flush.result import FlushResult, results_after
 from memflush.flush.runner import Patience, Runner
-from memflush.flush.trigger import Reason
+from memflush.journal.ledger import FlushResult, results_after
+from memflush.journal.records import Reason
 from memflush.models.choice import HOST, runs_in_gateway
 from memflush.operations.intake import Tally, read_host
 from memflush.progress import Progress

@@ -7,11 +7,9 @@ from functools import partial
 from itertools import groupby
 
 from memflush.audience import PRIVATE
-from memflush.flush.checks import Finding, Verdict
-from memflush.flush.ledger import Attempt
 from memflush.flush.repeats import repeats
-from memflush.flush.trigger import Reason
 from memflush.flush.writer import Plan, own_chat
+from memflush.journal.records import Attempt, Disposition, Finding, Reason
 from memflush.notes.format import Block, item_id
 from memflush.notes.item import Item
 from memflush.notes.layout import daily_note
@@ -138,7 +136,7 @@ def _write(
 def _commit(store: Store, origin: str, items: Sequence[Item], plan: Plan) -> None:
     attempt = Attempt(f"import:{origin}", PRIVATE, Reason.MANUAL, store.clock(), 0, 0, model="import")
     findings = [
-        Finding(Verdict.WRITTEN, item.kind, item.text, item.text, item.message, item.id) for item in items
+        Finding(Disposition.WRITTEN, item.kind, item.text, item.text, item.message, item.id) for item in items
     ]
     store.writer.commit(attempt, findings, plan)
 

@@ -4,12 +4,11 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from memflush.errors import InputError
-from memflush.flush.checks import FROM_OUTSIDE, NEEDS_A_PERSON, Finding, Verdict
+from memflush.flush.checks import FROM_OUTSIDE, NEEDS_A_PERSON
 from memflush.flush.grounding import leans_on
-from memflush.flush.ledger import Attempt
 from memflush.flush.prompt import Material
 from memflush.flush.reply import Reply
-from memflush.flush.trigger import Reason
+from memflush.journal.records import Attempt, Disposition, Finding, Reason
 from memflush.message import Message, Role
 from memflush.models.proposal import Proposal
 from memflush.notes.item import Kind
@@ -45,8 +44,8 @@ def remember(store: Store, text: str, kind: Kind, *, agent: str, session: str, c
     attempt = Attempt(session, chat, Reason.REMEMBER, now, position, position, model="agent")
     reply = Reply((Proposal(kind, text, quote=text),))
     (finding,) = store.writer.write(attempt, reply, Material([*recent, request]), settles=[]).findings
-    if finding.verdict is Verdict.REJECTED:
+    if finding.verdict is Disposition.REJECTED:
         raise InputError(f"Not saved: {finding.reason}.")
-    if finding.verdict is Verdict.WRITTEN and finding.message == request.key:
+    if finding.verdict is Disposition.WRITTEN and finding.message == request.key:
         store.journal.add(request, state="flushed")
     return finding

@@ -8,11 +8,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from memflush.config.settings import Settings
-from memflush.flush import receipts
 from memflush.flush.extractors import Extractor, PromptRecorder, extractor_named
-from memflush.flush.result import FlushResult
 from memflush.flush.runner import Patience
-from memflush.flush.trigger import Reason
+from memflush.journal import receipts
+from memflush.journal.ledger import FlushResult
+from memflush.journal.records import Reason
 from memflush.models.chat import Request
 from memflush.models.choice import LOCAL
 from memflush.operations.flushing import Report, runner_for

@@ -13,11 +13,12 @@ from functools import cache
 from memflush.audience import Viewer
 from memflush.config.settings import Settings
 from memflush.errors import MemflushError
+from memflush.journal import Journal, context
 from memflush.models.chat import ChatModel
 from memflush.models.choice import LOCAL, chat_model
 from memflush.models.host import HostCall
 from memflush.notes.format import was_reworded
-from memflush.recall import brief, context, expansion
+from memflush.recall import brief, expansion
 from memflush.recall.gate import Cue, Gate, gate
 from memflush.recall.handoff import Handoff, mark_of
 from memflush.recall.judges import ChatJudge, CrossEncoderJudge, Judge, KeywordJudge
@@ -29,7 +30,6 @@ from memflush.search.reranking import CANDIDATES
 from memflush.search.searcher import Searcher
 from memflush.search.workers import Deadline, Workers
 from memflush.tokens import count_tokens
-from memflush.transcripts.journal import Journal
 
 _FAILURES = (MemflushError, OSError, sqlite3.Error)
 _NO_CHAT_MODEL = {None, LOCAL, KeywordJudge.name}

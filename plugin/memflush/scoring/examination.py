@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from memflush.config.settings import Settings
 from memflush.flush.extractors import extractor_named, request_tokens
-from memflush.flush.ledger import Outcome
+from memflush.journal.records import Outcome
 from memflush.models.choice import LOCAL
 from memflush.operations.replaying import rehearse, replay
 from memflush.progress import Progress, unreported

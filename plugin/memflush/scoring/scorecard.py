@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memflush.flush.checks import Finding
+from memflush.journal.records import Finding
 from memflush.scoring.cases import Case
 from memflush.scoring.matching import Written
 

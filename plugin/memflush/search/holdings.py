@@ -13,12 +13,12 @@ from pathlib import PurePosixPath
 
 from memflush.audience import OWNER
 from memflush.config.settings import Settings
+from memflush.journal import DIALOGUE, Journal
 from memflush.search.index import Index
 from memflush.search.note_files import find_notes, is_fresh, signature_of
 from memflush.search.schema import as_json
 from memflush.search.units import Unit, units_of_message
 from memflush.text import fingerprint
-from memflush.transcripts.journal import DIALOGUE, Journal
 
 _ALL_LINES = 2**31
 _SAID_IN = f"chat IN (SELECT value FROM json_each(?)) AND {DIALOGUE}"

@@ -14,6 +14,7 @@ from memflush.audience import Viewer
 from memflush.config.settings import Settings
 from memflush.database import Database
 from memflush.errors import MemflushError
+from memflush.journal import Journal
 from memflush.notes.item import Item
 from memflush.search import items, lookup, purging, vectors
 from memflush.search.fitting import within_budget
@@ -29,7 +30,6 @@ from memflush.search.retrieval import Wanted, retrieve
 from memflush.search.scan import Cosines, Meaning, VectorScan
 from memflush.search.units import Unit
 from memflush.text import clean, fingerprint
-from memflush.transcripts.journal import Journal
 
 __all__ = ["Counts", "Entry", "Index"]
 

@@ -8,13 +8,13 @@ from datetime import datetime
 
 from memflush.config.settings import Settings
 from memflush.database import Database
+from memflush.journal import Journal
 from memflush.search import writing
 from memflush.search.note_files import find_notes, is_fresh, signature_of
 from memflush.search.note_units import read_note
 from memflush.search.units import thread_of, units_of_message
 from memflush.search.watchlist import Watchlist
 from memflush.text import decode, fingerprint
-from memflush.transcripts.journal import Journal
 
 Progress = Callable[[int, int], None]
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
 from memflush.database import Database
+from memflush.journal import DIALOGUE, Journal
 from memflush.search import sketches, writing
 from memflush.search.units import thread_of, units_of_message
-from memflush.transcripts.journal import DIALOGUE, Journal
 
 
 def purge(database: Database, journal: Journal, zone: ZoneInfo, message_keys: Sequence[str]) -> None:

@@ -12,8 +12,8 @@ from filelock import Timeout
 
 from memflush.flush.flusher import Run
 from memflush.flush.runner import Runner
-from memflush.flush.schedule import Demand
-from memflush.flush.trigger import Reason
+from memflush.journal.records import Reason
+from memflush.journal.schedule import Demand
 from memflush.operations import intake
 from memflush.operations.flushing import gateway_lock
 from memflush.service.chores import Chores

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from memflush.curation import preview
 from memflush.curation.preview import Preview
 from memflush.errors import InputError
-from memflush.flush.checks import Finding
 from memflush.flush.flusher import Flusher
+from memflush.journal.records import Finding
 from memflush.search.workers import Workers
 from memflush.service.answering import answering, answering_the_owner
 from memflush.service.conversation import Conversation

@@ -5,10 +5,9 @@ from datetime import datetime
 
 from memflush.audience import UNKNOWN
 from memflush.errors import InputError
-from memflush.flush.checks import Verdict
 from memflush.flush.extractors import extractor_named
-from memflush.flush.result import FlushResult
-from memflush.flush.trigger import Reason
+from memflush.journal.ledger import FlushResult
+from memflush.journal.records import Disposition, Reason
 from memflush.models.choice import HOST
 from memflush.notes.item import Kind
 from memflush.operations import remembering, status
@@ -62,7 +61,7 @@ class Service:
         finding = remembering.remember(
             self.store, text, kind, agent=conversation.agent, session=session, chat=conversation.chat
         )
-        return finding.verdict is Verdict.WRITTEN
+        return finding.verdict is Disposition.WRITTEN
 
     @answering
     def flush(self, conversation: Conversation) -> list[FlushResult]:

@@ -12,9 +12,9 @@ import orjson
 from memflush import extras
 from memflush.config import locations
 from memflush.errors import InputError
+from memflush.journal import Journal
 from memflush.message import Session
 from memflush.transcripts.host_store import MAGIC, HostStore, UnknownSchemaError
-from memflush.transcripts.journal import Journal
 from memflush.transcripts.jsonl import JsonlFile
 from memflush.transcripts.source import Source
 

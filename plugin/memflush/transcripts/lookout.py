@@ -8,10 +8,10 @@ from pathlib import Path
 import orjson
 
 from memflush.config.settings import Settings
+from memflush.journal import Journal
 from memflush.text import fingerprint
 from memflush.transcripts import host_changes
 from memflush.transcripts.discovery import HostHome
-from memflush.transcripts.journal import Journal
 from memflush.transcripts.source import Source
 from memflush.version import __version__
 

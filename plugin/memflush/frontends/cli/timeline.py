@@ -3,9 +3,9 @@
 from datetime import date
 from pathlib import Path
 
-from memflush.flush.ledger import Outcome
-from memflush.flush.result import FlushResult
 from memflush.frontends.display import item
+from memflush.journal.ledger import FlushResult
+from memflush.journal.records import Outcome
 from memflush.models.choice import LOCAL
 from memflush.operations.flushing import Estimate, Report
 from memflush.operations.replaying import Rehearsal

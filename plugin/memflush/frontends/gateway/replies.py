@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from memflush.curation.audit import AuditedItem
 from memflush.curation.verdicts import Ruling
-from memflush.flush.checks import Finding, Verdict
 from memflush.frontends import display
+from memflush.journal.records import Disposition, Finding
 from memflush.notes.item import Status
 from memflush.recall.enclosure import enclosed
 from memflush.recall.trace import Brief
@@ -71,7 +71,7 @@ def preview_for_agent(findings: Sequence[Finding]) -> str:
 
 
 def chosen(findings: Sequence[Finding]) -> str:
-    saved = [finding for finding in findings if finding.verdict is Verdict.WRITTEN]
+    saved = [finding for finding in findings if finding.verdict is Disposition.WRITTEN]
     return display.saved(saved) if saved else "Nothing was saved."
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from memflush.config.agents import default_agent
 from memflush.config.load import agents_of, settings_from_host
 from memflush.errors import InputError, MemflushError
-from memflush.flush.trigger import Reason
 from memflush.frontends.gateway import commands
 from memflush.frontends.gateway.callers import (
     Acquaintances,
@@ -22,6 +21,7 @@ from memflush.frontends.gateway.callers import (
 )
 from memflush.frontends.gateway.rpc import Json, Peer, RemoteError
 from memflush.frontends.gateway.tools import TOOLS
+from memflush.journal.records import Reason
 from memflush.models.host import HostError
 from memflush.service import Activity, Caller, Service
 from memflush.service.recollection import Additions

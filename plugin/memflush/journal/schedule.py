@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import orjson
 
-from memflush.flush.trigger import Gauge, Reason
+from memflush.journal import Journal
+from memflush.journal.records import Gauge, Reason
 from memflush.message import Session
-from memflush.transcripts.journal import Journal
 
 FIRST_BACKOFF = 5.0
 LONGEST_BACKOFF = 15 * 60.0

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from itertools import dropwhile
 
 from memflush.audience import Viewer
+from memflush.journal import DIALOGUE, Journal
 from memflush.message import BoundaryKind, Role
-from memflush.transcripts.journal import DIALOGUE, Journal
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import Any
 
 import orjson
 
+from memflush.journal import Journal
 from memflush.text import fingerprint
-from memflush.transcripts.journal import Journal
 
 FILE_NAME = ".memflush-receipts.jsonl"
 VERSION = 1

@@ -11,8 +11,8 @@ import orjson
 from filelock import FileLock
 
 from memflush.database import Database, files_of, is_corruption
+from memflush.journal.schema import MIGRATIONS
 from memflush.message import Boundary, BoundaryKind, Message, Role, Skip
-from memflush.transcripts.journal_schema import MIGRATIONS
 
 DIALOGUE = (
     f"role IN ('user', 'assistant') AND text != '' AND (state != 'skipped' OR reason = '{Skip.HISTORY}')"
@@ -127,7 +127,7 @@ class Journal:
 
     def select(self, condition: str, *parameters: object) -> list[Message]:
         return [
-            _message(row) for row in self.db.rows(f"SELECT * FROM messages WHERE {condition}", parameters)
+            message_of(row) for row in self.db.rows(f"SELECT * FROM messages WHERE {condition}", parameters)
         ]
 
     def _set_aside(self) -> None:
@@ -138,7 +138,7 @@ class Journal:
         log.warning("The journal was damaged and is being read again from the host. The old one is %s", kept)
 
 
-def _message(row: sqlite3.Row) -> Message:
+def message_of(row: sqlite3.Row) -> Message:
     return Message(
         key=row["key"],
         role=Role(row["role"]),

@@ -1,41 +1,19 @@
-"""The account of every message and every flush. It lives in the journal."""
+"""The account of every message and every flush."""
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields
-from enum import StrEnum
+from datetime import datetime
 
-from memflush.flush.checks import Finding, Verdict
-from memflush.flush.trigger import Reason
+from memflush.config.settings import Settings
+from memflush.journal import Journal
+from memflush.journal.records import Attempt, Disposition, Finding, Outcome, Reason
 from memflush.message import Message, Skip
-from memflush.transcripts.journal import Journal
 
 STUBBORN = "the model fails on it"
 """Marks a pending message that fails while others get through. It is tried on its own."""
 
 _EARLIER_MESSAGES = 4
 _FINDING_COLUMNS = ", ".join("item" if field.name == "id" else field.name for field in fields(Finding))
-
-
-class Outcome(StrEnum):
-    WRITTEN = "written"
-    NO_FLUSH = "no_flush"
-    FAILED = "failed"
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """One call of a model on a range of messages."""
-
-    session: str
-    chat: str
-    reason: Reason
-    at: float
-    first: int
-    last: int
-    model: str
-    input_tokens: int = 0
-    output_tokens: int = 0
-    metered: bool = False
 
 
 class Ledger:
@@ -153,7 +131,7 @@ class Ledger:
         rows = self._journal.db.rows(
             f"SELECT {_FINDING_COLUMNS} FROM findings WHERE {condition} ORDER BY rowid", parameters
         )
-        return [Finding(Verdict(row[0]), *row[1:]) for row in rows]
+        return [Finding(Disposition(row[0]), *row[1:]) for row in rows]
 
     def metered_input_since(self, moment: float) -> int:
         spent = self._journal.db.value(
@@ -178,3 +156,47 @@ class Ledger:
             f"INSERT INTO flushes ({', '.join(row)}) VALUES (:{', :'.join(row)})", row
         )
         return int(added.lastrowid or 0)
+
+
+@dataclass(frozen=True)
+class FlushResult:
+    reason: Reason
+    status: Outcome
+    session: str
+    chat: str
+    at: datetime
+    """When the last message of the range was said, in the user's time zone."""
+    messages: int
+    context_tokens: int
+    threshold: int
+    items: tuple[Finding, ...] = ()
+    repeats: tuple[Finding, ...] = ()
+    rejected: tuple[Finding, ...] = ()
+    notes: tuple[str, ...] = ()
+    """The files that were appended to, from the workspace."""
+    input_tokens: int = 0
+    error: str | None = None
+
+
+def results_after(journal: Journal, ledger: Ledger, settings: Settings, flush: int) -> list[FlushResult]:
+    """The flushes that got through after the one with this id, as the ledger has them."""
+    rows = journal.db.rows(
+        "SELECT *, (SELECT count(*) FROM messages WHERE position BETWEEN first AND last AND flush = f.id)"
+        " AS messages FROM flushes f WHERE id > ? AND status IN ('written', 'no_flush') ORDER BY id",
+        [flush],
+    )
+    return [
+        FlushResult(
+            reason=Reason(row["reason"]),
+            status=Outcome(row["status"]),
+            session=row["session"],
+            chat=row["chat"],
+            at=datetime.fromtimestamp(row["at"], settings.zone),
+            messages=row["messages"],
+            context_tokens=0,
+            threshold=0,
+            items=tuple(ledger.findings("flush = ? AND verdict = ?", row["id"], Disposition.WRITTEN)),
+            input_tokens=row["input_tokens"],
+        )
+        for row in rows
+    ]
