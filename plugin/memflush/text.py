@@ -4,9 +4,6 @@ import codecs
 import hashlib
 import re
 import unicodedata
-from typing import Literal
-
-Language = Literal["en", "zh", "ru", "vi"]
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 """Scripts whose words are not told apart by spaces, as the body of a character class."""
@@ -14,11 +11,6 @@ CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _TERMINAL_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_LETTERS: dict[Language, re.Pattern[str]] = {
-    "zh": re.compile("[\u4e00-\u9fff]"),
-    "ru": re.compile("[а-яё]", re.IGNORECASE),
-    "vi": re.compile("[ăđơư\u1ea0-\u1ef9]", re.IGNORECASE),
-}
 _BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
@@ -46,13 +38,6 @@ def fingerprint(*parts: object, size: int = 8) -> str:
     """A stable hash of the parts, as `2 * size` hex digits."""
     joined = "\0".join(map(str, parts)).encode("utf-8", "surrogatepass")
     return hashlib.blake2b(joined, digest_size=size).hexdigest()
-
-
-def language_of(text: str) -> Language:
-    """Which of the four languages a text is in. Code and names in Latin letters do not sway it."""
-    counts = {language: len(letters.findall(text)) for language, letters in _LETTERS.items()}
-    likeliest = max(counts, key=lambda language: counts[language])
-    return likeliest if counts[likeliest] * 25 > len(text) else "en"
 
 
 def unicode_encoding(head: bytes) -> str:

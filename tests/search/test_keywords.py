@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memflush.audience import OWNER
-from memflush.search.dates import day_terms, periods_in
+from memflush.language.dates import day_terms, periods_in
 from memflush.tokens import count_tokens
 from tests.builders import Transcript
 from tests.search.shelf import found, write

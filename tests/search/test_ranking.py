@@ -5,12 +5,12 @@ from datetime import date
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from memflush.language.terms import terms_of
 from memflush.search.candidate import Candidate
 from memflush.search.fusion import Weights, fuse
 from memflush.search.pool import Pool
 from memflush.search.query import parse_query
 from memflush.search.ranking import Statistics, rank
-from memflush.search.terms import terms_of
 from memflush.search.units import Unit
 
 TODAY = date(2026, 3, 1)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from memflush.flush.repeats import signature, statement_of
-from memflush.flush.words import is_negation
+from memflush.language.words import is_negation
 from memflush.notes.item import Item, Kind
 
 _SHORTEST_FRAME = 3

@@ -6,8 +6,7 @@ from functools import cache
 
 from rapidfuzz.distance import OSA
 
-from memflush.search.query import subject_terms
-from memflush.search.terms import all_terms
+from memflush.language.terms import all_terms, subject_terms
 from memflush.search.units import passages
 from memflush.text import one_line
 

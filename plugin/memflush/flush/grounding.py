@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from rapidfuzz import fuzz, process
 
 from memflush.flush.quotes import Support
-from memflush.flush.words import DATE, WORD, canonical, is_negation, unaccented, word_set, words
-from memflush.text import language_of
+from memflush.language import language_of
+from memflush.language.words import DATE, WORD, canonical, is_negation, unaccented, word_set, words
 
 _SAME_WORD = 75
 _STEM = 4

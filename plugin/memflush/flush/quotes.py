@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from rapidfuzz import fuzz
 
-from memflush.flush.words import DATE, WORD, canonical, unaccented
+from memflush.language.words import DATE, WORD, canonical, unaccented
 from memflush.message import Message
 from memflush.text import one_line
 

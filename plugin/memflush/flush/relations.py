@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from memflush.flush.grounding import Vocabulary
-from memflush.flush.words import is_negation, words
+from memflush.language.words import is_negation, words
 from memflush.notes.relation import Relation
 from memflush.notes.wording import statement_in
 from memflush.text import clean, one_line

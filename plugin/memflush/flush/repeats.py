@@ -2,7 +2,7 @@
 
 import re
 
-from memflush.flush.words import WORD, canonical, is_negation, word_set
+from memflush.language.words import WORD, canonical, is_negation, word_set
 from memflush.notes.wording import WORDING
 
 # Signs carry meaning where they touch a word or compare: C++ is not C#, and -5 is not 5.

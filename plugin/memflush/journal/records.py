@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from memflush.language.phrases import asks_to_remember, is_small_talk
 from memflush.message import Boundary, Entry, Role
-from memflush.phrases import asks_to_remember, is_small_talk
 
 _NEW_CYCLE_BELOW = 0.75
 """A context that shrinks to this share of what it was has been compacted, even if no event says so."""

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from datetime import date, time
 from urllib.parse import unquote
 
+from memflush.language import language_of
 from memflush.notes.item import Item, Kind, Mark
 from memflush.notes.markdown import escape, percent_encoded, unescape
 from memflush.notes.relation import FIELD, Relation, relations_in, render_relations
 from memflush.notes.wording import WORDING
-from memflush.text import fingerprint, language_of
+from memflush.text import fingerprint
 
 VERSION = 1
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
+from memflush.language import Language, language_of
 from memflush.notes.item import Kind
-from memflush.text import Language, language_of
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,8 @@ import json5
 import orjson
 
 from memflush.errors import InputError
+from memflush.language.terms import fold, subject_words, tokens_of
 from memflush.search.hit import Hit
-from memflush.search.query import subject_words
-from memflush.search.terms import fold, tokens_of
 from memflush.text import decode, one_line
 
 TOP = 5

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
-from memflush.phrases import is_small_talk, plain
-from memflush.recall.chatter import is_chatter
-from memflush.search.query import subject_words
+from memflush.language.chatter import is_chatter
+from memflush.language.phrases import is_small_talk, plain
+from memflush.language.terms import subject_words
 from memflush.text import clean, one_line, shorten
 from memflush.transcripts.host_text import unwrap_user_text, written_by_host
 

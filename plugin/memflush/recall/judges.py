@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Protocol
 
 import orjson
 
+from memflush.language import language_of
 from memflush.models import faults
 from memflush.models.chat import ChatModel
 from memflush.models.encoders.local import CrossEncoder
@@ -13,7 +14,6 @@ from memflush.recall.asking import ask
 from memflush.recall.gate import Cue, Gate
 from memflush.search.hit import Found
 from memflush.search.workers import Deadline
-from memflush.text import language_of
 
 _BY_WORDS = 3.0
 """A cross-encoder knows questions, and underrates what bears on a task. Shared rare words make up for it."""

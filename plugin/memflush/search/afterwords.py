@@ -11,10 +11,10 @@ from dataclasses import replace
 from heapq import merge
 from itertools import islice
 
+from memflush.language.terms import subject_words
 from memflush.message import Role
 from memflush.search.candidate import Candidate
 from memflush.search.pool import Ranked, Ranking
-from memflush.search.query import subject_words
 
 REACH = 60
 """How many passages after a match are read."""

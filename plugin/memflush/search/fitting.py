@@ -4,9 +4,8 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from memflush.language.terms import all_terms, subject_terms
 from memflush.search.hit import Hit
-from memflush.search.query import subject_terms
-from memflush.search.terms import all_terms
 from memflush.search.units import passages
 from memflush.tokens import count_tokens
 

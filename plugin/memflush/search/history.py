@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from datetime import date
 
+from memflush.language.terms import subject_terms
 from memflush.notes.format import was_reworded
 from memflush.search.candidate import Candidate
 from memflush.search.hit import Score
 from memflush.search.items import Entry
 from memflush.search.pool import Ranked
-from memflush.search.query import Query, subject_terms
+from memflush.search.query import Query
 
 _OUTDATED = 0.5
 """What is left of the score of a message once an item from it no longer holds, or is edited or dropped."""

@@ -7,10 +7,9 @@ from sqlite3 import Row
 
 from memflush.audience import Viewer
 from memflush.database import Database
+from memflush.language.terms import all_terms, subject_terms
 from memflush.notes.item import Item, Kind, Status, status_of
-from memflush.search.query import subject_terms
 from memflush.search.schema import any_of, as_json, content_hash, seen_by, visible
-from memflush.search.terms import all_terms
 from memflush.search.units import passages
 from memflush.text import clean
 

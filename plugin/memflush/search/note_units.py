@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
+from memflush.language import language_of
 from memflush.notes.format import parse_day, parse_note
 from memflush.notes.item import Item
 from memflush.notes.layout import chat_of_note
@@ -18,7 +19,6 @@ from memflush.notes.relation import Relation
 from memflush.notes.wording import WORDING
 from memflush.redaction import redact
 from memflush.search.units import Unit, passages
-from memflush.text import language_of
 
 # Blocks only. Inline markup stays as written, or `__init__.py` would lose its underscores.
 _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).disable(

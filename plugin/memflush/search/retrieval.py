@@ -9,7 +9,8 @@ from itertools import islice, tee
 
 from memflush.audience import Viewer
 from memflush.database import Database
-from memflush.phrases import is_small_talk
+from memflush.language.phrases import is_small_talk
+from memflush.language.terms import all_terms, subject_words
 from memflush.search import afterwords, gather
 from memflush.search.candidate import Candidate
 from memflush.search.fusion import Weights, fuse
@@ -17,12 +18,11 @@ from memflush.search.history import History, Settled
 from memflush.search.hit import Found, Hit, Score
 from memflush.search.items import disowned_messages, lineage
 from memflush.search.pool import Pool, Ranked, Ranking
-from memflush.search.query import Query, parse_query, subject_words
+from memflush.search.query import Query, parse_query
 from memflush.search.ranking import Coverage, coverage_of, rank, speakers_named
 from memflush.search.relations.chains import Chain, Question, chains_from
 from memflush.search.relations.statements import Graph
 from memflush.search.scan import Cosines
-from memflush.search.terms import all_terms
 from memflush.text import one_line, shorten
 
 _BY_KEYWORDS = 50

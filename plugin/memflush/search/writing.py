@@ -9,15 +9,15 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from memflush.database import Database
+from memflush.language.dates import day_terms
+from memflush.language.terms import all_terms, terms_of
 from memflush.message import OWNER_SPEAKER, Role
 from memflush.notes.item import Item
 from memflush.notes.layout import CHAT_NOTES, PRIVATE_NOTES
 from memflush.notes.relation import Relation
 from memflush.search import segments, sketches
-from memflush.search.dates import day_terms
 from memflush.search.relations.tables import store_graph
 from memflush.search.schema import UNIT_FIELDS, as_json, content_hash, unit_from
-from memflush.search.terms import all_terms, terms_of
 from memflush.search.units import Unit
 from memflush.search.vectors import drop_unused
 from memflush.text import fingerprint

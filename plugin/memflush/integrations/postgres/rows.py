@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from memflush.language.dates import day_terms
+from memflush.language.terms import all_terms, terms_of
 from memflush.message import OWNER_SPEAKER
 from memflush.search.candidate import Candidate
-from memflush.search.dates import day_terms
 from memflush.search.hit import Hit
 from memflush.search.holdings import Passage
-from memflush.search.terms import all_terms, terms_of
 from memflush.search.units import Unit
 from memflush.text import clean, fingerprint, one_line, shorten
 

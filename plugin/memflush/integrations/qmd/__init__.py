@@ -17,16 +17,16 @@ from filelock import FileLock
 from memflush.audience import Viewer
 from memflush.errors import MemflushError
 from memflush.integrations.qmd.program import Program, Server
+from memflush.language.lists import CHINESE_FUNCTION_WORDS
+from memflush.language.terms import all_terms, is_unspaced, subject_terms, terms_of, tokens_of
 from memflush.models.encoders.embedder import Embedder
 from memflush.search.backend import Condition, Published, Question, Site
 from memflush.search.candidate import Candidate
 from memflush.search.hit import Found, Hit, Score
 from memflush.search.holdings import Scope, Snapshot
-from memflush.search.query import parse_query, subject_terms
+from memflush.search.query import parse_query
 from memflush.search.ranking import Statistics, coverage_of
-from memflush.search.terms import all_terms, is_unspaced, terms_of, tokens_of
 from memflush.search.units import Unit
-from memflush.search.words import CHINESE_FUNCTION_WORDS
 from memflush.text import clean, fingerprint, one_line
 
 _MOST_SEARCHES = 10  # qmd's limit for one query

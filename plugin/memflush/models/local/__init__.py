@@ -7,6 +7,7 @@ change of date outdates. This file follows the conversation.
 
 from collections.abc import Iterator, Sequence
 
+from memflush.language.phrases import is_small_talk
 from memflush.message import Message, Role
 from memflush.models.local.cues import lexicon_for
 from memflush.models.local.replacing import replaced_by
@@ -15,7 +16,6 @@ from memflush.models.local.statements import Finding, is_bare_request, statement
 from memflush.models.local.worth import Activity, Setting, is_concrete
 from memflush.models.proposal import Proposal
 from memflush.notes.item import Item, Kind
-from memflush.phrases import is_small_talk
 
 _NEARBY = 24
 """How many messages on either side show what sort of conversation a message is part of."""

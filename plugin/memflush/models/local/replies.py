@@ -1,10 +1,10 @@
 """What is kept of the assistant's words: a proposal that the user accepted, and a result that lasts."""
 
+from memflush.language.phrases import is_small_talk
 from memflush.models.local.cues import Cue, Lexicon, lexicon_for
 from memflush.models.local.sentences import Passage, clauses, list_items, sentences, word_count
 from memflush.models.local.statements import is_question
 from memflush.models.local.worth import Activity, is_specific
-from memflush.phrases import is_small_talk
 
 _LONGEST_PROPOSAL = 320
 _ORDINALS = (Cue.FIRST, Cue.SECOND, Cue.THIRD)

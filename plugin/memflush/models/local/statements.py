@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from memflush.language.phrases import asks_to_remember, is_small_talk
 from memflush.models.local.cues import Cue, Lexicon, lexicon_for
 from memflush.models.local.sentences import Passage, clauses, sentences, word_count
 from memflush.models.local.worth import KINDS, Activity, Setting, is_specific, is_worth_keeping, kind_of
 from memflush.notes.item import Kind
-from memflush.phrases import asks_to_remember, is_small_talk
 
 _LONGEST_ITEM = 400
 _QUESTION_MARK = re.compile(r"[?？][^\w?？]{0,8}$")

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import islice, product
 
+from memflush.language.terms import is_unspaced
 from memflush.search.candidate import Candidate
 from memflush.search.pool import Ranked
 from memflush.search.ranking import Coverage
 from memflush.search.relations.entities import Entity
 from memflush.search.relations.statements import Graph, Statement
-from memflush.search.terms import is_unspaced
 
 _STARTS = 8
 _SHARE_OF_BEST = 0.45

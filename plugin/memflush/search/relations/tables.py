@@ -6,9 +6,9 @@ Which passages name a thing is known from `note_postings`. These tables hold wha
 from collections.abc import Mapping, Sequence
 
 from memflush.database import Database
+from memflush.language.terms import terms_of
 from memflush.notes.relation import Relation
 from memflush.search.relations.entities import title_of
-from memflush.search.terms import terms_of
 
 RELATION_TABLES = """
 -- "Written in Go" under the heading "Backend", or in Backend.md, speaks of the backend.

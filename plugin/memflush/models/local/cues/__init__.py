@@ -3,10 +3,10 @@
 import re
 from functools import cache
 
+from memflush.language import language_of
+from memflush.language.phrases import plain
 from memflush.models.local.cues import chinese, english, russian, vietnamese
 from memflush.models.local.cues.cue import Cue, compile_phrases
-from memflush.phrases import plain
-from memflush.text import language_of
 
 __all__ = ["Cue", "Lexicon", "lexicon_for"]
 

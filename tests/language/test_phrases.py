@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memflush.phrases import asks_to_remember, is_small_talk, plain
+from memflush.language.phrases import asks_to_remember, is_small_talk, plain
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ They need not be complete. A verb that is missing sticks to the name beside it, 
 
 import re
 
-from memflush.search.words import CHINESE_FUNCTION_WORDS, FUNCTION_WORDS
+from memflush.language.lists import CHINESE_FUNCTION_WORDS, FUNCTION_WORDS
 
 _JOINTS = """
     accepts belongs binds calls charges comes connects contains costs depends drives exposes expires feeds

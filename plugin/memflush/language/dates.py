@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from memflush.search.terms import fold
+from memflush.language.terms import fold
 
 
 @dataclass(frozen=True)

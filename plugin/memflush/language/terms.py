@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import Stemmer
 
-from memflush.search.words import BASE_FORMS
+from memflush.language.lists import BASE_FORMS, CHINESE_FUNCTION_WORDS, FUNCTION_WORDS
 from memflush.text import CJK
 
 _LONGEST_TERM = 128
@@ -26,6 +26,11 @@ _CYRILLIC = re.compile("[а-я]")
 
 _STEMMERS = {language: Stemmer.Stemmer(language, 0) for language in ("english", "russian")}
 _STEMMER_LOCK = threading.Lock()
+
+WORD_WEIGHT = 1.0
+_IDENTIFIER_WEIGHT = 2.0
+HINT_WEIGHT = 0.5
+"""One Chinese character of a word, or a word's accents: it adds to a match, and is none alone."""
 
 
 def tokens_of(text: str) -> list[str]:
@@ -87,3 +92,33 @@ def stem(word: str) -> str:
     stemmer = _STEMMERS["russian" if _CYRILLIC.search(folded) else "english"]
     with _STEMMER_LOCK:
         return str(stemmer.stemWord(BASE_FORMS.get(folded, folded)))
+
+
+def subject_terms(text: str) -> dict[str, float]:
+    """The terms that say what a text is about, with their weights."""
+    weights: dict[str, float] = {}
+    for token in dict.fromkeys(tokens_of(re.sub(CHINESE_FUNCTION_WORDS, " ", text))):
+        for term, weight in _weighted(token):
+            weights[term] = max(weight, weights.get(term, 0))
+    return weights
+
+
+def subject_words(text: str) -> set[str]:
+    """The same, without the further forms of a word."""
+    tokens = tokens_of(re.sub(CHINESE_FUNCTION_WORDS, " ", text))
+    return {part for token in tokens if any(_weighted(token)) for part in analyse(token)[0]}
+
+
+def _weighted(token: str) -> Iterator[tuple[str, float]]:
+    is_acronym = len(token) > 1 and token.isupper()  # IT, US, WHO
+    if token.casefold() in FUNCTION_WORDS and not is_acronym:
+        return
+    parts, forms = analyse(token)
+    is_identifier = not is_unspaced(token) and (len(parts) > 1 or token[-1] in "+#")
+    for part in parts:
+        yield (
+            part,
+            HINT_WEIGHT if is_identifier and (part in FUNCTION_WORDS or len(part) == 1) else WORD_WEIGHT,
+        )
+    for form in forms:
+        yield form, _IDENTIFIER_WEIGHT if is_identifier else HINT_WEIGHT

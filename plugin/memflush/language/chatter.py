@@ -6,9 +6,8 @@ Here the cost runs the other way: "that's awesome!" matches every earlier "that'
 
 import re
 
-from memflush.phrases import plain
-from memflush.search.query import subject_words
-from memflush.search.terms import terms_of
+from memflush.language.phrases import plain
+from memflush.language.terms import subject_words, terms_of
 
 _SPACED = """
     absolutely actually afternoon agree ah ahead alright amazing anyway appreciate aw awesome aww bad
