@@ -19,8 +19,9 @@ from memflush.flush.prompt import Material, build_request
 from memflush.flush.reply import parse_reply
 from memflush.journal.records import Disposition, Finding
 from memflush.message import Entry, Message, Role, Session
-from memflush.models.chat import ChatModel, Fault, ModelError
-from memflush.models.openai_chat import OpenAIChat
+from memflush.models.chat import ChatModel
+from memflush.models.chat.openai import OpenAIChat
+from memflush.models.faults import Fault, ModelError
 from memflush.transcripts.events import Interpreter, Turn
 from memflush.transcripts.jsonl import JsonlFile
 

@@ -10,7 +10,7 @@ from memflush.audience import OWNER
 from memflush.config.load import load_settings
 from memflush.flush.extractors import extractor_named
 from memflush.memory import Memory
-from memflush.models.host import HostError
+from memflush.models.chat.host import HostError
 from memflush.operations import intake
 from memflush.operations.flushing import runner_for
 from memflush.store import Store

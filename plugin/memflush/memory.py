@@ -12,7 +12,7 @@ from memflush.config.settings import Settings
 from memflush.curation.curator import Curator
 from memflush.doctor.check import Diagnosis
 from memflush.journal.records import Finding
-from memflush.models.host import HostCall
+from memflush.models.chat.host import HostCall
 from memflush.notes.item import Kind
 from memflush.operations import (
     exporting,

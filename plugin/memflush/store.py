@@ -16,7 +16,7 @@ from memflush.flush.writer import Writer
 from memflush.journal import Journal, receipts
 from memflush.journal.ledger import Ledger
 from memflush.journal.schedule import Schedule
-from memflush.models.host import HostCall
+from memflush.models.chat.host import HostCall
 from memflush.recall.recaller import Recaller
 from memflush.search.backend import BUILTIN, Backend, Site
 from memflush.search.holdings import Holdings

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memflush.models.host import HostError
+from memflush.models.chat.host import HostError
 from tests.builders import Transcript
 from tests.desk import every_decision, outage
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memflush.flush.reply import Reply, parse_reply
-from memflush.models.json_reply import UnfinishedError
+from memflush.models.chat.json_reply import UnfinishedError
 from memflush.models.proposal import Proposal
 from memflush.notes.item import Kind
 

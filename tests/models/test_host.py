@@ -3,9 +3,10 @@
 import pytest
 
 from memflush.errors import InputError
-from memflush.models.chat import Completion, Fault, ModelError
-from memflush.models.choice import chat_model
-from memflush.models.host import HostError
+from memflush.models.chat import Completion
+from memflush.models.chat.choice import chat_model
+from memflush.models.chat.host import HostError
+from memflush.models.faults import Fault, ModelError
 from tests.models.vendors import REQUEST
 
 FINISHED = {"text": "NO_FLUSH", "stopReason": "stop"}

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memflush.message import Message, Role
-from memflush.models.local import extract
+from memflush.models.rules import extract
 from memflush.notes.item import Kind
 
 OFFER = "I suggest a nightly backup at 02:30 to the USB drive."

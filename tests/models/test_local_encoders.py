@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from memflush.audience import OWNER
 from memflush.errors import MemflushError
 from memflush.frontends.cli import main
-from memflush.models.encoders.catalog import MODEL_SETS, ModelSet, Published
+from memflush.models.encoders.catalog import MODEL_SETS, ModelSet, PublishedModel
 from memflush.models.encoders.download import fetch_model
 from memflush.models.encoders.local import CrossEncoder, LocalEmbedder
 from memflush.models.encoders.network import Network
@@ -62,7 +62,7 @@ def hub(folder, monkeypatch):
 @pytest.fixture
 def published(folder):
     checksum = hashlib.sha256((folder / "model.safetensors").read_bytes()).hexdigest()
-    return Published("test/tiny", REVISION, 7, checksum)
+    return PublishedModel("test/tiny", REVISION, 7, checksum)
 
 
 def own_models(desk, folder, plugin=None, recall_ms=60_000, **local):

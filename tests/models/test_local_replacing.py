@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from memflush.message import Message, Role
-from memflush.models.local import extract
+from memflush.models.rules import extract
 from memflush.notes.item import Item, Kind
 
 LAUNCH = Item("launch", Kind.DECISION, "We decided to launch on Tuesday 17 March.", date(2026, 3, 2))

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from memflush.config.settings import EmbeddingSettings
-from memflush.models.chat import ModelError
 from memflush.models.encoders.choice import Encoders
 from memflush.models.encoders.remote import RemoteEmbedder
 from memflush.models.encoders.vendors import VENDORS
+from memflush.models.faults import ModelError
 from memflush.tokens import estimate_tokens
 from tests.models.vendors import Answer
 from tests.search.shelf import embedding_server, texts_sent, vector_of

@@ -8,8 +8,9 @@ from email.utils import format_datetime
 import pytest
 
 from memflush.errors import InputError
-from memflush.models.chat import Completion, Fault, ModelError
-from memflush.models.choice import chat_model
+from memflush.models.chat import Completion
+from memflush.models.chat.choice import chat_model
+from memflush.models.faults import Fault, ModelError
 from tests.models.vendors import REQUEST, Answer, Anthropic, OpenAI, Server, error
 
 only_openai = pytest.mark.parametrize("vendor", [OpenAI])

@@ -12,7 +12,7 @@ from collections import Counter
 
 from memflush.database import Database
 from memflush.errors import MemflushError
-from memflush.models.host import HostError
+from memflush.models.chat.host import HostError
 from tests.desk import DECISION, Desk
 
 FAULTS = ("kill", "kill in mid-write", "full disk", "outage")

@@ -10,7 +10,7 @@ from memflush.journal.ledger import FlushResult
 from memflush.journal.records import Reason
 from memflush.journal.schedule import Demand
 from memflush.message import Message
-from memflush.models.choice import HOST, runs_in_gateway
+from memflush.models.chat.choice import HOST, runs_in_gateway
 from memflush.operations import flushing
 from memflush.progress import Progress
 from memflush.search.schema import as_json

@@ -10,8 +10,9 @@ from memflush.doctor.check import Check, advice, fault, ok, sentence
 from memflush.doctor.installation import Service
 from memflush.flush.trigger import limits_for
 from memflush.journal.records import Outcome
-from memflush.models.chat import Fault, ModelError, Request
-from memflush.models.choice import HOST, LOCAL, chat_model, runs_in_gateway
+from memflush.models.chat import Request
+from memflush.models.chat.choice import HOST, LOCAL, chat_model, runs_in_gateway
+from memflush.models.faults import Fault, ModelError
 from memflush.notes.layout import INBOX
 from memflush.resources import schema
 from memflush.store import Store

@@ -8,7 +8,7 @@ from memflush.config.tree import Tree, dotted, key, list_at, lookup, text_at
 from memflush.doctor.check import Check, advice, fault, ok
 from memflush.doctor.installation import Installation, Service, version_in
 from memflush.errors import InputError
-from memflush.models.choice import HOST, runs_in_gateway
+from memflush.models.chat.choice import HOST, runs_in_gateway
 from memflush.setup import adapter
 from memflush.setup.draft import Draft
 from memflush.setup.grants import PLUGIN, PLUGIN_LIST, grant

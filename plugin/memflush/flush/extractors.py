@@ -8,9 +8,9 @@ from memflush.flush.prompt import Material, build_request
 from memflush.flush.reply import Reply, parse_reply
 from memflush.models import faults
 from memflush.models.chat import ChatModel, Request
-from memflush.models.choice import LOCAL, chat_model
-from memflush.models.host import HostCall
-from memflush.models.json_reply import UnfinishedError
+from memflush.models.chat.choice import LOCAL, chat_model
+from memflush.models.chat.host import HostCall
+from memflush.models.chat.json_reply import UnfinishedError
 from memflush.tokens import estimate_tokens
 
 
@@ -72,7 +72,7 @@ class LocalExtractor:
         return 0
 
     def extract(self, material: Material) -> Extraction:
-        from memflush.models.local import extract
+        from memflush.models.rules import extract
 
         return Extraction(Reply(tuple(extract(material.messages, material.earlier, material.known))))
 

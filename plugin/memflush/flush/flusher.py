@@ -18,7 +18,7 @@ from memflush.journal.ledger import FlushResult, Ledger
 from memflush.journal.records import Attempt, Disposition, Outcome
 from memflush.journal.schedule import Demand
 from memflush.message import Message, Role
-from memflush.models.chat import Fault, ModelError
+from memflush.models.faults import Fault, ModelError
 from memflush.notes.layout import daily_note, inbox_note
 from memflush.search.index import Index
 

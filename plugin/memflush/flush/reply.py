@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from memflush.flush.relations import read_relations
-from memflush.models.json_reply import Garbled, json_values, without_thinking
+from memflush.models.chat.json_reply import Garbled, json_values, without_thinking
 from memflush.models.proposal import Proposal
 from memflush.notes.format import parse_day
 from memflush.notes.item import Kind

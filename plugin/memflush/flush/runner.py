@@ -11,7 +11,7 @@ from memflush.flush.flusher import CapReachedError, Flusher, Run
 from memflush.journal.ledger import FlushResult
 from memflush.journal.records import Outcome
 from memflush.journal.schedule import Demand, Schedule, backoff
-from memflush.models.chat import Fault, ModelError
+from memflush.models.faults import Fault, ModelError
 from memflush.text import fingerprint
 
 PATIENCE_SECONDS = 60

@@ -24,7 +24,7 @@ from memflush.journal.ledger import Ledger
 from memflush.journal.receipts import Receipts
 from memflush.journal.records import Attempt, Disposition, Finding, Outcome, Reason
 from memflush.message import Message
-from memflush.models.choice import LOCAL
+from memflush.models.chat.choice import LOCAL
 from memflush.notes.append import append_block
 from memflush.notes.format import Block, items_marked
 from memflush.notes.item import Item, Kind

@@ -9,7 +9,7 @@ from pathlib import Path
 from memflush.config.settings import Settings
 from memflush.errors import InputError
 from memflush.journal.records import Reason
-from memflush.models.choice import HOST, runs_in_gateway
+from memflush.models.chat.choice import HOST, runs_in_gateway
 from memflush.operations import status
 from memflush.operations.flushing import gateway_is_running
 from memflush.service import Activity, Service

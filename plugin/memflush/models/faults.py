@@ -1,12 +1,16 @@
-"""Reading a vendor's failure: what kind it is, and how long to wait."""
+"""The ways in which a model fails: what kind of failure it is, and how long to wait."""
 
 import re
+import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from email.utils import parsedate_to_datetime
+from enum import Enum
+from typing import TypeVar
 
-from memflush.models.chat import Fault, ModelError
-from memflush.models.json_reply import json_or_none
+from memflush.errors import MemflushError
+from memflush.models.chat.json_reply import json_or_none
 from memflush.redaction import redact
 from memflush.text import clean, one_line, shorten
 
@@ -15,6 +19,23 @@ _TOO_LARGE = re.compile(
     r"|too many tokens|maximum number of tokens",
     re.IGNORECASE,
 )
+
+
+T = TypeVar("T")
+
+
+class Fault(Enum):
+    UNAVAILABLE = "the model cannot be reached now"
+    MISCONFIGURED = "a key or a name is wrong, so trying again at once is no use"
+    TOO_LARGE = "the request or its reply does not fit"
+    UNUSABLE = "the model answered, but refused or did not follow the format"
+
+
+class ModelError(MemflushError):
+    def __init__(self, fault: Fault, message: str, *, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.fault = fault
+        self.retry_after = retry_after
 
 
 def failure(
@@ -73,3 +94,20 @@ def _retry_after(headers: Mapping[str, str]) -> float:
         return max(parsedate_to_datetime(value).timestamp() - time.time(), 0)
     except (ValueError, OverflowError):
         return 0
+
+
+def within(seconds: float, model: str, call: Callable[[], T]) -> T:
+    """The call's result. After a timeout, the caller must close the client to end the call."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(call())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, name="memflush-model-call", daemon=True).start()
+    try:
+        return outcome.result(seconds)
+    except TimeoutError:
+        raise ModelError(Fault.UNAVAILABLE, f"{model}: no answer within {seconds:.0f} s") from None

@@ -13,7 +13,7 @@ from memflush.flush.prompt import Material, build_request
 from memflush.flush.runner import Patience, Runner
 from memflush.journal.ledger import FlushResult, results_after
 from memflush.journal.records import Reason
-from memflush.models.choice import HOST, runs_in_gateway
+from memflush.models.chat.choice import HOST, runs_in_gateway
 from memflush.operations.intake import Tally, read_host
 from memflush.progress import Progress
 from memflush.store import Store

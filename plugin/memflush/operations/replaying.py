@@ -14,7 +14,7 @@ from memflush.journal import receipts
 from memflush.journal.ledger import FlushResult
 from memflush.journal.records import Reason
 from memflush.models.chat import Request
-from memflush.models.choice import LOCAL
+from memflush.models.chat.choice import LOCAL
 from memflush.operations.flushing import Report, runner_for
 from memflush.operations.intake import Tally, sources_in
 from memflush.progress import Progress

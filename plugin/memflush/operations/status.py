@@ -5,7 +5,7 @@ from datetime import datetime, time
 from pathlib import Path
 
 from memflush.flush.trigger import limits_for
-from memflush.models.choice import HOST
+from memflush.models.chat.choice import HOST
 from memflush.operations.flushing import gateway_is_running
 from memflush.operations.intake import read_news
 from memflush.search.index import Counts

@@ -5,7 +5,7 @@ from typing import Any
 
 from memflush.models import faults
 from memflush.models.chat import ChatModel, Request
-from memflush.models.json_reply import UnfinishedError, json_values, without_thinking
+from memflush.models.chat.json_reply import UnfinishedError, json_values, without_thinking
 from memflush.redaction import redact
 from memflush.search.workers import Deadline
 

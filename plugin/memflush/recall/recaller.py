@@ -15,8 +15,8 @@ from memflush.config.settings import Settings
 from memflush.errors import MemflushError
 from memflush.journal import Journal, context
 from memflush.models.chat import ChatModel
-from memflush.models.choice import LOCAL, chat_model
-from memflush.models.host import HostCall
+from memflush.models.chat.choice import LOCAL, chat_model
+from memflush.models.chat.host import HostCall
 from memflush.notes.format import was_reworded
 from memflush.recall import brief, expansion
 from memflush.recall.gate import Cue, Gate, gate

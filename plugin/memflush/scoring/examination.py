@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from memflush.config.settings import Settings
 from memflush.flush.extractors import extractor_named, request_tokens
 from memflush.journal.records import Outcome
-from memflush.models.choice import LOCAL
+from memflush.models.chat.choice import LOCAL
 from memflush.operations.replaying import rehearse, replay
 from memflush.progress import Progress, unreported
 from memflush.scoring.cases import Case, cases_in

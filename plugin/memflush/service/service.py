@@ -8,7 +8,7 @@ from memflush.errors import InputError
 from memflush.flush.extractors import extractor_named
 from memflush.journal.ledger import FlushResult
 from memflush.journal.records import Disposition, Reason
-from memflush.models.choice import HOST
+from memflush.models.chat.choice import HOST
 from memflush.notes.item import Kind
 from memflush.operations import remembering, status
 from memflush.operations.flushing import flusher_for, runner_for

@@ -6,7 +6,7 @@ from pathlib import Path
 from memflush.frontends.display import item
 from memflush.journal.ledger import FlushResult
 from memflush.journal.records import Outcome
-from memflush.models.choice import LOCAL
+from memflush.models.chat.choice import LOCAL
 from memflush.operations.flushing import Estimate, Report
 from memflush.operations.replaying import Rehearsal
 from memflush.text import count

@@ -22,7 +22,7 @@ from memflush.frontends.gateway.callers import (
 from memflush.frontends.gateway.rpc import Json, Peer, RemoteError
 from memflush.frontends.gateway.tools import TOOLS
 from memflush.journal.records import Reason
-from memflush.models.host import HostError
+from memflush.models.chat.host import HostError
 from memflush.service import Activity, Caller, Service
 from memflush.service.recollection import Additions
 from memflush.store import Store

@@ -25,7 +25,7 @@ def folder_of(name: str) -> Path:
 
 
 @dataclass(frozen=True)
-class Published:
+class PublishedModel:
     repository: str
     revision: str
     megabytes: int
@@ -45,10 +45,10 @@ class Published:
 
 @dataclass(frozen=True)
 class ModelSet:
-    embedder: Published
-    reranker: Published
+    embedder: PublishedModel
+    reranker: PublishedModel
 
-    def missing(self) -> list[Published]:
+    def missing(self) -> list[PublishedModel]:
         return [model for model in (self.embedder, self.reranker) if not model.folder.is_dir()]
 
     def megabytes_missing(self) -> int:
@@ -60,14 +60,14 @@ MULTILINGUAL = "multilingual"
 
 MODEL_SETS = {
     ENGLISH: ModelSet(
-        Published(
+        PublishedModel(
             "intfloat/e5-small-v2",
             "ffb93f3bd4047442299a41ebb6fa998a38507c52",
             134,
             "45bfa60070649aae2244fbc9d508537779b93b6f353c17b0f95ceccb1c5116c1",
             english_only=True,
         ),
-        Published(
+        PublishedModel(
             "cross-encoder/ms-marco-MiniLM-L6-v2",
             "233902d25c440f23af6f7d6e94d2946bac0bee0a",
             92,
@@ -77,14 +77,14 @@ MODEL_SETS = {
         ),
     ),
     MULTILINGUAL: ModelSet(
-        Published(
+        PublishedModel(
             "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
             "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
             476,
             "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
             SENTENCEPIECE,
         ),
-        Published(
+        PublishedModel(
             "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
             "1427fd652930e4ba29e8149678df786c240d8825",
             476,

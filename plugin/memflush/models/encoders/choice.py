@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from memflush.config.settings import EmbeddingSettings
-from memflush.models.encoders.catalog import MODEL_SETS, ModelSet, Published
+from memflush.models.encoders.catalog import MODEL_SETS, ModelSet, PublishedModel
 from memflush.models.encoders.embedder import Embedder
 from memflush.models.encoders.local import CrossEncoder, LocalEmbedder, LocalModel
 from memflush.models.encoders.remote import RemoteEmbedder
@@ -25,8 +25,8 @@ class Encoders:
             provider = next((name for name, each in VENDORS.items() if each.key_in(environment)), "local")
         self._provider = provider
         self._remote = RemoteEmbedder(provider, settings, environment) if provider in VENDORS else None
-        self._embedders: dict[Path | Published, LocalEmbedder] = {}
-        self._cross_encoders: dict[Path | Published, CrossEncoder] = {}
+        self._embedders: dict[Path | PublishedModel, LocalEmbedder] = {}
+        self._cross_encoders: dict[Path | PublishedModel, CrossEncoder] = {}
 
     def embedder(self) -> Embedder | None:
         if self._provider != "local":

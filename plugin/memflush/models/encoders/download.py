@@ -5,12 +5,12 @@ import os
 from pathlib import Path
 
 from memflush.errors import MemflushError
-from memflush.models.encoders.catalog import Published
+from memflush.models.encoders.catalog import PublishedModel
 from memflush.models.encoders.network import SOURCE_FILES
 from memflush.models.faults import excerpt
 
 
-def fetch_model(model: Published) -> None:
+def fetch_model(model: PublishedModel) -> None:
     """Download and convert it, unless it is here. Only the converted form, a quarter of the size, is kept."""
     from memflush.models.encoders.convert import convert, staging_for
 
@@ -28,7 +28,7 @@ def fetch_model(model: Published) -> None:
         convert(staging, model.folder, staging)
 
 
-def _download(model: Published, name: str, folder: Path) -> None:
+def _download(model: PublishedModel, name: str, folder: Path) -> None:
     from huggingface_hub import hf_hub_download
 
     try:

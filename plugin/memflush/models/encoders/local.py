@@ -7,23 +7,23 @@ from typing import Self
 
 import numpy as np
 
-from memflush.models.chat import Fault, ModelError
-from memflush.models.encoders.catalog import Calibration, Published, folder_of
+from memflush.models.encoders.catalog import Calibration, PublishedModel, folder_of
 from memflush.models.encoders.embedder import Vectors, normalised
 from memflush.models.encoders.languages import is_foreign_script
 from memflush.models.encoders.network import SOURCE_FILES, Network
+from memflush.models.faults import Fault, ModelError
 from memflush.text import fingerprint
 
 
 class LocalModel:
-    def __init__(self, source: Published | Path) -> None:
+    def __init__(self, source: PublishedModel | Path) -> None:
         """A model that has been fetched, or the user's own folder, which is converted when first used."""
-        self._english_only = isinstance(source, Published) and source.english_only
-        self.name = source.name if isinstance(source, Published) else _name_of(source)
+        self._english_only = isinstance(source, PublishedModel) and source.english_only
+        self.name = source.name if isinstance(source, PublishedModel) else _name_of(source)
         self._network = Network(self.name, lambda: _converted(source, folder_of(self.name)))
 
     @classmethod
-    def kept_in(cls, models: dict[Published | Path, Self], source: Published | Path) -> Self:
+    def kept_in(cls, models: dict[PublishedModel | Path, Self], source: PublishedModel | Path) -> Self:
         """The model from this source. One that it takes over from is dropped, with its memory."""
         if (model := models.get(source)) is None:
             models.clear()
@@ -62,9 +62,9 @@ class LocalEmbedder(LocalModel):
 
 
 class CrossEncoder(LocalModel):
-    def __init__(self, source: Published | Path) -> None:
+    def __init__(self, source: PublishedModel | Path) -> None:
         super().__init__(source)
-        self._calibration = source.calibration if isinstance(source, Published) else Calibration()
+        self._calibration = source.calibration if isinstance(source, PublishedModel) else Calibration()
 
     def margins(self, query: str, passages: Sequence[str]) -> list[float]:
         """How well each passage answers the query. At 0 it is barely of use."""
@@ -85,7 +85,7 @@ def _name_of(folder: Path) -> str:
     return f"{folder.name}@{fingerprint(*((file.st_size, file.st_mtime_ns) for file in files), size=4)}"
 
 
-def _converted(source: Published | Path, target: Path) -> Path:
+def _converted(source: PublishedModel | Path, target: Path) -> Path:
     if isinstance(source, Path) and not target.is_dir():
         from memflush.models.encoders.convert import convert, staging_for
 

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from memflush.models.chat import Fault, ModelError
 from memflush.models.encoders.tokenizing import Input, Tokenizer, tokenizer_in
+from memflush.models.faults import Fault, ModelError
 
 HEAD = "head.npz"
 SOURCE_FILES = ("config.json", "model.safetensors")

@@ -9,10 +9,9 @@ import numpy as np
 from memflush.config.settings import EmbeddingSettings
 from memflush.config.variables import references
 from memflush.models import faults
-from memflush.models.chat import Fault, ModelError
-from memflush.models.deadline import within
 from memflush.models.encoders.embedder import Vectors, normalised
 from memflush.models.encoders.vendors import VENDORS
+from memflush.models.faults import Fault, ModelError, within
 from memflush.redaction import redact
 from memflush.text import fingerprint
 

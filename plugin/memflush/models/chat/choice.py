@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from memflush.errors import InputError
 from memflush.models.chat import ChatModel
-from memflush.models.host import HostCall, HostChat
+from memflush.models.chat.host import HostCall, HostChat
 
 LOCAL = "local"
 HOST = "host"
@@ -24,11 +24,11 @@ def chat_model(name: str, environment: Mapping[str, str], host: HostCall | None)
             )
         return HostChat(model or None, host)
     if vendor == "openai" and model:
-        from memflush.models.openai_chat import OpenAIChat
+        from memflush.models.chat.openai import OpenAIChat
 
         return OpenAIChat(model, environment)
     if vendor == "anthropic" and model:
-        from memflush.models.anthropic_chat import AnthropicChat
+        from memflush.models.chat.anthropic import AnthropicChat
 
         return AnthropicChat(model, environment)
     raise InputError(

@@ -9,12 +9,12 @@ from collections.abc import Iterator, Sequence
 
 from memflush.language.phrases import is_small_talk
 from memflush.message import Message, Role
-from memflush.models.local.cues import lexicon_for
-from memflush.models.local.replacing import replaced_by
-from memflush.models.local.replies import accepted_proposal, declines, gist, reported_result
-from memflush.models.local.statements import Finding, is_bare_request, statements
-from memflush.models.local.worth import Activity, Setting, is_concrete
 from memflush.models.proposal import Proposal
+from memflush.models.rules.cues import lexicon_for
+from memflush.models.rules.replacing import replaced_by
+from memflush.models.rules.replies import accepted_proposal, declines, gist, reported_result
+from memflush.models.rules.statements import Claim, is_bare_request, statements
+from memflush.models.rules.worth import Occupation, Setting, is_concrete
 from memflush.notes.item import Item, Kind
 
 _NEARBY = 24
@@ -47,37 +47,37 @@ def _settles_something(message: Message, previous: Message | None) -> bool | Non
         finding.kind in (Kind.OPEN_QUESTION, Kind.CORRECTION)
         or finding.passage.source != message.text
         or is_concrete(finding.passage.text, lexicon_for(message.text).cues(finding.passage.text))
-        for finding in _from_user(message.text, previous, Activity.PLANNING)
+        for finding in _from_user(message.text, previous, Occupation.PLANNING)
     )
 
 
-def _activity(nearby: Sequence[Message], settling: Sequence[bool | None]) -> Activity:
+def _activity(nearby: Sequence[Message], settling: Sequence[bool | None]) -> Occupation:
     if sum(message.role is Role.TOOL for message in nearby) >= max(5, _TOOL_SHARE_AT_WORK * len(nearby)):
-        return Activity.WORKING
+        return Occupation.WORKING
     settled, others = settling.count(True), settling.count(False)
     if settled >= max(3, others / 3):
-        return Activity.PLANNING
-    return Activity.CHATTING if others >= max(4, settled * 3) else Activity.UNCLEAR
+        return Occupation.PLANNING
+    return Occupation.CHATTING if others >= max(4, settled * 3) else Occupation.UNCLEAR
 
 
-def _findings(message: Message, before: Sequence[Message], activity: Activity) -> Iterator[Finding]:
+def _findings(message: Message, before: Sequence[Message], activity: Occupation) -> Iterator[Claim]:
     if message.role is Role.USER:
         spoken = [each for each in before if each.role in (Role.USER, Role.ASSISTANT) and each.text.strip()]
         yield from _from_user(message.text, spoken[-1] if spoken else None, activity)
-    elif message.role is Role.ASSISTANT and not message.calls and activity is not Activity.WORKING:
+    elif message.role is Role.ASSISTANT and not message.calls and activity is not Occupation.WORKING:
         # Without a tool behind it, "booked!" only echoes the user.
         has_acted = bool(before) and before[-1].role is Role.TOOL and not before[-1].is_error
         if has_acted and (result := reported_result(message.text)):
-            yield Finding(Kind.OUTCOME, result)
+            yield Claim(Kind.OUTCOME, result)
 
 
-def _from_user(text: str, previous: Message | None, activity: Activity) -> Iterator[Finding]:
+def _from_user(text: str, previous: Message | None, activity: Occupation) -> Iterator[Claim]:
     lexicon = lexicon_for(text)
     offer = previous.text if previous and previous.role is Role.ASSISTANT else ""
     if previous and is_bare_request(text) and (meant := gist(previous.text)):
-        yield Finding(Kind.FACT, meant)
+        yield Claim(Kind.FACT, meant)
     elif proposal := accepted_proposal(offer, text, lexicon, activity):
-        yield Finding(Kind.DECISION, proposal)
+        yield Claim(Kind.DECISION, proposal)
     setting = Setting(
         activity,
         answers_question=offer.rstrip().endswith(("?", "？")),

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 from memflush.language.phrases import asks_to_remember, is_small_talk
-from memflush.models.local.cues import Cue, Lexicon, lexicon_for
-from memflush.models.local.sentences import Passage, clauses, sentences, word_count
-from memflush.models.local.worth import KINDS, Activity, Setting, is_specific, is_worth_keeping, kind_of
+from memflush.models.rules.cues import Cue, Lexicon, lexicon_for
+from memflush.models.rules.sentences import Stretch, clauses, sentences, word_count
+from memflush.models.rules.worth import KINDS, Occupation, Setting, is_specific, is_worth_keeping, kind_of
 from memflush.notes.item import Kind
 
 _LONGEST_ITEM = 400
@@ -16,15 +16,15 @@ _LASTING = {*KINDS, Cue.STANDING} - {Cue.OUTCOME}
 
 
 @dataclass(frozen=True)
-class Finding:
+class Claim:
     kind: Kind
-    passage: Passage
+    passage: Stretch
 
 
-def statements(text: str, lexicon: Lexicon, setting: Setting) -> list[Finding]:
+def statements(text: str, lexicon: Lexicon, setting: Setting) -> list[Claim]:
     said = sentences(text)
     wanted = _pointed_at(said)
-    found: list[Finding] = []
+    found: list[Claim] = []
     for index, sentence in enumerate(said):
         if is_bare_request(sentence.text):
             continue
@@ -32,7 +32,7 @@ def statements(text: str, lexicon: Lexicon, setting: Setting) -> list[Finding]:
             found = found[:-1]
             continue
         if index in wanted or asks_to_remember(sentence.text):
-            finding: Finding | None = Finding(kind_of(lexicon.cues(sentence.text), setting), _gist(sentence))
+            finding: Claim | None = Claim(kind_of(lexicon.cues(sentence.text), setting), _gist(sentence))
         else:
             finding = _judge(sentence, lexicon, setting)
         last = found[-1] if found else None
@@ -56,7 +56,7 @@ def is_question(text: str, lexicon: Lexicon) -> bool:
     return bool(_QUESTION_MARK.search(text)) or lexicon.has(Cue.QUESTION, text)
 
 
-def _pointed_at(said: list[Passage]) -> set[int]:
+def _pointed_at(said: list[Stretch]) -> set[int]:
     """A bare "remember this" means the next sentence or list, or else the sentence before it."""
     wanted: set[int] = set()
     for index, sentence in enumerate(said):
@@ -70,7 +70,7 @@ def _pointed_at(said: list[Passage]) -> set[int]:
     return {index for index in wanted if index >= 0 and not is_small_talk(said[index].text)}
 
 
-def _gist(sentence: Passage) -> Passage:
+def _gist(sentence: Stretch) -> Stretch:
     """Without an opening such as "remember this:"."""
     parts = clauses(sentence)
     while len(parts) > 1 and is_bare_request(parts[0].text):
@@ -78,12 +78,12 @@ def _gist(sentence: Passage) -> Passage:
     return parts[0].through(sentence)
 
 
-def _judge(sentence: Passage, lexicon: Lexicon, setting: Setting) -> Finding | None:
+def _judge(sentence: Stretch, lexicon: Lexicon, setting: Setting) -> Claim | None:
     is_open = lexicon.has(Cue.OPEN_QUESTION, sentence.text)
     # "No, take the train" is worded as a request, but settles something.
     is_alternative = (
         setting.declines_offer
-        and setting.activity is not Activity.WORKING
+        and setting.activity is not Occupation.WORKING
         and not is_question(sentence.text, lexicon)
     )
     told = sentence if is_open or is_alternative else _told_part(sentence, lexicon)
@@ -94,7 +94,7 @@ def _judge(sentence: Passage, lexicon: Lexicon, setting: Setting) -> Finding | N
         return None
     if Cue.ACCEPTANCE in cues and word_count(lexicon.without(Cue.ACCEPTANCE, told.text)) <= 3:
         return None
-    return Finding(kind_of(cues, setting), told) if is_worth_keeping(told.text, cues, setting) else None
+    return Claim(kind_of(cues, setting), told) if is_worth_keeping(told.text, cues, setting) else None
 
 
 def _only_muses(text: str, cues: frozenset[Cue], lexicon: Lexicon) -> bool:
@@ -104,7 +104,7 @@ def _only_muses(text: str, cues: frozenset[Cue], lexicon: Lexicon) -> bool:
     return Cue.DECISION not in cues or lexicon.precedes(Cue.HYPOTHETICAL, Cue.DECISION, text)
 
 
-def _told_part(sentence: Passage, lexicon: Lexicon) -> Passage | None:
+def _told_part(sentence: Stretch, lexicon: Lexicon) -> Stretch | None:
     """What is left without the asking, as "I'm vegan" is of "I'm vegan, what can I cook?"."""
     parts = clauses(sentence)
     asking = [index for index, part in enumerate(parts) if _asks(part.text, lexicon)]
@@ -132,8 +132,8 @@ def _asks(text: str, lexicon: Lexicon) -> bool:
 
 
 def _join(
-    last: Finding | None, finding: Finding | None, previous: Passage, sentence: Passage, lexicon: Lexicon
-) -> Finding | None:
+    last: Claim | None, finding: Claim | None, previous: Stretch, sentence: Stretch, lexicon: Lexicon
+) -> Claim | None:
     """This sentence and the one before as a single finding, if either makes no sense alone."""
     if not previous.is_followed_by(sentence):
         return None
@@ -142,24 +142,24 @@ def _join(
     if last and last.passage.end == previous.end:
         if finding is None:
             if _adds_detail(sentence.text, lexicon, leans_back=leans_back):
-                joined = Finding(last.kind, last.passage.through(sentence))
+                joined = Claim(last.kind, last.passage.through(sentence))
         elif leans_back or not (_stands_alone(last, lexicon) and _stands_alone(finding, lexicon)):
             kind = last.kind if _names_kind(last, lexicon) else finding.kind
-            joined = Finding(kind, last.passage.through(finding.passage))
+            joined = Claim(kind, last.passage.through(finding.passage))
     elif finding and (leans_back or _is_short(finding)) and _gives_subject(previous.text, lexicon):
-        joined = Finding(finding.kind, previous.through(finding.passage))
+        joined = Claim(finding.kind, previous.through(finding.passage))
     return joined if joined and len(joined.passage.text) <= _LONGEST_ITEM else None
 
 
-def _stands_alone(finding: Finding, lexicon: Lexicon) -> bool:
+def _stands_alone(finding: Claim, lexicon: Lexicon) -> bool:
     return _names_kind(finding, lexicon) and not _is_short(finding)
 
 
-def _names_kind(finding: Finding, lexicon: Lexicon) -> bool:
+def _names_kind(finding: Claim, lexicon: Lexicon) -> bool:
     return bool(lexicon.cues(finding.passage.text) & {*KINDS, Cue.STANDING})
 
 
-def _is_short(finding: Finding) -> bool:
+def _is_short(finding: Claim) -> bool:
     return word_count(finding.passage.text) < 5
 
 

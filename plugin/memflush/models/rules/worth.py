@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from memflush.models.local.cues import Cue
-from memflush.models.local.sentences import word_count
+from memflush.models.rules.cues import Cue
+from memflush.models.rules.sentences import word_count
 from memflush.notes.item import Kind
 
 KINDS = {
@@ -20,7 +20,7 @@ KINDS = {
 """The cues that name a kind. Where a sentence has several, the first wins."""
 
 
-class Activity(Enum):
+class Occupation(Enum):
     """What the conversation is doing, which decides how much a statement has to show."""
 
     PLANNING = auto()
@@ -33,7 +33,7 @@ class Activity(Enum):
 
 
 _NAMED_KIND = 3
-_ENOUGH = {Activity.PLANNING: 1.5, Activity.UNCLEAR: 3, Activity.CHATTING: 3.5, Activity.WORKING: 3.5}
+_ENOUGH = {Occupation.PLANNING: 1.5, Occupation.UNCLEAR: 3, Occupation.CHATTING: 3.5, Occupation.WORKING: 3.5}
 _WEIGHTS = {
     Cue.STANDING: 2,
     Cue.PROFILE: 1.5,
@@ -62,7 +62,7 @@ _SPECIFIC = re.compile(
 class Setting:
     """What surrounds a message."""
 
-    activity: Activity
+    activity: Occupation
     answers_question: bool = False
     declines_offer: bool = False
     """After a no come the reason and the alternative."""
@@ -78,7 +78,7 @@ def is_concrete(text: str, cues: frozenset[Cue]) -> bool:
 
 
 def is_worth_keeping(text: str, cues: frozenset[Cue], setting: Setting) -> bool:
-    if setting.activity is Activity.CHATTING and not is_concrete(text, cues):
+    if setting.activity is Occupation.CHATTING and not is_concrete(text, cues):
         return False
     if not _HAS_WORD.search(text):  # a sum
         return False
@@ -92,7 +92,7 @@ def is_worth_keeping(text: str, cues: frozenset[Cue], setting: Setting) -> bool:
         worth -= 2
     elif setting.declines_offer and words >= 3:
         worth += 1.5
-    if setting.activity is Activity.WORKING and not cues & _OUTLASTS_A_TASK:
+    if setting.activity is Occupation.WORKING and not cues & _OUTLASTS_A_TASK:
         worth -= 2
     return worth >= _ENOUGH[setting.activity]
 

@@ -36,7 +36,7 @@ _WORD = re.compile(rf"[{CJK}]{{1,2}}|[^\s{CJK}]*[^\W{CJK}][^\s{CJK}]*")
 
 
 @dataclass(frozen=True)
-class Passage:
+class Stretch:
     """A stretch of a message. It stays an exact quote however it is cut or joined."""
 
     source: str
@@ -47,25 +47,25 @@ class Passage:
     def text(self) -> str:
         return self.source[self.start : self.end]
 
-    def through(self, last: "Passage") -> "Passage":
-        return Passage(self.source, self.start, last.end)
+    def through(self, last: "Stretch") -> "Stretch":
+        return Stretch(self.source, self.start, last.end)
 
-    def is_followed_by(self, other: "Passage") -> bool:
+    def is_followed_by(self, other: "Stretch") -> bool:
         """Whether only spaces, and at most one line end, stand between the two."""
         gap = self.source[self.end : other.start]
         return not gap.strip() and gap.count("\n") <= 1
 
-    def trimmed(self, signs: str = "") -> "Passage":
+    def trimmed(self, signs: str = "") -> "Stretch":
         text = self.text
         start = self.end - len(text.lstrip())
-        return Passage(self.source, start, max(start, self.start + len(text.rstrip(f" \t\r{signs}"))))
+        return Stretch(self.source, start, max(start, self.start + len(text.rstrip(f" \t\r{signs}"))))
 
 
-def sentences(text: str) -> list[Passage]:
+def sentences(text: str) -> list[Stretch]:
     return [sentence for line in prose_lines(text) for sentence in _cut(line, _SENTENCE_END)]
 
 
-def clauses(sentence: Passage) -> list[Passage]:
+def clauses(sentence: Stretch) -> list[Stretch]:
     return list(_cut(sentence, _CLAUSE_END))
 
 
@@ -74,13 +74,13 @@ def word_count(text: str) -> int:
     return len(_WORD.findall(text))
 
 
-def list_items(text: str) -> list[Passage]:
+def list_items(text: str) -> list[Stretch]:
     return [
         line for line in prose_lines(text) if text[text.rfind("\n", 0, line.start) + 1 : line.start].strip()
     ]
 
 
-def prose_lines(text: str) -> Iterator[Passage]:
+def prose_lines(text: str) -> Iterator[Stretch]:
     lines = text.split("\n")
     start = 0
     in_fence = False
@@ -89,7 +89,7 @@ def prose_lines(text: str) -> Iterator[Passage]:
         if _FENCE.match(line):
             in_fence ^= line.count("```") < 2
         elif not (in_fence or is_inside_paste) and _is_prose(line) and (bullet := _BULLET.match(line)):
-            yield Passage(text, start + bullet.end(), start + len(line))
+            yield Stretch(text, start + bullet.end(), start + len(line))
         start += len(line) + 1
 
 
@@ -106,7 +106,7 @@ def _is_prose(line: str) -> bool:
     return sum(map(line.count, "{}[]=<>|\\")) * 12 < len(line.replace("[redacted]", "x" * 40))
 
 
-def _cut(passage: Passage, boundary: re.Pattern[str]) -> Iterator[Passage]:
+def _cut(passage: Stretch, boundary: re.Pattern[str]) -> Iterator[Stretch]:
     source, start = passage.source, passage.start
     ends = [
         match.end()
@@ -114,6 +114,6 @@ def _cut(passage: Passage, boundary: re.Pattern[str]) -> Iterator[Passage]:
         if not _ABBREVIATION.search(source[max(start, match.end() - 10) : match.end()])
     ]
     for end in [*ends, passage.end]:
-        if (piece := Passage(source, start, end).trimmed()).text:
+        if (piece := Stretch(source, start, end).trimmed()).text:
             yield piece
         start = end

@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from memflush.models import faults
-from memflush.models.chat import Completion, Fault, ModelError, Request
-from memflush.models.json_reply import token_count
-from memflush.models.negotiation import Negotiator, RejectedError, Terms
-from memflush.models.strict_schema import response_format
+from memflush.models.chat import Completion, Request
+from memflush.models.chat.json_reply import token_count
+from memflush.models.chat.negotiation import Negotiator, RejectedError, Terms, response_format
+from memflush.models.faults import Fault, ModelError
 
 HostCall = Callable[[dict[str, Any], float], dict[str, Any]]
 """Runs the host's `api.runtime.llm.complete` with these parameters, within this many seconds."""

@@ -1,16 +1,16 @@
 """What is kept of the assistant's words: a proposal that the user accepted, and a result that lasts."""
 
 from memflush.language.phrases import is_small_talk
-from memflush.models.local.cues import Cue, Lexicon, lexicon_for
-from memflush.models.local.sentences import Passage, clauses, list_items, sentences, word_count
-from memflush.models.local.statements import is_question
-from memflush.models.local.worth import Activity, is_specific
+from memflush.models.rules.cues import Cue, Lexicon, lexicon_for
+from memflush.models.rules.sentences import Stretch, clauses, list_items, sentences, word_count
+from memflush.models.rules.statements import is_question
+from memflush.models.rules.worth import Occupation, is_specific
 
 _LONGEST_PROPOSAL = 320
 _ORDINALS = (Cue.FIRST, Cue.SECOND, Cue.THIRD)
 
 
-def accepted_proposal(offer: str, answer: str, lexicon: Lexicon, activity: Activity) -> Passage | None:
+def accepted_proposal(offer: str, answer: str, lexicon: Lexicon, activity: Occupation) -> Stretch | None:
     """The part of the assistant's `offer` to which the user's `answer` says yes."""
     said = sentences(answer)
     if not said or is_question(said[0].text, lexicon):
@@ -18,10 +18,10 @@ def accepted_proposal(offer: str, answer: str, lexicon: Lexicon, activity: Activ
     cues = lexicon.cues(said[0].through(said[:2][-1]).text)
     if lexicon.has(Cue.REJECTION, said[0].text) or not cues & {Cue.ACCEPTANCE, Cue.ASSENT}:
         return None
-    is_settling = activity in (Activity.PLANNING, Activity.UNCLEAR)
+    is_settling = activity in (Occupation.PLANNING, Occupation.UNCLEAR)
     wording = lexicon_for(offer)
     offered = sentences(offer)
-    if activity is Activity.WORKING:  # "shall I go on?" asks for leave to take a step, and decides nothing
+    if activity is Occupation.WORKING:  # "shall I go on?" asks for leave to take a step, and decides nothing
         offered = [sentence for sentence in offered if not is_question(sentence.text, wording)]
     if Cue.ACCEPTANCE in cues:
         return _chosen_option(offer, cues, wording) or _proposal(offered, wording, is_certain=is_settling)
@@ -42,7 +42,7 @@ def declines(offer: str, answer: str, lexicon: Lexicon) -> bool:
     )
 
 
-def reported_result(text: str) -> Passage | None:
+def reported_result(text: str) -> Stretch | None:
     """The sentence in which the assistant says what it has booked, set up or found to be the cause."""
     lexicon = lexicon_for(text)
     said = sentences(text)[:3]
@@ -54,13 +54,13 @@ def reported_result(text: str) -> Passage | None:
     return None
 
 
-def gist(text: str) -> Passage | None:
+def gist(text: str) -> Stretch | None:
     """The opening of a message, from its first sentence with content."""
     said = [sentence for sentence in sentences(text) if not is_small_talk(sentence.text)]
     return _extended(said, lexicon_for(text)) if said else None
 
 
-def _chosen_option(offer: str, cues: frozenset[Cue], lexicon: Lexicon) -> Passage | None:
+def _chosen_option(offer: str, cues: frozenset[Cue], lexicon: Lexicon) -> Stretch | None:
     options = list_items(offer)
     for index, ordinal in enumerate(_ORDINALS):
         if ordinal in cues:
@@ -69,7 +69,7 @@ def _chosen_option(offer: str, cues: frozenset[Cue], lexicon: Lexicon) -> Passag
     return None
 
 
-def _proposal(offered: list[Passage], lexicon: Lexicon, *, is_certain: bool) -> Passage | None:
+def _proposal(offered: list[Stretch], lexicon: Lexicon, *, is_certain: bool) -> Stretch | None:
     def strength(index: int) -> tuple[int, int]:
         text = offered[index].text
         cues = lexicon.cues(text)
@@ -96,7 +96,7 @@ def _has_substance(text: str) -> bool:
     return word_count(text) >= 5 and len(text) <= _LONGEST_PROPOSAL and not text.endswith((":", "："))
 
 
-def _extended(said: list[Passage], lexicon: Lexicon) -> Passage:
+def _extended(said: list[Stretch], lexicon: Lexicon) -> Stretch:
     """The first sentence with those after it that carry its details."""
     whole = said[0]
     for sentence in said[1:3]:

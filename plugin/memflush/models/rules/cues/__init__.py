@@ -5,8 +5,8 @@ from functools import cache
 
 from memflush.language import language_of
 from memflush.language.phrases import plain
-from memflush.models.local.cues import chinese, english, russian, vietnamese
-from memflush.models.local.cues.cue import Cue, compile_phrases
+from memflush.models.rules.cues import chinese, english, russian, vietnamese
+from memflush.models.rules.cues.cue import Cue, compile_phrases
 
 __all__ = ["Cue", "Lexicon", "lexicon_for"]
 

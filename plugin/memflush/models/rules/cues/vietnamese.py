@@ -1,6 +1,6 @@
 """Vietnamese cues, in the notation that `cue.py` describes. They also serve text typed without accents."""
 
-from memflush.models.local.cues.cue import Cue
+from memflush.models.rules.cues.cue import Cue
 
 COMMON_WORDS = """
     minh toi tui khong ko duoc dc nhe nha cua cho voi nay roi chua nhung cung thi la va nhieu nguoi ngay gio

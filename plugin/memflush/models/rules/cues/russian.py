@@ -1,6 +1,6 @@
 """Russian cues, in the notation that `cue.py` describes. The letter ё is written е."""
 
-from memflush.models.local.cues.cue import Cue
+from memflush.models.rules.cues.cue import Cue
 
 CUES = {
     Cue.DECISION: """

@@ -1,6 +1,6 @@
 """Chinese cues, in the notation that `cue.py` describes."""
 
-from memflush.models.local.cues.cue import Cue
+from memflush.models.rules.cues.cue import Cue
 
 CUES = {
     Cue.DECISION: """

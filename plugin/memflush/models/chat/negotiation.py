@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from memflush.models import faults
+from memflush.models.chat import Request
 
 T = TypeVar("T")
 
@@ -70,3 +71,20 @@ class Negotiator:
             else:
                 self._agreed = terms
                 return answer
+
+
+def strict(schema: dict[str, Any]) -> dict[str, Any]:
+    """Limits are dropped and every property is required. The full schema is checked on our side."""
+    reduced: dict[str, Any] = {key: schema[key] for key in ("type", "enum", "description") if key in schema}
+    if "items" in schema:
+        reduced["items"] = strict(schema["items"])
+    if "properties" in schema:
+        reduced["properties"] = {name: strict(part) for name, part in schema["properties"].items()}
+        reduced |= {"required": list(schema["properties"]), "additionalProperties": False}
+    return reduced
+
+
+def response_format(request: Request) -> dict[str, Any]:
+    """The request's schema in the form that Chat Completions takes."""
+    described = {"name": request.schema_name, "strict": True, "schema": strict(request.schema)}
+    return {"type": "json_schema", "json_schema": described}

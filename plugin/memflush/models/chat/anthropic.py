@@ -7,11 +7,10 @@ from typing import Any
 import anthropic
 
 from memflush.models import faults
-from memflush.models.chat import Completion, Fault, ModelError, Request
-from memflush.models.deadline import within
-from memflush.models.json_reply import json_or_none, token_count
-from memflush.models.negotiation import Negotiator, RejectedError, Terms
-from memflush.models.strict_schema import strict
+from memflush.models.chat import Completion, Request
+from memflush.models.chat.json_reply import json_or_none, token_count
+from memflush.models.chat.negotiation import Negotiator, RejectedError, Terms, strict
+from memflush.models.faults import Fault, ModelError, within
 
 _INPUT = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 

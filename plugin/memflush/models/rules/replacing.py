@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from memflush.message import Message
-from memflush.models.local.cues import moving
-from memflush.models.local.sentences import sentences
+from memflush.models.rules.cues import moving
+from memflush.models.rules.sentences import sentences
 from memflush.notes.item import Item, Kind
 from memflush.text import CJK
 

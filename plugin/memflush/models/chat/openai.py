@@ -7,11 +7,10 @@ from typing import Any
 import openai
 
 from memflush.models import faults
-from memflush.models.chat import Completion, Fault, ModelError, Request
-from memflush.models.deadline import within
-from memflush.models.json_reply import json_or_none, token_count
-from memflush.models.negotiation import Negotiator, RejectedError, Terms
-from memflush.models.strict_schema import response_format
+from memflush.models.chat import Completion, Request
+from memflush.models.chat.json_reply import json_or_none, token_count
+from memflush.models.chat.negotiation import Negotiator, RejectedError, Terms, response_format
+from memflush.models.faults import Fault, ModelError, within
 from memflush.tokens import estimate_tokens
 
 _FINISHED = ("stop", "eos", "eos_token")
