@@ -20,10 +20,10 @@ from playwright.sync_api import Browser
 
 from memflush.journal.records import Attempt, Disposition, Finding, Outcome, Reason
 from memflush.message import Message, Role
-from memflush.notes.append import append_block
 from memflush.notes.format import Block, item_id
 from memflush.notes.item import Item, Kind
 from memflush.notes.layout import daily_note
+from memflush.notes.write import append_block
 from memflush.store import Store
 from memflush.text import fingerprint
 from tests.builders import Transcript

@@ -9,7 +9,7 @@ import pytest
 from memflush.audience import OWNER
 from memflush.curation.verdicts import Action
 from memflush.errors import InputError
-from memflush.notes.rewrite import rewrite
+from memflush.notes.write import rewrite
 from tests.builders import Transcript
 from tests.desk import every_decision, item
 

@@ -2,10 +2,10 @@
 
 from datetime import date, time
 
-from memflush.notes.append import append_block
 from memflush.notes.format import Block, item_id
 from memflush.notes.item import Item, Kind
 from memflush.notes.layout import daily_note
+from memflush.notes.write import append_block
 
 DAY = date(2026, 3, 1)
 LIVE = {

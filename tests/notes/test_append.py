@@ -6,9 +6,9 @@ from datetime import date, time
 
 import pytest
 
-from memflush.notes.append import addition_for, append_block
 from memflush.notes.format import Block, parse_note
 from memflush.notes.item import Item, Kind
+from memflush.notes.write import addition_for, append_block
 from memflush.text import decode
 
 DAY = date(2026, 3, 1)

@@ -9,10 +9,10 @@ from datetime import date, time
 import numpy as np
 
 from memflush.audience import OWNER, PRIVATE
-from memflush.notes.append import append_block
 from memflush.notes.format import Block
 from memflush.notes.item import Item, Kind
 from memflush.notes.layout import daily_note
+from memflush.notes.write import append_block
 from tests.models.vendors import Answer, Server
 
 DAY = date(2026, 3, 1)

@@ -8,9 +8,8 @@ from functools import partial
 from memflush.config.options import DAY_SECONDS
 from memflush.curation.erasure import Erasure, pattern_of
 from memflush.message import Skip
-from memflush.notes.blocks import without_lines
 from memflush.notes.relation import without_relations
-from memflush.notes.rewrite import rewrite
+from memflush.notes.write import rewrite, without_lines
 from memflush.search.schema import as_json
 from memflush.store import Store
 

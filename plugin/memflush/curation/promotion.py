@@ -13,7 +13,7 @@ from memflush.curation.shelf import Placed, Shelf
 from memflush.flush.repeats import repeats
 from memflush.notes.item import Item, Mark, Status
 from memflush.notes.promoted import Sectioned
-from memflush.notes.rewrite import read_lines, rewrite
+from memflush.notes.write import read_lines, rewrite
 from memflush.store import Store
 
 _PROMOTED = "promoted"

@@ -13,7 +13,7 @@ from memflush.curation.shelf import Shelf, day_of
 from memflush.notes.item import Item, Kind, Status
 from memflush.notes.layout import archived_note, chat_of_note, daily_note
 from memflush.notes.links import Link, Vault, links_in
-from memflush.notes.rewrite import read_lines, rewrite
+from memflush.notes.write import read_lines, rewrite
 from memflush.store import Store
 
 OLD_AFTER_DAYS = 30

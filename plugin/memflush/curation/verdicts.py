@@ -11,12 +11,10 @@ from memflush.curation import promotion
 from memflush.curation.audit import AuditedItem, describe
 from memflush.curation.shelf import Placed, Shelf, bare_id
 from memflush.errors import InputError
-from memflush.notes.append import append_block
-from memflush.notes.blocks import with_block, without_lines
 from memflush.notes.format import Block, render_block, restyle
 from memflush.notes.item import Kind, Mark, Status
 from memflush.notes.layout import daily_note, inbox_note
-from memflush.notes.rewrite import read_lines, rewrite
+from memflush.notes.write import append_block, read_lines, rewrite, with_block, without_lines
 from memflush.redaction import redact
 from memflush.store import Store
 from memflush.text import clean, one_line

@@ -25,11 +25,11 @@ from memflush.journal.receipts import Receipts
 from memflush.journal.records import Attempt, Disposition, Finding, Outcome, Reason
 from memflush.message import Message
 from memflush.models.chat.choice import LOCAL
-from memflush.notes.append import append_block
 from memflush.notes.format import Block, items_marked
 from memflush.notes.item import Item, Kind
 from memflush.notes.layout import archived_note, daily_note, inbox_note
 from memflush.notes.relation import Relation
+from memflush.notes.write import append_block
 from memflush.search.index import Index
 from memflush.text import decode
 

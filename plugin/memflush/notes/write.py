@@ -1,0 +1,213 @@
+"""Changing a note: a flush appends a block, and a verdict rewrites lines. Other bytes stay as they were."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable, Set
+from dataclasses import replace
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from memflush.notes.format import Block, items_marked, render_block
+from memflush.notes.wording import WORDING
+from memflush.text import clean, decode, encoding_of
+
+_ATTEMPTS = 5
+
+_OUR_SECTIONS = {f"### {name}" for wording in WORDING.values() for name in wording.sections.split("|")}
+_COUNT = re.compile(r"(?<= items=)\d+")
+_HEADING = re.compile(r"(#{1,6}) ")
+
+Change = Callable[[list[str]], list[str]]
+"""From a file's clean lines to those that it should have. It may be called more than once."""
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+
+
+def append_block(path: Path, block: Block) -> None:
+    """Returns once the items are on disk. Repeated after a crash, it adds only those that are missing."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for _ in range(_ATTEMPTS):
+        # Each round opens the path anew, so it notices an editor that has swapped the file meanwhile.
+        with path.open("a+b", buffering=0) as file:
+            file.seek(0)
+            addition = addition_for(file.readall(), block)
+            if not addition:
+                return
+            _write_all_or_nothing(file.fileno(), addition, path)
+    raise OSError(f"{path} keeps being replaced by another program")
+
+
+def addition_for(existing: bytes, block: Block) -> bytes:
+    """The bytes that complete a file so that it holds the block's items."""
+    text = decode(existing)
+    first = block.items[0]
+    marked = items_marked(text, (item.id for item in block.items), first.day, first.chat)
+    present = {item.id for item in marked}
+    missing = tuple(item for item in block.items if item.id not in present)
+    if not missing:
+        return b""
+
+    encoding = encoding_of(existing)
+    newline = "\r\n" if "\r\n".encode(encoding) in existing else "\n"
+
+    def spelled(lines: str) -> bytes:
+        # A legacy code page lacks most letters. Markdown reads character references as those letters.
+        return lines.replace("\n", newline).encode(encoding, "xmlcharrefreplace")
+
+    title = f"# {first.day}\n\n"
+    whole = "\n".join(render_block(block)) + "\n"
+    if spelled(title + whole).startswith(existing):
+        return spelled(title + whole)[len(existing) :]
+    if rest := _rest_after_torn_write(existing, spelled(whole), "\n".encode(encoding)):
+        return rest
+    if encoding.startswith("utf-16") and len(existing) % 2:
+        other_half = "\n".encode(encoding)[1:]
+        return other_half + addition_for(existing + other_half, block)
+    lead = title if not text else "" if text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
+    return spelled(
+        lead + _closing_of_open_block(text) + "\n".join(render_block(replace(block, items=missing))) + "\n"
+    )
+
+
+def _rest_after_torn_write(existing: bytes, planned: bytes, newline: bytes) -> bytes:
+    """If the file ends with the start of what was planned, the remainder of it."""
+    for start in range(max(len(existing) - len(planned) + 1, 0), len(existing)):
+        at_line_start = start == 0 or existing.endswith(newline, 0, start)
+        if at_line_start and planned.startswith(existing[start:]):
+            return planned[len(existing) - start :]
+    return b""
+
+
+def _closing_of_open_block(text: str) -> str:
+    """A code fence that the user left open would swallow the block."""
+    fence = ""
+    for line in text.split("\n"):
+        run = line[: len(line) - len(line.lstrip(line[:1]))] if line[:3] in ("```", "~~~") else ""
+        if fence and run.startswith(fence) and not line[len(run) :].strip():
+            fence = ""
+        elif run and not fence and "`" not in line[len(run) :]:
+            fence = run
+    return f"{fence}\n\n" if fence else ""
+
+
+def _write_all_or_nothing(descriptor: int, data: bytes, path: Path) -> None:
+    size = os.fstat(descriptor).st_size
+    written = 0
+    try:
+        while written < len(data):
+            written += os.write(descriptor, data[written:])
+        os.fsync(descriptor)
+    except OSError as error:
+        # A full disk takes part of a write. Take that back, unless somebody has written after it.
+        if os.fstat(descriptor).st_size == size + written:
+            os.ftruncate(descriptor, size)
+        raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def without_lines(lines: list[str], gone: Set[int]) -> list[str]:
+    """The headings of a block that loses its last item go with it."""
+    gone = set(gone)
+    for at in reversed(range(len(lines))):
+        if lines[at] in _OUR_SECTIONS or (lines[at].startswith("## ") and "<!-- memflush:" in lines[at]):
+            body = range(at + 1, _end_of_section(lines, at))
+            if gone.intersection(body) and all(line in gone or not lines[line].strip() for line in body):
+                gone.update([at, *body])
+    kept = [line for at, line in enumerate(lines) if at not in gone]
+    return kept[:-1] if len(lines) - 1 in gone and kept[-1:] == [""] else kept
+
+
+def with_block(lines: list[str], block: list[str]) -> list[str] | None:
+    """The note with a one-item block merged into an earlier block of the same title and session, if any."""
+    heading, _, section, item = block
+    matches = [at for at, line in enumerate(lines) if _identity(line) == _identity(heading)]
+    if not matches:
+        return None
+    start, end = matches[-1], _end_of_section(lines, matches[-1])
+    if section in lines[start:end]:
+        end, added = _end_of_section(lines, lines.index(section, start)), [item]
+    else:
+        added = ["", section, item]
+    while not lines[end - 1].strip():
+        end -= 1
+    counted = _COUNT.sub(lambda count: str(int(count[0]) + 1), lines[start])
+    return [*lines[:start], counted, *lines[start + 1 : end], *added, *lines[end:]]
+
+
+def _identity(heading: str) -> str:
+    return _COUNT.sub("", heading.partition(" · ")[2]) if heading.startswith("## ") else ""
+
+
+def _end_of_section(lines: list[str], start: int) -> int:
+    level = lines[start].index(" ")
+    headings = ((at, _HEADING.match(lines[at])) for at in range(start + 1, len(lines)))
+    return next((at for at, heading in headings if heading and len(heading[1]) <= level), len(lines))
+
+
+def read_lines(path: Path) -> list[str]:
+    return [_cleaned(line) for line in _raw_lines(_read(path))[0]]
+
+
+def rewrite(path: Path, change: Change) -> None:
+    """A missing file counts as empty. If an editor saves meanwhile, the change is made to what it saved."""
+    path = path.resolve()  # replace the file, and not a link to it
+    draft = path.with_name(f".{path.name}.memflush")
+    for _ in range(_ATTEMPTS):
+        before = _read(path)
+        after = changed(before, change)
+        if after == before:
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.write(after)
+                file.flush()
+                os.fsync(file.fileno())
+            if path.exists():
+                shutil.copymode(path, draft)
+            if _read(path) == before:
+                draft.replace(path)
+                return
+        finally:
+            draft.unlink(missing_ok=True)
+    raise OSError(f"{path} keeps being changed by another program")
+
+
+def changed(data: bytes, change: Change) -> bytes:
+    raw, encoding = _raw_lines(data)
+    old = [_cleaned(line) for line in raw]
+    new = change(list(old))
+    if new == old:
+        return data
+    newline = "\r\n" if any(line.endswith("\r\n") for line in raw) else "\n"
+    mark = "\ufeff" if raw and raw[0].startswith("\ufeff") else ""
+    lines: list[str] = []
+    for action, start, end, new_start, new_end in SequenceMatcher(
+        None, old, new, autojunk=False
+    ).get_opcodes():
+        if action == "equal":
+            lines += raw[start:end]
+        else:
+            spelled = (
+                line.encode(encoding, "xmlcharrefreplace").decode(encoding) for line in new[new_start:new_end]
+            )
+            lines += [line + newline for line in spelled]
+    ended = [line if line[-1] in "\r\n" else line + newline for line in lines[:-1]] + lines[-1:]
+    return (mark + "".join(ended).removeprefix(mark)).encode(encoding, _keeping_bad_bytes(encoding))
+
+
+def _read(path: Path) -> bytes:
+    return path.read_bytes() if path.exists() else b""
+
+
+def _raw_lines(data: bytes) -> tuple[list[str], str]:
+    encoding = encoding_of(data)
+    whole = data[: len(data) // 2 * 2] if encoding.startswith("utf-16") else data
+    return _LINE.findall(whole.decode(encoding, _keeping_bad_bytes(encoding))), encoding
+
+
+def _cleaned(line: str) -> str:
+    return clean(line.rstrip("\r\n"))
+
+
+def _keeping_bad_bytes(encoding: str) -> str:
+    return "surrogatepass" if encoding.startswith("utf-16") else "surrogateescape"
