@@ -18,12 +18,12 @@ import psutil
 
 from memflush.audience import OWNER
 from memflush.integrations.postgres import publishing, searching
-from memflush.integrations.postgres.server import Server, greet_as_member, value
+from memflush.integrations.postgres.server import Connections, greet_as_member, value
 from memflush.models.encoders.embedder import normalised
-from memflush.search.backend import Question
-from memflush.search.fusion import Weights
-from memflush.search.holdings import Passage, Snapshot
-from memflush.search.scan import Meaning
+from memflush.search.backend import BackendQuery
+from memflush.search.index.vectors import Meaning
+from memflush.search.live import LivePassage, Snapshot
+from memflush.search.ranking.fusion import Weights
 from memflush.search.units import Unit
 from tests.backends.cluster import Cluster
 
@@ -63,7 +63,7 @@ class Corpus:
 
 @dataclass
 class Login:
-    server: Server
+    server: Connections
 
     def cpu_seconds(self):
         """Of the server's process for this connection. Unlike the clock, it ignores other load."""
@@ -72,12 +72,12 @@ class Login:
 
 
 def login(url):
-    return Login(Server(url, "url", greet_as_member))
+    return Login(Connections(url, "url", greet_as_member))
 
 
 def publish(writer, source, corpus, rows):
     units = (Unit(corpus.text(row), f"memory/{n // 20}.md", n % 20, DAY) for n, row in enumerate(rows))
-    snapshot = Snapshot({str(n): Passage(unit) for n, unit in enumerate(units)}, str(len(rows)))
+    snapshot = Snapshot({str(n): LivePassage(unit) for n, unit in enumerate(units)}, str(len(rows)))
     writer.server.run(lambda connection: publishing.publish(connection, source, snapshot))
 
 
@@ -92,7 +92,7 @@ def searches(reader, corpus, *, by_meaning):
     times, answered, began = [], 0, reader.cpu_seconds()
     for _ in range(QUESTIONS):
         text, meaning, answer = corpus.question()
-        question = Question(text, OWNER, 20, DAY, meaning if by_meaning else None)
+        question = BackendQuery(text, OWNER, 20, DAY, meaning if by_meaning else None)
         started = time.perf_counter()
         found = reader.server.run(lambda db, asked=question: searching.search(db, "main", asked, WEIGHTS))
         times.append(1000 * (time.perf_counter() - started))
@@ -107,7 +107,7 @@ def hnsw_recall(reader, corpus):
     vectors, kept = corpus.vectors(corpus.rows), 0
     for _ in range(QUESTIONS):
         meaning = corpus.question()[1]
-        question = Question("", OWNER, 40, DAY, meaning)
+        question = BackendQuery("", OWNER, 40, DAY, meaning)
         found = reader.server.run(lambda db, asked=question: searching.search(db, "main", asked, WEIGHTS))
         nearest = corpus.rows[np.argsort(-np.einsum("ij,j", vectors, meaning.vector))[:10]]
         kept += len(set(map(corpus.text, nearest)) & {each.hit.text for each in found})

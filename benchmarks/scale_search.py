@@ -16,13 +16,12 @@ from benchmarks.scale_history import History, embedder_of
 from memflush.audience import OWNER, Sender, Viewer, chat_of, viewer_in
 from memflush.database import Database
 from memflush.models.encoders.embedder import normalised
-from memflush.search import sketches
-from memflush.search.fusion import Weights
+from memflush.search.index import sketches
+from memflush.search.index.schema import any_of
+from memflush.search.index.vectors import Cosines, Meaning
 from memflush.search.query import parse_query
-from memflush.search.reranking import CANDIDATES
+from memflush.search.ranking.fusion import CANDIDATES, Weights
 from memflush.search.retrieval import Wanted, retrieve
-from memflush.search.scan import Cosines, Meaning
-from memflush.search.schema import any_of
 from memflush.store import Store
 
 _GROUP = chat_of(f"agent:main:{SMALL_GROUP}", Sender())

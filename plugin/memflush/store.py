@@ -18,10 +18,9 @@ from memflush.journal.ledger import Ledger
 from memflush.journal.schedule import Schedule
 from memflush.models.chat.host import HostCall
 from memflush.recall.recaller import Recaller
-from memflush.search.backend import BUILTIN, Backend, Site
-from memflush.search.holdings import Holdings
+from memflush.search.backend import BUILTIN, Backend, BackendSite, Outpost
 from memflush.search.index import Index
-from memflush.search.outpost import Outpost
+from memflush.search.live import Holdings
 from memflush.search.searcher import Searcher
 from memflush.text import fingerprint
 
@@ -102,7 +101,7 @@ class Store:
         if name == BUILTIN:
             return None
         backend: Backend = integration(name).open_backend(
-            Site(self.settings, self.holdings, self.folder / name)
+            BackendSite(self.settings, self.holdings, self.folder / name)
         )
         return backend
 

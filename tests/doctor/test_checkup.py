@@ -12,7 +12,7 @@ from memflush.doctor import installation
 from memflush.frontends.cli import main
 from memflush.models.encoders.catalog import ENGLISH, MODEL_SETS, folder_of
 from memflush.models.encoders.local import LocalEmbedder
-from memflush.search.indexer import MAX_NOTE_BYTES
+from memflush.search.index.indexer import MAX_NOTE_BYTES
 from memflush.setup.site import Site
 from tests.builders import Transcript
 from tests.desk import outage

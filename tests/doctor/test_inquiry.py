@@ -11,7 +11,7 @@ from memflush.audience import PRIVATE
 from memflush.recall.gate import gate
 from memflush.recall.recaller import Recaller
 from memflush.recall.trace import Brief, Trace
-from memflush.search.indexer import MAX_NOTE_BYTES
+from memflush.search.index.indexer import MAX_NOTE_BYTES
 from tests.builders import START, HostStore, Transcript
 from tests.desk import item, outage
 from tests.models.vendors import OpenAI

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from memflush.audience import OWNER, viewer_in
-from memflush.search import segments, sifting, sketches
-from memflush.search.scan import Meaning
-from memflush.search.sketch import turned
+from memflush.search.index import segments, sketches
+from memflush.search.index.sketches import turned
+from memflush.search.index.vectors import Meaning
 from tests.builders import Transcript, sender
 from tests.search.shelf import embedding_server, found, using, vector_of, write
 
@@ -24,8 +24,8 @@ def low_thresholds(monkeypatch):
     monkeypatch.setattr(segments, "UNITS", 40)
     monkeypatch.setattr(segments, "_SAMPLE_STEP", 2)
     monkeypatch.setattr(sketches, "UNITS", 40)
-    monkeypatch.setattr(sifting, "ROUGHLY_NEAREST", 30)
-    monkeypatch.setattr(sifting, "CLOSELY_NEAREST", 10)
+    monkeypatch.setattr(sketches, "ROUGHLY_NEAREST", 30)
+    monkeypatch.setattr(sketches, "CLOSELY_NEAREST", 10)
 
 
 @pytest.fixture(autouse=True)

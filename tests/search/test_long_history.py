@@ -4,7 +4,7 @@ import pytest
 
 from memflush.operations import intake, status
 from memflush.operations.flushing import gateway_lock
-from memflush.search import indexer
+from memflush.search.index import indexer
 from tests.builders import Transcript
 from tests.search.shelf import embedding_server, found, using
 

@@ -6,12 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memflush.language.terms import terms_of
-from memflush.search.candidate import Candidate
-from memflush.search.fusion import Weights, fuse
-from memflush.search.pool import Pool
 from memflush.search.query import parse_query
-from memflush.search.ranking import Statistics, rank
-from memflush.search.units import Unit
+from memflush.search.ranking.bm25 import Statistics, rank
+from memflush.search.ranking.fusion import Weights, fuse
+from memflush.search.ranking.pool import Pool
+from memflush.search.units import Candidate, Unit
 
 TODAY = date(2026, 3, 1)
 STATISTICS = Statistics(1_000, 3, {"red": 20, "kayak": 5})

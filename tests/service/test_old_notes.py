@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from memflush.search import note_files
+from memflush.search.index import note_files
 from tests.builders import Transcript
 from tests.search.shelf import write
 

@@ -10,7 +10,7 @@ from memflush.curation.erasure import Erasure, pattern_of
 from memflush.message import Skip
 from memflush.notes.relation import without_relations
 from memflush.notes.write import rewrite, without_lines
-from memflush.search.schema import as_json
+from memflush.search.index.schema import as_json
 from memflush.store import Store
 
 GAP = "[forgotten]"

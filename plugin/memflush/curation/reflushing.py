@@ -13,7 +13,7 @@ from memflush.message import Message
 from memflush.models.chat.choice import HOST, runs_in_gateway
 from memflush.operations import flushing
 from memflush.progress import Progress
-from memflush.search.schema import as_json
+from memflush.search.index.schema import as_json
 from memflush.store import Store
 
 

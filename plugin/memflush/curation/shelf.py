@@ -13,7 +13,7 @@ from memflush.notes.item import Item, Mark, Status
 from memflush.notes.layout import INBOX, chat_of_note
 from memflush.notes.promoted import Sectioned
 from memflush.notes.write import read_lines
-from memflush.search.note_files import find_notes
+from memflush.search.index.note_files import find_notes
 from memflush.store import Store
 from memflush.text import decode
 

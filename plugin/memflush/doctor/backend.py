@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memflush.doctor.check import Check, advice, fault, ok, sentence
 from memflush.errors import MemflushError
-from memflush.search.holdings import Scope
+from memflush.search.live import Selection
 from memflush.store import Store
 
 _NAME = "back end"
@@ -25,6 +25,6 @@ def checks(store: Store) -> Iterator[Check]:
     else:
         yield ok(_NAME, condition.summary)
     for path in backend.scope.paths or ():
-        if not store.holdings.paths(Scope((path,))):
+        if not store.holdings.paths(Selection((path,))):
             fix = "Name a file or a folder of notes, by its path from the workspace."
             yield advice(_NAME, f"{path} is to be shared, and holds no note that is searched.", fix)

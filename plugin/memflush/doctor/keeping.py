@@ -11,7 +11,7 @@ from memflush.journal.ledger import STUBBORN
 from memflush.journal.records import Disposition
 from memflush.message import Skip
 from memflush.notes.item import Status
-from memflush.search.indexer import MAX_NOTE_BYTES
+from memflush.search.index.indexer import MAX_NOTE_BYTES
 from memflush.text import one_line, shorten
 
 SAY_AGAIN = 'Tell the agent again, with "remember this", or write it in MEMORY.md.'

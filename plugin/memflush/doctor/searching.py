@@ -7,8 +7,8 @@ from memflush.doctor.check import Check, advice, fault, ok, sentence
 from memflush.errors import MemflushError
 from memflush.journal import DIALOGUE
 from memflush.models.encoders.catalog import ENGLISH, MODEL_SETS, MULTILINGUAL
-from memflush.search.indexer import MAX_NOTE_BYTES
-from memflush.search.note_files import find_notes
+from memflush.search.index.indexer import MAX_NOTE_BYTES
+from memflush.search.index.note_files import find_notes
 from memflush.store import Store
 from memflush.text import count
 

@@ -10,7 +10,7 @@ from memflush.audience import PRIVATE
 from memflush.flush.writer import own_chat
 from memflush.operations.peer import Copy, Destination, Record
 from memflush.progress import Progress, unreported
-from memflush.search.items import Entry
+from memflush.search.index.items import IndexedItem
 from memflush.store import Store
 
 
@@ -59,7 +59,7 @@ def export_to(
     return Exported(destination.name, len(live), len(change.missing), len(doomed), left)
 
 
-def live_records(entries: Sequence[Entry], today: date) -> list[Record]:
+def live_records(entries: Sequence[IndexedItem], today: date) -> list[Record]:
     """The same words on two lines are one record."""
     items = (entry.item for entry in entries if entry.holds(today))
     records = (Record(item.id, item.text, item.day, item.kind, item.until) for item in items)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from memflush.config.settings import Settings
 from memflush.models.encoders.catalog import MODEL_SETS
 from memflush.models.encoders.languages import model_set_for
-from memflush.search.note_files import find_notes
+from memflush.search.index.note_files import find_notes
 from memflush.search.units import passages
 from memflush.text import decode
 

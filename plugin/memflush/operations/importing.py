@@ -16,7 +16,7 @@ from memflush.notes.layout import daily_note
 from memflush.notes.markdown import escape
 from memflush.operations.peer import Origin, Record, read_all
 from memflush.progress import Progress, unreported
-from memflush.search.items import Entry
+from memflush.search.index.items import IndexedItem
 from memflush.store import Store
 from memflush.text import fingerprint
 
@@ -76,7 +76,7 @@ def import_from(store: Store, origin: Origin, progress: Progress = unreported) -
 
 
 def arrivals_of(
-    records: Sequence[Record], origin: str, entries: Sequence[Entry], agent: str, now: datetime
+    records: Sequence[Record], origin: str, entries: Sequence[IndexedItem], agent: str, now: datetime
 ) -> list[Arrival]:
     """Oldest first. A memory that was reworded since it was imported replaces the item it gave then."""
     live = {entry.item.message: entry.item for entry in entries if entry.successor is None}

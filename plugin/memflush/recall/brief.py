@@ -10,8 +10,8 @@ from memflush.models.chat import ChatModel
 from memflush.recall.asking import ask
 from memflush.recall.enclosure import enclosed, fits
 from memflush.recall.select import Verdict
-from memflush.search.fitting import excerpt
 from memflush.search.hit import Hit, distinct
+from memflush.search.ranking.budget import excerpt
 from memflush.search.workers import Deadline
 from memflush.text import one_line
 from memflush.tokens import count_tokens

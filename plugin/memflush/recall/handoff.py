@@ -18,7 +18,8 @@ from memflush.notes.item import Kind
 from memflush.notes.layout import PRIVATE_NOTES
 from memflush.recall.enclosure import enclosed, fits
 from memflush.search.hit import Hit, Score
-from memflush.search.index import Entry, Index
+from memflush.search.index import Index
+from memflush.search.index.items import IndexedItem
 from memflush.search.units import Unit
 from memflush.text import fingerprint, one_line
 
@@ -96,7 +97,7 @@ class Handoff:
         later = _seen(self._index.lineage(marks), viewer) if marks else []
         return [_hit(entry) for entry in later if entry.item.id not in marks and entry.holds(self._today())]
 
-    def _carried(self, cycle: context.Cycle, viewer: Viewer) -> list[Entry]:
+    def _carried(self, cycle: context.Cycle, viewer: Viewer) -> list[IndexedItem]:
         session = cycle.session
         reset = context.cycle_of(self._journal, session, BoundaryKind.RESET)
         said = context.message_keys(self._journal, session, reset.after + 1, cycle.after)
@@ -152,15 +153,15 @@ def _rank(kind: Kind) -> int:
     return _CARRIED.index(kind) if kind in _CARRIED else len(_CARRIED)
 
 
-def _seen(entries: Iterable[Entry], viewer: Viewer) -> list[Entry]:
+def _seen(entries: Iterable[IndexedItem], viewer: Viewer) -> list[IndexedItem]:
     return [entry for entry in entries if viewer.sees(entry.item.chat, entry.item.agent)]
 
 
-def _newest_first(entries: Iterable[Entry]) -> list[Entry]:
+def _newest_first(entries: Iterable[IndexedItem]) -> list[IndexedItem]:
     return sorted(entries, key=lambda entry: (entry.item.day, entry.line), reverse=True)
 
 
-def _item_line(entry: Entry) -> _Line:
+def _item_line(entry: IndexedItem) -> _Line:
     item = entry.item
     kind = item.kind.replace("_", " ").capitalize()
     speaker = "" if item.speaker == OWNER_SPEAKER else f"{item.speaker}, "
@@ -172,7 +173,7 @@ def _prose_line(unit: Unit) -> _Line:
     return _Line(mark_of(unit), one_line(f"- {unit.passage} ({unit.path})"))
 
 
-def _hit(entry: Entry) -> Hit:
+def _hit(entry: IndexedItem) -> Hit:
     item = entry.item
     unit = Unit(
         item.text,

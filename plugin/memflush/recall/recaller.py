@@ -26,7 +26,7 @@ from memflush.recall.select import Verdict, chosen, judged, worth_judging
 from memflush.recall.trace import Brief, Trace
 from memflush.search.hit import Found, Hit
 from memflush.search.index import Index
-from memflush.search.reranking import CANDIDATES
+from memflush.search.ranking.fusion import CANDIDATES
 from memflush.search.searcher import Searcher
 from memflush.search.workers import Deadline, Workers
 from memflush.tokens import count_tokens

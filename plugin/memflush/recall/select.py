@@ -8,7 +8,7 @@ from memflush.language.chatter import is_chatter
 from memflush.recall.gate import Gate
 from memflush.recall.judges import Judge
 from memflush.search.hit import Found, Hit
-from memflush.search.reranking import with_margin
+from memflush.search.ranking.fusion import with_margin
 from memflush.search.workers import Deadline
 
 _ALWAYS_JUDGED = 12

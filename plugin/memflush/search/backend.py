@@ -1,5 +1,8 @@
 """What search asks of a back end other than the built-in index. One that fails raises a `MemflushError`."""
 
+import logging
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -7,16 +10,22 @@ from typing import Protocol
 
 from memflush.audience import Viewer
 from memflush.config.settings import Settings
+from memflush.errors import MemflushError
 from memflush.models.encoders.embedder import Embedder
-from memflush.search.hit import Found
-from memflush.search.holdings import Holdings, Scope
-from memflush.search.scan import Meaning
+from memflush.search.hit import Found, Hit
+from memflush.search.index.vectors import Meaning
+from memflush.search.live import Holdings, Selection
+from memflush.search.workers import Deadline, Workers
 
 BUILTIN = "builtin"
 
+_PARTING_MS = 10_000
+
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
-class Site:
+class BackendSite:
     """What an integration's `open_backend` is given. Opening starts nothing and cannot fail."""
 
     settings: Settings
@@ -26,7 +35,7 @@ class Site:
 
 
 @dataclass(frozen=True)
-class Question:
+class BackendQuery:
     text: str
     viewer: Viewer
     count: int
@@ -52,7 +61,7 @@ class Condition:
 class Backend(Protocol):
     without_it: str
     """How a notice begins when the built-in search has answered alone."""
-    scope: Scope
+    scope: Selection
     """What it keeps a copy of."""
 
     def prepare(self) -> None:
@@ -69,7 +78,7 @@ class Backend(Protocol):
 
     def serves(self, viewer: Viewer) -> bool: ...
 
-    def gather(self, question: Question) -> list[Found]:
+    def gather(self, question: BackendQuery) -> list[Found]:
         """Only what holds today and the viewer may see, likeliest first."""
 
     def combine(self, built_in: list[Found], own: list[Found]) -> list[Found]: ...
@@ -78,3 +87,56 @@ class Backend(Protocol):
         """Try it out, and change nothing that others can see."""
 
     def close(self) -> None: ...
+
+
+class Outpost:
+    def __init__(self, backend: Backend, holdings: Holdings) -> None:
+        self.backend = backend
+        self._holdings = holdings
+        self._workers = Workers("backend")  # its own, so that a server that hangs holds up no model
+        self._stamp_at_start = holdings.stamp(backend.scope)
+
+    def prepare(self, deadline: Deadline) -> None:
+        with suppress(MemflushError, OSError):  # each search that misses it says why
+            self._workers.run(self.backend.prepare, deadline)
+
+    def gather(
+        self,
+        question: BackendQuery,
+        built_in: Callable[[], list[Found]],
+        leave_out: Callable[[Hit], bool] | None,
+        deadline: Deadline,
+        notices: list[str],
+    ) -> list[Found]:
+        """Both look at the same time. The back end gets half of the time, and the selector keeps the rest."""
+        if not self.backend.serves(question.viewer):
+            return built_in()
+        patience = deadline.halfway()
+        answer = self._workers.start(lambda: self.backend.gather(question))
+        found = built_in()
+        try:
+            own = patience.wait_for(answer)
+        except (MemflushError, OSError) as error:
+            reason = "it did not answer in time" if isinstance(error, TimeoutError) else str(error)
+            notices.append(f"{self.backend.without_it}: {reason.rstrip('.')}.")
+            return found
+        kept = [each for each in own if not (leave_out and leave_out(each.hit))]
+        return self.backend.combine(found, kept)[: question.count]
+
+    def close(self) -> None:
+        """What a command has changed goes out now, as there may be no gateway to see to it.
+
+        A dry run works in a scratch state folder, which has never published, and so sends nothing.
+        """
+        try:
+            has_changed = self._holdings.stamp(self.backend.scope) != self._stamp_at_start
+            if has_changed and self.backend.has_published():
+                self._workers.run(self.backend.publish, Deadline.after(_PARTING_MS))
+        except (MemflushError, OSError) as error:
+            reason = str(error).rstrip(".") or "it did not answer in time"
+            log.warning(
+                "The search back end is behind until the gateway or `memflush publish` runs: %s.", reason
+            )
+        finally:
+            self.backend.close()
+            self._workers.close()

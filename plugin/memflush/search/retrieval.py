@@ -11,18 +11,19 @@ from memflush.audience import Viewer
 from memflush.database import Database
 from memflush.language.phrases import is_small_talk
 from memflush.language.terms import all_terms, subject_words
-from memflush.search import afterwords, gather
-from memflush.search.candidate import Candidate
-from memflush.search.fusion import Weights, fuse
-from memflush.search.history import History, Settled
 from memflush.search.hit import Found, Hit, Score
-from memflush.search.items import disowned_messages, lineage
-from memflush.search.pool import Pool, Ranked, Ranking
+from memflush.search.index import read
+from memflush.search.index.items import disowned_messages, lineage
+from memflush.search.index.read import Graph
+from memflush.search.index.vectors import Cosines
 from memflush.search.query import Query, parse_query
-from memflush.search.ranking import Coverage, coverage_of, rank, speakers_named
-from memflush.search.relations.chains import Chain, Question, chains_from
-from memflush.search.relations.statements import Graph
-from memflush.search.scan import Cosines
+from memflush.search.ranking import corrections
+from memflush.search.ranking.bm25 import Coverage, coverage_of, rank, speakers_named
+from memflush.search.ranking.corrections import History, Settled
+from memflush.search.ranking.fusion import Weights, fuse
+from memflush.search.ranking.pool import Pool, Ranked, Ranking
+from memflush.search.relations.chains import Asked, Chain, chains_from
+from memflush.search.units import Candidate
 from memflush.text import one_line, shorten
 
 _BY_KEYWORDS = 50
@@ -52,13 +53,13 @@ def retrieve(
     """`by_meaning` may wait for the embedder, so all that needs only the words comes before it."""
     viewer = wanted.viewer
     query = parse_query(wanted.query, wanted.today)
-    statistics = gather.statistics_for(database, query)
+    statistics = read.statistics_for(database, query)
     enough = _BY_KEYWORDS_WIDELY if wanted.leave_out or wanted.count > _BY_KEYWORDS else _BY_KEYWORDS
-    ids = gather.keyword_matches(database, query, statistics, viewer, max(enough, wanted.count))
-    matches = gather.with_neighbours(database, ids, viewer)
+    ids = read.keyword_matches(database, query, statistics, viewer, max(enough, wanted.count))
+    matches = read.with_neighbours(database, ids, viewer)
     cosines = by_meaning()
     nearest = cosines.nearest(_BY_MEANING) if cosines else []
-    pool = Pool(matches + gather.with_neighbours(database, nearest, viewer, besides=matches))
+    pool = Pool(matches + read.with_neighbours(database, nearest, viewer, besides=matches))
     closeness = cosines.above_usual(pool.ids) if cosines else {}
     by_keywords = rank(query, pool, statistics)
     coverage = coverage_of(query, statistics)
@@ -66,15 +67,15 @@ def retrieve(
     best_coverage = max(map(coverage, leaders), default=0)
     ranking = fuse(by_keywords, closeness, weights.given(best_coverage), speakers_named(query, pool))
 
-    read, ranked = _with_afterwords(database, ranking)
-    settled, for_chains = tee(_history(database, read, wanted).settle(ranked, ranking.score_of, query))
-    by_place = {(candidate.thread, candidate.place): candidate for candidate in read}
+    seen, ranked = _with_afterwords(database, ranking)
+    settled, for_chains = tee(_history(database, seen, wanted).settle(ranked, ranking.score_of, query))
+    by_place = {(candidate.thread, candidate.place): candidate for candidate in seen}
     found = (_found(entry, by_place, coverage) for entry in settled if not _is_filler(entry, by_place, query))
     leave_out = cache(wanted.leave_out or (lambda hit: False))
     kept = islice((each for each in found if not leave_out(each.hit)), wanted.count)
     if not wanted.follows_relations:
         return list(kept)
-    question = Question(frozenset(query.weights), coverage, partial(_closeness, cosines, closeness))
+    question = Asked(frozenset(query.weights), coverage, partial(_closeness, cosines, closeness))
     chains = chains_from(for_chains, question, Graph(database, viewer, wanted.today))
     chained = (_chained(chain, coverage, leave_out) for chain in chains)
     both = [*kept, *(each for each in chained if not leave_out(each.hit))]
@@ -83,22 +84,22 @@ def retrieve(
 
 def _with_afterwords(database: Database, ranking: Ranking) -> tuple[list[Candidate], Iterable[Ranked]]:
     """All that has been read by now, and what of it has a score."""
-    anchors, pool = afterwords.anchors_in(ranking), ranking.pool.candidates
+    anchors, pool = corrections.anchors_in(ranking), ranking.pool.candidates
     if not anchors:
         return pool, ranking
-    later = [c for anchor in anchors for c in gather.following(database, anchor.candidate, afterwords.REACH)]
-    read = list({candidate.id: candidate for candidate in [*later, *pool]}.values())
-    return read, afterwords.with_afterwords(ranking, anchors, read)
+    later = [c for anchor in anchors for c in read.following(database, anchor.candidate, corrections.REACH)]
+    seen = list({candidate.id: candidate for candidate in [*later, *pool]}.values())
+    return seen, corrections.with_afterwords(ranking, anchors, seen)
 
 
-def _history(database: Database, read: Sequence[Candidate], wanted: Wanted) -> History:
+def _history(database: Database, seen: Sequence[Candidate], wanted: Wanted) -> History:
     entries = lineage(
         database,
-        ids={found.item for found in read if found.item},
-        messages={found.message for found in read if found.message and found.is_message},
+        ids={found.item for found in seen if found.item},
+        messages={found.message for found in seen if found.message and found.is_message},
     )
-    item_units = gather.units_of_items(database, {entry.item.id for entry in entries}, wanted.viewer)
-    return History(entries, item_units, read, wanted.today, disowned_messages(database))
+    item_units = read.units_of_items(database, {entry.item.id for entry in entries}, wanted.viewer)
+    return History(entries, item_units, seen, wanted.today, disowned_messages(database))
 
 
 def _closeness(cosines: Cosines | None, of_pool: Mapping[int, float], ids: Sequence[int]) -> dict[int, float]:

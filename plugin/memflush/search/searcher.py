@@ -16,13 +16,12 @@ from memflush.models.encoders.choice import Encoders
 from memflush.models.encoders.embedder import Embedder
 from memflush.models.encoders.languages import model_set_for
 from memflush.models.encoders.local import CrossEncoder
-from memflush.search.backend import Question
-from memflush.search.fitting import within_budget
+from memflush.search.backend import BackendQuery, Outpost
 from memflush.search.hit import Found, Hit
 from memflush.search.index import Index
-from memflush.search.outpost import Outpost
-from memflush.search.reranking import CANDIDATES, readings_of, reranked
-from memflush.search.scan import Meaning
+from memflush.search.index.vectors import Meaning
+from memflush.search.ranking.budget import within_budget
+from memflush.search.ranking.fusion import CANDIDATES, readings_of, reranked
 from memflush.search.workers import Deadline, Workers
 from memflush.text import clean
 
@@ -110,7 +109,7 @@ class Searcher:
         if self._outpost is None:
             return Gathered(built_in(), notices)
         today = datetime.fromtimestamp(self._clock(), self._settings.zone).date()
-        question = Question(query, viewer, count, today, meaning_of())
+        question = BackendQuery(query, viewer, count, today, meaning_of())
         return Gathered(self._outpost.gather(question, built_in, leave_out, deadline, notices), notices)
 
     def embedder(self) -> Embedder | None:

@@ -66,7 +66,7 @@ def expand(call: Call, reference: str, reach: int) -> None:
 @click.option("--mermaid", "as_diagram", is_flag=True, help="Print a diagram to paste into a note.")
 def graph(call: Call, name: str, hops: int, as_diagram: bool) -> None:
     """Show what the notes connect to a person or a thing, and where they say so."""
-    from memflush.search.relations.diagram import mermaid
+    from memflush.search.relations.neighbourhood import mermaid
 
     with call.memory() as memory:
         found = memory.graph(name, hops)

@@ -11,33 +11,33 @@ from filelock import FileLock
 from memflush.audience import PRIVATE, Viewer
 from memflush.errors import InputError
 from memflush.integrations.postgres import publishing, searching
-from memflush.integrations.postgres.server import Server, greet_as_member
+from memflush.integrations.postgres.server import Connections, greet_as_member
 from memflush.models.encoders.embedder import Embedder
 from memflush.redaction import redact
-from memflush.search.backend import Condition, Published, Question, Site
-from memflush.search.fusion import Weights
+from memflush.search.backend import BackendQuery, BackendSite, Condition, Published
 from memflush.search.hit import Found
-from memflush.search.holdings import Scope
+from memflush.search.live import Selection
+from memflush.search.ranking.fusion import Weights
 
 
-def open_backend(site: Site) -> "Postgres":
+def open_backend(site: BackendSite) -> "Postgres":
     return Postgres(site)
 
 
 class Postgres:
     without_it = "Searched without the team's memory"
 
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: BackendSite) -> None:
         settings, options = site.settings, site.settings.postgres
-        self.scope = Scope(options.share, options.share_transcripts)
+        self.scope = Selection(options.share, options.share_transcripts)
         self._settings = settings
         self._holdings = site.holdings
         # By the agent, not the path: what a workspace has published must be withdrawn after it moves.
         self._source = next(iter(settings.host_agents), "")
         self._weights = Weights(settings.search.text_weight, settings.search.vector_weight)
-        self._primary = self._reader = Server(options.url, "memorySearch.postgres.url", greet_as_member)
+        self._primary = self._reader = Connections(options.url, "memorySearch.postgres.url", greet_as_member)
         if options.read_url:
-            self._reader = Server(options.read_url, "memorySearch.postgres.readUrl", greet_as_member)
+            self._reader = Connections(options.read_url, "memorySearch.postgres.readUrl", greet_as_member)
         self._lock = FileLock(site.folder.with_suffix(".lock"))
         self._mark = site.folder.with_suffix(".published")
         self._digest = ""
@@ -84,7 +84,7 @@ class Postgres:
         readers = {PRIVATE, *self._settings.postgres.readers}
         return viewer.chats is None or not readers.isdisjoint(viewer.chats)
 
-    def gather(self, question: Question) -> list[Found]:
+    def gather(self, question: BackendQuery) -> list[Found]:
         asked = replace(question, text=redact(question.text))  # the server may log what it is asked
         return self._reader.run(lambda db: searching.search(db, self._source, asked, self._weights))
 

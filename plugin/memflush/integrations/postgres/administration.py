@@ -9,7 +9,13 @@ from typing import TypeVar
 from urllib.parse import quote
 
 from memflush.errors import InputError
-from memflush.integrations.postgres.server import Connection, Server, check_version, installed_version, value
+from memflush.integrations.postgres.server import (
+    Connection,
+    Connections,
+    check_version,
+    installed_version,
+    value,
+)
 
 T = TypeVar("T")
 
@@ -97,7 +103,7 @@ class Administration:
             with connection.transaction():
                 return work(connection)
 
-        with closing(Server(self._url, ADMIN_URL)) as server:
+        with closing(Connections(self._url, ADMIN_URL)) as server:
             return server.run(whole)
 
 

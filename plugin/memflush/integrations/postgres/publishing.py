@@ -9,7 +9,7 @@ import orjson
 from memflush.integrations.postgres.rows import row_of, vector_text
 from memflush.integrations.postgres.server import Connection, value
 from memflush.search.backend import Published
-from memflush.search.holdings import Snapshot
+from memflush.search.live import Snapshot
 
 _BATCH = 1_000
 _OWN = "member = session_user AND source = %s"

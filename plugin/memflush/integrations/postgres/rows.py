@@ -10,17 +10,16 @@ import numpy as np
 from memflush.language.dates import day_terms
 from memflush.language.terms import all_terms, terms_of
 from memflush.message import OWNER_SPEAKER
-from memflush.search.candidate import Candidate
 from memflush.search.hit import Hit
-from memflush.search.holdings import Passage
-from memflush.search.units import Unit
+from memflush.search.live import LivePassage
+from memflush.search.units import Candidate, Unit
 from memflush.text import clean, fingerprint, one_line, shorten
 
 TEAM = "team"
 """The chat of a teammate's passage, and the start of its path."""
 
 
-def row_of(key: str, passage: Passage) -> dict[str, object]:
+def row_of(key: str, passage: LivePassage) -> dict[str, object]:
     """Ids, quotes and the names of transcript files stay at home."""
     unit = passage.unit
     heading = "" if unit.item else shorten(unit.heading, 1000)

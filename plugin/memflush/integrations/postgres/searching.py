@@ -8,13 +8,13 @@ from itertools import combinations, islice
 from memflush.integrations.postgres.publishing import space_of
 from memflush.integrations.postgres.rows import attributed, candidate_of, lexeme, vector_text
 from memflush.integrations.postgres.server import Connection, value
-from memflush.search.backend import Question
-from memflush.search.fusion import Weights, fuse
+from memflush.search.backend import BackendQuery
 from memflush.search.hit import Found, Hit
-from memflush.search.pool import Pool
+from memflush.search.index.vectors import Meaning
 from memflush.search.query import Query, parse_query
-from memflush.search.ranking import Statistics, coverage_of, rank
-from memflush.search.scan import Meaning
+from memflush.search.ranking.bm25 import Statistics, coverage_of, rank
+from memflush.search.ranking.fusion import Weights, fuse
+from memflush.search.ranking.pool import Pool
 
 _MOST_TERMS = 48
 _COMMON = 1_000
@@ -26,7 +26,7 @@ _SAMPLE = 100
 _WEAKEST = 0.25
 
 
-def search(connection: Connection, source: str, question: Question, weights: Weights) -> list[Found]:
+def search(connection: Connection, source: str, question: BackendQuery, weights: Weights) -> list[Found]:
     """All but what `source` itself has published, which the built-in index knows better."""
     query = parse_query(question.text, question.today)
     frequencies = _frequencies(connection, query)

@@ -31,7 +31,7 @@ _DEFAULTS = {
 _MOST_IDLE = 2
 
 
-class Server:
+class Connections:
     def __init__(self, url: str | None, setting: str, greet: Callable[[Connection], None] | None = None):
         """`setting` names the URL in messages. `greet` is given each new connection."""
         self._url = url or ""

@@ -16,17 +16,16 @@ from filelock import FileLock
 
 from memflush.audience import Viewer
 from memflush.errors import MemflushError
-from memflush.integrations.qmd.program import Program, Server
+from memflush.integrations.qmd.program import Program, QueryServer
 from memflush.language.lists import CHINESE_FUNCTION_WORDS
 from memflush.language.terms import all_terms, is_unspaced, subject_terms, terms_of, tokens_of
 from memflush.models.encoders.embedder import Embedder
-from memflush.search.backend import Condition, Published, Question, Site
-from memflush.search.candidate import Candidate
+from memflush.search.backend import BackendQuery, BackendSite, Condition, Published
 from memflush.search.hit import Found, Hit, Score
-from memflush.search.holdings import Scope, Snapshot
+from memflush.search.live import Selection, Snapshot
 from memflush.search.query import parse_query
-from memflush.search.ranking import Statistics, coverage_of
-from memflush.search.units import Unit
+from memflush.search.ranking.bm25 import Statistics, coverage_of
+from memflush.search.units import Candidate, Unit
 from memflush.text import clean, fingerprint, one_line
 
 _MOST_SEARCHES = 10  # qmd's limit for one query
@@ -34,7 +33,7 @@ _MOST_WORDS = 7
 _LONGEST_QUERY = 2_000
 
 
-def open_backend(site: Site) -> "Qmd":
+def open_backend(site: BackendSite) -> "Qmd":
     return Qmd(site)
 
 
@@ -43,14 +42,14 @@ class _Served:
     snapshot: Snapshot
     statistics: Statistics
     audiences: frozenset[tuple[str, str | None]]
-    server: Server
+    server: QueryServer
 
 
 class Qmd:
     without_it = "Searched without qmd"
-    scope = Scope()
+    scope = Selection()
 
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: BackendSite) -> None:
         self._holdings = site.holdings
         self._folder = site.folder
         self._program = Program(site)
@@ -72,7 +71,7 @@ class Qmd:
             try:
                 published = self._index(snapshot)
                 self._served = _Served(
-                    snapshot, _statistics(units), frozenset(map(_audience, units)), Server(self._program)
+                    snapshot, _statistics(units), frozenset(map(_audience, units)), QueryServer(self._program)
                 )
             except (MemflushError, OSError) as error:
                 # An index that cannot be updated may be damaged, or hold what was forgotten.
@@ -91,7 +90,7 @@ class Qmd:
     def serves(self, viewer: Viewer) -> bool:
         return viewer.chats != frozenset()
 
-    def gather(self, question: Question) -> list[Found]:
+    def gather(self, question: BackendQuery) -> list[Found]:
         served = self._served
         if served is None or served.snapshot.digest != self._holdings.snapshot(self.scope).digest:
             raise MemflushError(self._fault or "it has not read the notes yet")

@@ -15,7 +15,7 @@ from typing import Any
 import orjson
 
 from memflush.errors import MemflushError
-from memflush.search.backend import Site
+from memflush.search.backend import BackendSite
 from memflush.text import one_line, shorten
 from memflush.version import __version__
 
@@ -29,7 +29,7 @@ _INHERITED = ("PATH", "SYSTEMROOT", "TEMP", "TMPDIR", "LD_LIBRARY_PATH")
 class Program:
     """The qmd command, with a home of its own and no way to download."""
 
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: BackendSite) -> None:
         self.folder = site.folder
         self.index = site.folder / "index.sqlite"
         self.model = site.settings.qmd.model_path
@@ -83,7 +83,7 @@ class Program:
             raise MemflushError(f"`qmd {step}` failed: {shorten(one_line(said), 200)}")
 
 
-class Server:
+class QueryServer:
     """`qmd mcp` on stdio. It ends when its input does, so it cannot outlive memflush."""
 
     def __init__(self, program: Program) -> None:

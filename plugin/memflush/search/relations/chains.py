@@ -7,11 +7,11 @@ from difflib import SequenceMatcher
 from itertools import islice, product
 
 from memflush.language.terms import is_unspaced
-from memflush.search.candidate import Candidate
-from memflush.search.pool import Ranked
-from memflush.search.ranking import Coverage
-from memflush.search.relations.entities import Entity
-from memflush.search.relations.statements import Graph, Statement
+from memflush.search.entities import Entity
+from memflush.search.index.read import Graph, Statement
+from memflush.search.ranking.bm25 import Coverage
+from memflush.search.ranking.pool import Ranked
+from memflush.search.units import Candidate
 
 _STARTS = 8
 _SHARE_OF_BEST = 0.45
@@ -60,7 +60,7 @@ class Chain:
 
 
 @dataclass(frozen=True)
-class Question:
+class Asked:
     terms: frozenset[str]
     coverage: Coverage
     """The share of its words that some candidates hold between them."""
@@ -68,7 +68,7 @@ class Question:
     """By id, from 0 to 1, how close passages are to it in meaning. Empty with no embedder."""
 
 
-def chains_from(ranked: Iterable[Ranked], question: Question, graph: Graph) -> list[Chain]:
+def chains_from(ranked: Iterable[Ranked], question: Asked, graph: Graph) -> list[Chain]:
     """Best first. They start at the notes that match best."""
     best = list(islice(ranked, _MATCHES))
     notes = [entry for entry in best if not entry.candidate.is_message]
@@ -99,7 +99,7 @@ def _onward(
     start: Ranked,
     first: Statement,
     ties: Iterable[tuple[Tie, Candidate]],
-    question: Question,
+    question: Asked,
     closeness: Mapping[int, float],
 ) -> Iterator[Chain]:
     """A chain is worth a little less than its first fact, plus what the second adds to the answer."""

@@ -1,12 +1,13 @@
 """What the notes connect to one thing, and to the things that are connected to it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from memflush.notes.relation import Relation
+from memflush.search.entities import ASIDE, Entity, named, prose_of
 from memflush.search.hit import Hit, Score
-from memflush.search.relations.entities import ASIDE, Entity, named, prose_of
-from memflush.search.relations.statements import Graph, Statement
+from memflush.search.index.read import Graph, Statement
 from memflush.text import one_line
 
 _MOST_STATEMENTS = 40
@@ -88,3 +89,20 @@ def _guessed(statement: Statement, wanted: Entity) -> Iterator[Relation]:
 def _is_part(part: Entity, whole: Entity) -> bool:
     size = len(part.words)
     return any(whole.words[at : at + size] == part.words for at in range(len(whole.words)))
+
+
+def mermaid(found: Neighbourhood) -> str:
+    """A fenced block. The nodes have ids of our own, so the user's words are only ever labels."""
+    names = dict.fromkeys(name for edge in found.edges for name in (edge.subject, edge.object))
+    ids = {name: f"n{number}" for number, name in enumerate(names or [found.name])}
+    nodes = [f"{id_}[{_label(name)}]" for name, id_ in ids.items()]
+    arrows = dict.fromkeys(
+        f"{ids[edge.subject]} {f'-->|{_label(edge.verb)}|' if edge.verb else '---'} {ids[edge.object]}"
+        for edge in found.edges
+    )
+    return "\n".join(["```mermaid", "flowchart LR", *(f"  {line}" for line in [*nodes, *arrows]), "```"])
+
+
+def _label(text: str) -> str:
+    """Mermaid reads HTML, Markdown, maths and icons in a label, so every sign is written as its code."""
+    return '"' + re.sub(r"[^\w ]|_", lambda sign: f"#{ord(sign[0])};", text) + '"'

@@ -1,16 +1,39 @@
-"""The tables of the index. All of it is derived, so a new format is rebuilt and never migrated."""
+"""The index's tables and its file. All of it is derived, so it is rebuilt and never migrated."""
 
+import logging
+import sqlite3
+import threading
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from datetime import date
+from pathlib import Path
 from sqlite3 import Row
 
 import orjson
 import Stemmer
+from filelock import FileLock
 
 from memflush.audience import Viewer
-from memflush.search.relations.tables import RELATION_TABLES
+from memflush.database import Database, files_of, is_corruption
+from memflush.errors import MemflushError
+from memflush.language.terms import terms_of
+from memflush.notes.relation import Relation
+from memflush.search.entities import title_of
 from memflush.search.units import Unit
 from memflush.text import fingerprint
+
+RELATION_TABLES = """
+-- "Written in Go" under the heading "Backend", or in Backend.md, speaks of the backend.
+CREATE TABLE titles (term TEXT NOT NULL, unit INTEGER NOT NULL, PRIMARY KEY (term, unit)) WITHOUT ROWID;
+CREATE INDEX titles_by_unit ON titles (unit);
+CREATE TRIGGER titles_follow_units AFTER DELETE ON units WHEN old.is_note
+BEGIN DELETE FROM titles WHERE unit = old.id; END;
+
+CREATE TABLE relations (
+    path TEXT NOT NULL, line INTEGER NOT NULL, subject TEXT NOT NULL, verb TEXT NOT NULL, object TEXT NOT NULL
+);
+CREATE INDEX relations_by_line ON relations (path, line);
+"""
 
 _REVISION = 2
 """Raise this with any change to how text becomes units or terms."""
@@ -105,6 +128,33 @@ FORMAT = fingerprint(_REVISION, SCHEMA, Stemmer.version())
 UNIT_FIELDS = [field.name for field in fields(Unit)]
 
 
+# Damage that SQLite reports under a general code, or that only Python notices.
+_SYMPTOMS = ("no such table", "no such column", "vtable constructor", "file format", "Could not decode")
+
+log = logging.getLogger(__name__)
+
+
+def store_graph(database: Database, path: str, relations: Mapping[int, Sequence[Relation]]) -> None:
+    """Once the units of the file are stored, and in the same transaction. `relations` are by line."""
+    database.execute("DELETE FROM relations WHERE path = ?", (path,))
+    database.connection.executemany(
+        "INSERT INTO relations VALUES (?, ?, ?, ?, ?)",
+        [(path, line, *relation) for line, listed in relations.items() for relation in listed],
+    )
+    untitled = database.rows(
+        """SELECT id, heading FROM units WHERE thread = ? AND item IS NULL
+           AND NOT EXISTS (SELECT 1 FROM titles WHERE unit = units.id)""",
+        (path,),
+    )
+    terms = {
+        heading: terms_of(title_of(path, heading))[0] for heading in {row["heading"] for row in untitled}
+    }
+    database.connection.executemany(
+        "INSERT OR IGNORE INTO titles VALUES (?, ?)",
+        [(term, id_) for id_, heading in untitled for term in terms[heading]],
+    )
+
+
 def visible(table: str) -> str:
     """`Viewer.sees` as an SQL condition, which takes the parameters of `seen_by`."""
     return (
@@ -135,3 +185,80 @@ def unit_from(row: Row) -> Unit:
     values = {name: row[name] for name in UNIT_FIELDS}
     values["day"] = row["day"] and date.fromisoformat(row["day"])
     return Unit(**values)
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    return (
+        is_corruption(error)
+        or getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_IOERR_SHORT_READ
+        or any(symptom in str(error) for symptom in _SYMPTOMS)
+    )
+
+
+class IndexFile:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._marker = path.with_name(path.name + ".made")  # tells a deleted index from the first one
+        self._threads = threading.Lock()
+        self._retired: list[Database] = []
+        self.needs_refill = False
+        """Set when what was indexed has been lost."""
+        with self._lock():
+            self._database = self._open()
+
+    def database(self) -> Database:
+        database = self._database
+        if database.was_removed():
+            self.replace(database, "it was deleted")
+        return self._database
+
+    def replace(self, broken: Database, reason: object) -> None:
+        """Start again, unless another thread or process has already done so."""
+        with self._threads, self._lock():
+            if broken is not self._database:
+                return
+            if not broken.was_removed():
+                self._discard(reason)
+            self._database = self._open()
+            self._retired.append(broken)  # not closed yet: another thread may be inside a query
+            self.needs_refill = True
+
+    def close(self) -> None:
+        for database in [*self._retired, self._database]:
+            database.close()
+
+    def _lock(self) -> FileLock:
+        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return FileLock(self._path.with_name(self._path.name + ".lock"))
+
+    def _open(self) -> Database:
+        if self._path.exists():
+            try:
+                return self._connect()
+            except MemflushError:
+                self._discard("another version of memflush wrote it")
+            except sqlite3.Error as error:
+                if not is_damage(error):
+                    raise
+                self._discard(error)
+        elif self._marker.exists():
+            self._discard("it was deleted")
+        self._path.touch(mode=0o600)
+        self._marker.touch()
+        return self._connect()
+
+    def _connect(self) -> Database:
+        database = Database(self._path, [f"{SCHEMA}\nINSERT INTO state VALUES ('format', '{FORMAT}');\n"])
+        try:
+            if database.value("SELECT value FROM state WHERE name = 'format'") != FORMAT:
+                raise MemflushError("The index has another format.")
+        except BaseException:
+            database.close()
+            raise
+        return database
+
+    def _discard(self, reason: object) -> None:
+        log.warning("Rebuilding the search index %s: %s.", self._path, reason)
+        for file in [*files_of(self._path), self._marker]:
+            file.unlink(missing_ok=True)
+        self.needs_refill = True

@@ -1,17 +1,24 @@
-"""Which files of a workspace are notes."""
+"""Which files of a workspace are notes, and how to tell cheaply that none has changed."""
 
 import os
+import re
 import stat
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
+from memflush.config.options import DAY_SECONDS
 from memflush.notes.layout import CHAT_NOTES, PRIVATE_NOTES
 
 _ALWAYS = ("MEMORY.md", "USER.md", PRIVATE_NOTES)
 _HOST_DREAMS = f"/{PRIVATE_NOTES}/dreaming/"
 _COARSEST_CLOCK_SECONDS = 2
+
+
+_RESTING_SECONDS = 30 * DAY_SECONDS
+_DAILY_NOTE = re.compile(r"(?:^|/)\d{4}-\d\d-\d\d[^/]*$")
 
 
 @dataclass(frozen=True)
@@ -89,3 +96,33 @@ def _expand(workspace: Path, pattern: str) -> Iterator[Path]:
     for match in sorted(base.glob(str(path.relative_to(base)))):
         if not any(part.startswith(".") and part not in path.parts for part in match.parts):
             yield match
+
+
+@dataclass(frozen=True)
+class Watchlist:
+    """The notes and their folders, but for daily notes that have rested for a month.
+
+    One of those that is deleted, or saved by a rename, still shows in its folder.
+    """
+
+    signatures: Mapping[Path, str]
+
+    @classmethod
+    def of(cls, workspace: Path, listing: Listing, began: float) -> Self | None:
+        """None if it would spare nothing, or a change could go unseen. `began` is when the listing did."""
+        lively = {
+            path: status
+            for path, status in listing.notes.items()
+            if began - status.st_mtime < _RESTING_SECONDS or not _DAILY_NOTE.search(path)
+        }
+        watched = {workspace / path: status for path, status in lively.items()}
+        watched |= listing.folders
+        if len(lively) == len(listing.notes) or any(is_fresh(status, began) for status in watched.values()):
+            return None
+        return cls({path: signature_of(status) for path, status in watched.items()})
+
+    def is_unchanged(self) -> bool:
+        try:
+            return all(signature_of(path.stat()) == known for path, known in self.signatures.items())
+        except OSError:
+            return False

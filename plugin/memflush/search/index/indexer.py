@@ -9,11 +9,10 @@ from datetime import datetime
 from memflush.config.settings import Settings
 from memflush.database import Database
 from memflush.journal import Journal
-from memflush.search import writing
-from memflush.search.note_files import find_notes, is_fresh, signature_of
-from memflush.search.note_units import read_note
+from memflush.search.index import write
+from memflush.search.index.note_files import Watchlist, find_notes, is_fresh, signature_of
+from memflush.search.index.note_units import read_note
 from memflush.search.units import thread_of, units_of_message
-from memflush.search.watchlist import Watchlist
 from memflush.text import decode, fingerprint
 
 Progress = Callable[[int, int], None]
@@ -37,7 +36,7 @@ class Indexer:
         report = progress or (lambda done, total: None)
         files, watchlist = self._changed_notes(database, glance)
         source = self._follow_journal(database)
-        first = writing.journal_cursor(database)[1]
+        first = write.journal_cursor(database)[1]
         last = self._journal.last_position() if source else first
         total = len(files) + max(last - first, 0)
         for done, file in enumerate(files, 1):
@@ -54,7 +53,7 @@ class Indexer:
         self._watchlist = watchlist
 
     def far_behind(self, database: Database) -> tuple[int, int] | None:
-        source, position = writing.journal_cursor(database)
+        source, position = write.journal_cursor(database)
         done, total = position if source == self._source() else 0, self._journal.last_position()
         return (done, total) if self._source() and total - done > _FAR_BEHIND else None
 
@@ -68,7 +67,7 @@ class Indexer:
         workspace, began = self._settings.workspace, time.time()
         found = find_notes(workspace, self._settings.search.paths, self._complain)
         for path in known.keys() - found.notes.keys():
-            writing.drop_note(database, path)
+            write.drop_note(database, path)
         changed = [(path, s) for path, s in found.notes.items() if known.get(path) != signature_of(s)]
         return changed, Watchlist.of(workspace, found, began)
 
@@ -83,20 +82,20 @@ class Indexer:
         except OSError as error:
             self._complain(path, error)
             if indexed:
-                writing.drop_note(database, path)
+                write.drop_note(database, path)
             return
         content = fingerprint(data)
         if content != indexed:
             modified = datetime.fromtimestamp(status.st_mtime, self._settings.zone).date()
-            writing.store_note(database, path, *read_note(decode(data), path, modified), signature, content)
+            write.store_note(database, path, *read_note(decode(data), path, modified), signature, content)
         elif signature:
-            writing.confirm_note(database, path, signature, content)
+            write.confirm_note(database, path, signature, content)
 
     def _follow_journal(self, database: Database) -> str | None:
         """Drop the messages that should not be there, and name the journal to read, if any."""
         source = self._source()
-        while writing.journal_cursor(database)[0] != source:
-            writing.leave_journal(database, source)
+        while write.journal_cursor(database)[0] != source:
+            write.leave_journal(database, source)
         return source
 
     def _source(self) -> str | None:
@@ -106,7 +105,7 @@ class Indexer:
     def _index_messages(self, database: Database, source: str, last: int) -> Iterator[int]:
         """Index the journal as far as `last`, yielding the position reached after each batch."""
         while True:
-            current, position = writing.journal_cursor(database)
+            current, position = write.journal_cursor(database)
             if current != source or position >= last:
                 yield last
                 return
@@ -117,7 +116,7 @@ class Indexer:
                 for message in messages
                 for unit in units_of_message(message, self._settings.zone)
             ]
-            writing.append_messages(
+            write.append_messages(
                 database, units, (source, position), messages[-1].position if messages else last
             )
 

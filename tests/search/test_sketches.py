@@ -5,10 +5,9 @@ import pytest
 
 from memflush.audience import OWNER, Viewer
 from memflush.models.encoders.embedder import normalised
-from memflush.search import sifting
-from memflush.search.audiences import Audiences
-from memflush.search.sifting import Sketched, sift
-from memflush.search.sketch import Sketch, probes
+from memflush.search.index import sketches
+from memflush.search.index.segments import Audiences
+from memflush.search.index.sketches import Sketch, Sketched, probes, sift
 
 
 def run_of(vectors, first, chats):
@@ -21,8 +20,8 @@ def run_of(vectors, first, chats):
 @pytest.mark.parametrize("width", [200, 384])
 @pytest.mark.parametrize("viewer", [OWNER, Viewer(frozenset(["odd"]))])
 def test_the_nearest_pass_both_sieves_and_the_mean_is_kept(monkeypatch, width, viewer):
-    monkeypatch.setattr(sifting, "ROUGHLY_NEAREST", 400)
-    monkeypatch.setattr(sifting, "CLOSELY_NEAREST", 100)
+    monkeypatch.setattr(sketches, "ROUGHLY_NEAREST", 400)
+    monkeypatch.setattr(sketches, "CLOSELY_NEAREST", 100)
     random = np.random.default_rng(0)
     topics = random.normal(size=(100, width)) + 3 * random.normal(size=width)
     vectors = normalised(topics[random.integers(100, size=6_020)] + random.normal(size=(6_020, width)))

@@ -15,8 +15,8 @@ from memflush.audience import OWNER
 from memflush.config.settings import Settings
 from memflush.journal import DIALOGUE, Journal
 from memflush.search.index import Index
-from memflush.search.note_files import find_notes, is_fresh, signature_of
-from memflush.search.schema import as_json
+from memflush.search.index.note_files import find_notes, is_fresh, signature_of
+from memflush.search.index.schema import as_json
 from memflush.search.units import Unit, units_of_message
 from memflush.text import fingerprint
 
@@ -25,7 +25,7 @@ _SAID_IN = f"chat IN (SELECT value FROM json_each(?)) AND {DIALOGUE}"
 
 
 @dataclass(frozen=True)
-class Scope:
+class Selection:
     paths: tuple[str, ...] | None = None
     """Files and folders of notes, from the workspace. None is all of them."""
     chats: tuple[str, ...] = ()
@@ -36,14 +36,14 @@ class Scope:
 
 
 @dataclass(frozen=True)
-class Passage:
+class LivePassage:
     unit: Unit
     until: date | None = None
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    passages: Mapping[str, Passage]
+    passages: Mapping[str, LivePassage]
     """By a hash of all there is to each, so a changed passage is another one."""
     digest: str
 
@@ -59,7 +59,7 @@ class Holdings:
         self._lock = threading.Lock()
         self._latest: tuple[str, Snapshot] | None = None
 
-    def snapshot(self, scope: Scope) -> Snapshot:
+    def snapshot(self, scope: Selection) -> Snapshot:
         """While nothing changes, this costs a look at the files' dates."""
         with self._lock:
             stamp = self.stamp(scope)
@@ -68,7 +68,7 @@ class Holdings:
                 self._latest = stamp, Snapshot(passages, fingerprint(*sorted(passages)))
             return self._latest[1]
 
-    def stamp(self, scope: Scope) -> str:
+    def stamp(self, scope: Selection) -> str:
         """It differs whenever the snapshot may."""
         notes, now = self._notes(), time.time()
         files = [(path, signature_of(status), is_fresh(status, now)) for path, status in notes.items()]
@@ -76,28 +76,28 @@ class Holdings:
         messages = scope.chats and self._journal.db.value(sql, (as_json(scope.chats),))
         return fingerprint(scope, self._today(), files, messages)
 
-    def paths(self, scope: Scope) -> list[str]:
+    def paths(self, scope: Selection) -> list[str]:
         return list(filter(scope.covers, self._notes()))
 
     def _notes(self) -> dict[str, os.stat_result]:
         return find_notes(self._settings.workspace, self._settings.search.paths, _ignore).notes
 
-    def _passages(self, scope: Scope) -> Iterator[Passage]:
+    def _passages(self, scope: Selection) -> Iterator[LivePassage]:
         self._index.refresh_notes()
         entries, today = self._index.items(OWNER), self._today()
         live = {(entry.item.chat, entry.item.id): entry.item for entry in entries if entry.holds(today)}
         for path in self.paths(scope):
             for unit in self._index.around(path, _ALL_LINES, _ALL_LINES, OWNER):
                 if unit.item is None:
-                    yield Passage(unit)
+                    yield LivePassage(unit)
                 elif item := live.get((unit.chat, unit.item)):
-                    yield Passage(unit, item.until)
+                    yield LivePassage(unit, item.until)
 
         # A reader of the copy could not tell that these messages were overruled.
         outdated = {entry.item.message for entry in entries if not entry.holds(today)}
         for message in self._journal.select(_SAID_IN, as_json(scope.chats)) if scope.chats else ():
             if message.key not in outdated:
-                yield from map(Passage, units_of_message(message, self._settings.zone))
+                yield from map(LivePassage, units_of_message(message, self._settings.zone))
 
     def _today(self) -> date:
         return datetime.fromtimestamp(self._clock(), self._settings.zone).date()

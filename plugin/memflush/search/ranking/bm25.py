@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from memflush.language.terms import all_terms
-from memflush.search.candidate import Candidate
-from memflush.search.pool import REACH, Occurrences, Pool, Ranking
 from memflush.search.query import Query
+from memflush.search.ranking.pool import REACH, Occurrences, Pool, Ranking
+from memflush.search.units import Candidate
 
 _K1, _B = 1.2, 0.6
 _PHRASE = 0.3

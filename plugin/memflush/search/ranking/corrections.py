@@ -1,21 +1,33 @@
 """Turns ranked passages into what holds today: corrections win, and nothing is said twice."""
 
+import math
 from bisect import insort_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from datetime import date
+from heapq import merge
+from itertools import islice
 
-from memflush.language.terms import subject_terms
+from memflush.language.terms import subject_terms, subject_words
+from memflush.message import Role
 from memflush.notes.format import was_reworded
-from memflush.search.candidate import Candidate
 from memflush.search.hit import Score
-from memflush.search.items import Entry
-from memflush.search.pool import Ranked
+from memflush.search.index.items import IndexedItem
 from memflush.search.query import Query
+from memflush.search.ranking.pool import Ranked, Ranking
+from memflush.search.units import Candidate
 
 _OUTDATED = 0.5
 """What is left of the score of a message once an item from it no longer holds, or is edited or dropped."""
+
+REACH = 60
+"""How many passages after a match are read."""
+
+_ANCHORS = 3
+_SHARE = 0.85
+_RAREST = 5
+"""A word ties two messages if no more of the candidates hold it."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +42,7 @@ class History:
 
     def __init__(
         self,
-        entries: Sequence[Entry],
+        entries: Sequence[IndexedItem],
         item_units: Sequence[Candidate],
         pool: Sequence[Candidate],
         today: date,
@@ -41,8 +53,8 @@ class History:
         self._today = today
         self._entries = {(entry.item.chat, entry.item.id): entry for entry in entries}
         self._units = {(found.chat, found.item): found for found in reversed(item_units)}
-        self._sources: dict[int, list[Entry]] = defaultdict(list)
-        self._echoes: dict[int, list[Entry]] = defaultdict(list)
+        self._sources: dict[int, list[IndexedItem]] = defaultdict(list)
+        self._echoes: dict[int, list[IndexedItem]] = defaultdict(list)
         if entries:
             self._trace([candidate for candidate in pool if candidate.is_message])
 
@@ -95,12 +107,12 @@ class History:
             for current in self._current(entry):
                 yield current, 1
 
-    def _overrules(self, entry: Entry) -> bool:
+    def _overrules(self, entry: IndexedItem) -> bool:
         """Whether the message that an item rests on no longer says what holds."""
         item = entry.item
         return not entry.holds(self._today) or was_reworded(item.id, item.message, item.text)
 
-    def _current(self, entry: Entry) -> list[Candidate]:
+    def _current(self, entry: IndexedItem) -> list[Candidate]:
         """The newest item of a chain, unless it has expired, is closed, or is hidden from the viewer."""
         passed = set()
         while entry.successor and entry.successor not in passed:  # edits can make a circle
@@ -126,3 +138,40 @@ class History:
                 other = by_place.get((source.thread, place))
                 if other and not terms.isdisjoint(other.terms):
                     self._echoes[other.id].append(entry)
+
+
+def anchors_in(ranking: Ranking) -> list[Ranked]:
+    return [entry for entry in islice(ranking, _ANCHORS) if entry.candidate.is_message]
+
+
+def with_afterwords(
+    ranking: Ranking, anchors: Sequence[Ranked], read: Sequence[Candidate]
+) -> Iterator[Ranked]:
+    """For each of the best messages, the later one that is most like it moves up behind it."""
+    subjects = [subject_words(anchor.candidate.text) for anchor in anchors]
+    wanted = {word for words in subjects for word in words}
+    held = {candidate: wanted.intersection(candidate.terms) for candidate in read}
+    moved: dict[int, Ranked] = {}
+    for anchor, words in zip(anchors, subjects, strict=True):
+        if later := _afterword(anchor.candidate, {each: words & theirs for each, theirs in held.items()}):
+            score = moved[later.id].score if later.id in moved else ranking.score_of(later)
+            if (gain := _SHARE * anchor.score.total - score.total) > 0:
+                moved[later.id] = Ranked(later, replace(score, afterword=score.afterword + gain))
+    others = (entry for entry in ranking if entry.candidate.id not in moved)
+    return merge(others, *([entry] for entry in moved.values()), key=lambda e: e.standing, reverse=True)
+
+
+def _afterword(anchor: Candidate, shared: dict[Candidate, set[str]]) -> Candidate | None:
+    """`shared` has the anchor's words that each candidate holds.
+
+    Only a person changes their mind, and the next turns are neighbours already.
+    """
+    counts = Counter(word for words in shared.values() for word in words)
+    rare = {word: math.log(len(shared) / count) for word, count in counts.items() if count <= _RAREST}
+    ties = [
+        (math.fsum(rare[word] for word in telling), candidate.place, candidate)
+        for candidate, words in shared.items()
+        if candidate.thread == anchor.thread and candidate.place > anchor.place + 2
+        if candidate.speaker != Role.ASSISTANT and (telling := rare.keys() & words)
+    ]
+    return max(ties, key=lambda tie: tie[:2])[2] if ties else None

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from memflush.search.candidate import Candidate
 from memflush.search.hit import PARTS, Score
+from memflush.search.units import Candidate
 
 REACH = 2
 """How many units on each side count as neighbours."""

@@ -16,22 +16,19 @@ from memflush.database import Database
 from memflush.errors import MemflushError
 from memflush.journal import Journal
 from memflush.notes.item import Item
-from memflush.search import items, lookup, purging, vectors
-from memflush.search.fitting import within_budget
-from memflush.search.fusion import Weights
 from memflush.search.hit import Found, Hit
-from memflush.search.index_file import IndexFile, is_damage
-from memflush.search.indexer import Indexer, Progress
-from memflush.search.items import Entry, Recalls
+from memflush.search.index import items, read, vectors, write
+from memflush.search.index.indexer import Indexer, Progress
+from memflush.search.index.items import IndexedItem, Recalls
+from memflush.search.index.read import Graph
+from memflush.search.index.schema import IndexFile, is_damage
+from memflush.search.index.vectors import Cosines, Meaning, VectorScan
+from memflush.search.ranking.budget import within_budget
+from memflush.search.ranking.fusion import Weights, reranked
 from memflush.search.relations.neighbourhood import Neighbourhood, neighbourhood
-from memflush.search.relations.statements import Graph
-from memflush.search.reranking import reranked
 from memflush.search.retrieval import Wanted, retrieve
-from memflush.search.scan import Cosines, Meaning, VectorScan
 from memflush.search.units import Unit
 from memflush.text import clean, fingerprint
-
-__all__ = ["Counts", "Entry", "Index"]
 
 T = TypeVar("T")
 
@@ -78,7 +75,7 @@ class Index:
     def purge(self, message_keys: Sequence[str]) -> None:
         """After text was deleted from notes and from these messages: leave none of its bytes in the file."""
         self.refresh()
-        self._run(lambda database: purging.purge(database, self._journal, self._zone, message_keys))
+        self._run(lambda database: write.purge(database, self._journal, self._zone, message_keys))
 
     def search(
         self,
@@ -121,32 +118,34 @@ class Index:
         return self._read(lambda database: neighbourhood(Graph(database, viewer, today), clean(name), hops))
 
     def around(self, path: str, line: int, reach: int, viewer: Viewer) -> list[Unit]:
-        return self._read(lambda database: lookup.around_line(database, clean(path), line, reach, viewer))
+        return self._read(lambda database: read.around_line(database, clean(path), line, reach, viewer))
 
     def daily_notes(self, folder: str, days: Sequence[date], viewer: Viewer) -> list[Unit]:
-        return self._read(lambda database: lookup.in_daily_notes(database, folder, days, viewer))
+        return self._read(lambda database: read.in_daily_notes(database, folder, days, viewer))
 
     def sample_of_prose(self, count: int) -> list[str]:
-        return self._read(lambda database: lookup.sample_of_prose(database, count))
+        return self._read(lambda database: read.sample_of_prose(database, count))
 
     def sample(self, count: int) -> list[str]:
-        return self._read(lambda database: lookup.sample(database, count))
+        return self._read(lambda database: read.sample(database, count))
 
-    def items(self, viewer: Viewer) -> list[Entry]:
+    def items(self, viewer: Viewer) -> list[IndexedItem]:
         return self._read(lambda database: items.all_entries(database, viewer))
 
-    def item(self, id: str) -> Entry | None:
+    def item(self, id: str) -> IndexedItem | None:
         return self._read(lambda database: items.entry_by_id(database, id))
 
-    def open_questions(self, viewer: Viewer, day: date, besides: Collection[str], most: int) -> list[Entry]:
+    def open_questions(
+        self, viewer: Viewer, day: date, besides: Collection[str], most: int
+    ) -> list[IndexedItem]:
         """The newest that hold on that day, but for those in the files `besides`."""
         return self._read(lambda database: items.open_questions(database, viewer, day, besides, most))
 
-    def items_of_session(self, session: str) -> list[Entry]:
+    def items_of_session(self, session: str) -> list[IndexedItem]:
         short = fingerprint(session, size=4)  # as the notes name it
         return self._read(lambda database: items.entries_of_session(database, short))
 
-    def lineage(self, ids: Sequence[str]) -> list[Entry]:
+    def lineage(self, ids: Sequence[str]) -> list[IndexedItem]:
         """These items, and all that came after them in their chains."""
         return self._read(lambda database: items.lineage(database, ids, ()))
 

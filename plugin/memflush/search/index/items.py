@@ -9,7 +9,7 @@ from memflush.audience import Viewer
 from memflush.database import Database
 from memflush.language.terms import all_terms, subject_terms
 from memflush.notes.item import Item, Kind, Status, status_of
-from memflush.search.schema import any_of, as_json, content_hash, seen_by, visible
+from memflush.search.index.schema import any_of, as_json, content_hash, seen_by, visible
 from memflush.search.units import passages
 from memflush.text import clean
 
@@ -22,7 +22,7 @@ _ITS_ENTRY = "entries ON entries.path = units.path AND entries.line = units.line
 
 
 @dataclass(frozen=True)
-class Entry:
+class IndexedItem:
     item: Item
     status: Status
     path: str
@@ -45,7 +45,7 @@ class Recalls:
     last: date
 
 
-def all_entries(database: Database, viewer: Viewer) -> list[Entry]:
+def all_entries(database: Database, viewer: Viewer) -> list[IndexedItem]:
     """Oldest first. A line that was copied to a second place is listed once."""
     rows = database.rows(
         f"SELECT * FROM entries WHERE {visible('entries')} ORDER BY day, path, line", seen_by(viewer)
@@ -53,14 +53,14 @@ def all_entries(database: Database, viewer: Viewer) -> list[Entry]:
     return _entries(rows)
 
 
-def entries_of_session(database: Database, session: str) -> list[Entry]:
+def entries_of_session(database: Database, session: str) -> list[IndexedItem]:
     sql = "SELECT * FROM entries WHERE session = ? ORDER BY day, path, line"
     return _entries(database.rows(sql, (session,)))
 
 
 def open_questions(
     database: Database, viewer: Viewer, day: date, besides: Collection[str], most: int
-) -> list[Entry]:
+) -> list[IndexedItem]:
     rows = database.rows(
         f"""SELECT * FROM entries WHERE kind = :kind AND successor IS NULL AND coalesce(until >= :day, true)
             AND path NOT IN (SELECT value FROM json_each(:besides)) AND {visible("entries")}
@@ -84,12 +84,12 @@ def recalls(database: Database) -> dict[str, Recalls]:
     return {row["item"]: Recalls(row["times"], date.fromisoformat(row["last"])) for row in rows}
 
 
-def entry_by_id(database: Database, id_: str) -> Entry | None:
+def entry_by_id(database: Database, id_: str) -> IndexedItem | None:
     rows = database.rows("SELECT * FROM entries WHERE id = ? ORDER BY day, path, line LIMIT 1", (clean(id_),))
     return _entry(rows[0]) if rows else None
 
 
-def lineage(database: Database, ids: Iterable[str], messages: Iterable[str]) -> list[Entry]:
+def lineage(database: Database, ids: Iterable[str], messages: Iterable[str]) -> list[IndexedItem]:
     """These items, those that rest on these messages, and all that came after them in their chains."""
     rows = database.rows(
         """WITH RECURSIVE chain (id) AS (
@@ -156,17 +156,17 @@ def _note_frequencies(database: Database, terms: Iterable[str]) -> dict[str, int
     return dict(map(tuple, rows))
 
 
-def _entries(rows: list[Row]) -> list[Entry]:
+def _entries(rows: list[Row]) -> list[IndexedItem]:
     first: dict[tuple[str, str], Row] = {}
     for row in rows:
         first.setdefault((row["chat"], row["id"]), row)
     return [_entry(row) for row in first.values()]
 
 
-def _entry(row: Row) -> Entry:
+def _entry(row: Row) -> IndexedItem:
     values = {field.name: row[field.name] for field in fields(Item)}
     values |= {name: row[name] and date.fromisoformat(row[name]) for name in ("day", "until")}
     values |= {"kind": Kind(row["kind"]), "resolved": bool(row["resolved"])}
     item = Item(**values)
     status = status_of(item.kind, has_successor=row["successor"] is not None)
-    return Entry(item, status, row["path"], row["line"], row["successor"])
+    return IndexedItem(item, status, row["path"], row["line"], row["successor"])

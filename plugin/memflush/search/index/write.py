@@ -7,19 +7,20 @@ from dataclasses import fields, replace
 from datetime import date
 from pathlib import PurePosixPath
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from memflush.database import Database
+from memflush.journal import DIALOGUE, Journal
 from memflush.language.dates import day_terms
 from memflush.language.terms import all_terms, terms_of
 from memflush.message import OWNER_SPEAKER, Role
 from memflush.notes.item import Item
 from memflush.notes.layout import CHAT_NOTES, PRIVATE_NOTES
 from memflush.notes.relation import Relation
-from memflush.search import segments, sketches
-from memflush.search.relations.tables import store_graph
-from memflush.search.schema import UNIT_FIELDS, as_json, content_hash, unit_from
-from memflush.search.units import Unit
-from memflush.search.vectors import drop_unused
+from memflush.search.index import segments, sketches
+from memflush.search.index.schema import UNIT_FIELDS, as_json, content_hash, store_graph, unit_from
+from memflush.search.index.vectors import drop_unused
+from memflush.search.units import Unit, thread_of, units_of_message
 from memflush.text import fingerprint
 
 Values = dict[str, Any]
@@ -228,3 +229,19 @@ def _count_messages(database: Database, more: int) -> None:
 def _add_to_totals(database: Database, units: int, length: float) -> None:
     changes = [(units, "units"), (length, "length"), (max(-units, 0), "deleted")]
     database.connection.executemany("UPDATE state SET value = value + ? WHERE name = ?", changes)
+
+
+def purge(database: Database, journal: Journal, zone: ZoneInfo, message_keys: Sequence[str]) -> None:
+    """Make the index hold of these messages only what the journal still has."""
+    remaining = (
+        message for key in message_keys for message in journal.select(f"key = ? AND {DIALOGUE}", key)
+    )
+    units = [(thread_of(message), unit) for message in remaining for unit in units_of_message(message, zone)]
+    replace_messages(database, message_keys, units)
+    sketches.remake_cut(database)
+    # FTS5 deletes by adding a marker that repeats the terms. Only a full merge drops both.
+    for (table,) in database.rows(
+        "SELECT name FROM sqlite_schema WHERE sql LIKE 'CREATE VIRTUAL%USING fts5 (%'"
+    ):
+        database.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+    database.scrub()

@@ -1,23 +1,22 @@
-"""The postings of all but the newest units, as arrays.
-
-FTS5 scores every match, one row at a time, which takes a good part of a second in a million. So it keeps only
-the newest units. Those before are sealed into segments, where numpy adds up the same BM25 for all at once.
-No term and no unit is passed over.
-"""
+"""The postings of all but the newest units, and who may see each unit, as arrays."""
 
 import math
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from sqlite3 import Row
+from typing import Self
 
 import numpy as np
+import orjson
 
 from memflush.audience import Viewer
 from memflush.database import Database
-from memflush.search.audiences import Audiences
-from memflush.search.schema import as_json
+from memflush.search.index.schema import as_json
+
+_NUMBER = np.dtype("<u2")
 
 UNITS = 16_384
 """How many FTS5 holds before they are sealed."""
@@ -33,6 +32,35 @@ _WIDEST = 1 << 16
 
 _SAMPLE_STEP = 32
 _CHOSEN = "FROM units WHERE id IN (SELECT value FROM json_each(?))"
+
+
+@dataclass(frozen=True)
+class Audiences:
+    distinct: list[tuple[str, str | None]]
+    """Pairs of a chat and an agent."""
+    numbers: np.ndarray
+    """Which of those each unit has."""
+
+    @classmethod
+    def of(cls, pairs: Iterable[tuple[str, str | None]]) -> Self:
+        known: dict[tuple[str, str | None], int] = {}
+        numbers = np.fromiter((known.setdefault(pair, len(known)) for pair in pairs), _NUMBER)
+        return cls(list(known), numbers)
+
+    @classmethod
+    def from_row(cls, row: Row) -> Self:
+        return cls(orjson.loads(row["audiences"]), np.frombuffer(row["members"], _NUMBER))
+
+    def columns(self) -> dict[str, bytes]:
+        return {"audiences": orjson.dumps(self.distinct), "members": self.numbers.tobytes()}
+
+    def only(self, rows: np.ndarray) -> Self:
+        return type(self)(self.distinct, self.numbers[rows])
+
+    def hidden_from(self, viewer: Viewer) -> np.ndarray | None:
+        """None if no unit is, as for the owner."""
+        is_hidden = [not viewer.sees(chat, agent) for chat, agent in self.distinct]
+        return np.array(is_hidden).take(self.numbers) if any(is_hidden) else None
 
 
 def sealed_through(database: Database) -> int:

@@ -1,0 +1,1 @@
+"""Scores for the candidates of a search. Pure: nothing here reads the index."""
