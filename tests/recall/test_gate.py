@@ -1,6 +1,6 @@
 import pytest
 
-from memflush.recall.gate import Cue, gate
+from memflush.recall.gate import Signal, gate
 
 BEFORE = "Tell me about the photo app."
 
@@ -38,14 +38,14 @@ def test_it_stays_shut_for_what_needs_no_memory(prompt):
     ],
 )
 def test_it_opens_whenever_the_user_refers_to_the_past(prompt):
-    assert (gate(prompt).cue, gate(prompt).query) == (Cue.PAST, prompt)
+    assert (gate(prompt).cue, gate(prompt).query) == (Signal.PAST, prompt)
 
 
 @pytest.mark.parametrize(
     "prompt", ["which port?", "and why is that?", "is it backed up?", "端口呢", "а порт?"]
 )
 def test_a_short_follow_up_borrows_its_subject(prompt):
-    assert (gate(prompt, BEFORE).cue, gate(prompt, BEFORE).query) == (Cue.FOLLOW_UP, f"{BEFORE} {prompt}")
+    assert (gate(prompt, BEFORE).cue, gate(prompt, BEFORE).query) == (Signal.FOLLOW_UP, f"{BEFORE} {prompt}")
 
 
 @pytest.mark.parametrize("prompt", ["what is my job?", "what's the plan for tomorrow?", "где моя работа?"])
@@ -68,7 +68,7 @@ def test_a_question_in_everyday_words_is_no_small_talk(prompt):
     ],
 )
 def test_a_wish_is_small_talk(prompt):
-    assert gate(prompt, BEFORE).cue is Cue.SMALL_TALK
+    assert gate(prompt, BEFORE).cue is Signal.SMALL_TALK
 
 
 @pytest.mark.parametrize(

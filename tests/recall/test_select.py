@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from memflush.message import MEMORY_TAG
 from memflush.recall.brief import quoted
 from memflush.recall.gate import gate
-from memflush.recall.select import Verdict, chosen, judged
+from memflush.recall.select import Assessment, chosen, judged
 from memflush.search.hit import Found, Hit
 from memflush.search.workers import Deadline
 from memflush.tokens import count_tokens
@@ -16,7 +16,9 @@ GATE = gate("which port does the photo app use?")
 
 
 def verdict(text, margin=1, question="", **fields):
-    return Verdict(Found(Hit(text, "memory/a.md", 3, "2026-03-01", 0, **fields), question=question), margin)
+    return Assessment(
+        Found(Hit(text, "memory/a.md", 3, "2026-03-01", 0, **fields), question=question), margin
+    )
 
 
 class Judge:

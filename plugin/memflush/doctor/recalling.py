@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from memflush.config.settings import Settings
 from memflush.doctor.check import Check, fault, ok
-from memflush.recall.gate import Cue
+from memflush.recall.gate import Signal
 from memflush.recall.trace import Brief, Trace
 from memflush.search.hit import Hit
 
@@ -12,7 +12,7 @@ from memflush.search.hit import Hit
 def links(brief: Brief, is_it: Callable[[Hit], bool], agent: str, settings: Settings) -> Iterator[Check]:
     """In order, up to the first that is broken. `agent` is the one to whom it was said."""
     trace = brief.trace
-    if trace.gate.cue is Cue.OFF:
+    if trace.gate.cue is Signal.OFF:
         yield fault("gate", "Recall is turned off.", "Set recall.enabled to true.")
         return
     if not trace.gate.is_open:

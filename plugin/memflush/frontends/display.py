@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from memflush.journal.ledger import FlushResult
 from memflush.journal.records import Finding, Outcome
 from memflush.operations.status import Status
-from memflush.recall.enclosure import enclosed
+from memflush.recall.brief import enclosed
 from memflush.search.hit import Hit
 from memflush.service import ChatStatus
 from memflush.text import count, one_line

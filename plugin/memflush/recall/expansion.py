@@ -8,7 +8,7 @@ from memflush.audience import Viewer
 from memflush.errors import InputError
 from memflush.journal import DIALOGUE, Journal
 from memflush.message import SESSION_PATH, Message, Skip
-from memflush.recall.enclosure import enclosed
+from memflush.recall.brief import enclosed
 from memflush.search.index import Index
 from memflush.text import clean, one_line, shorten
 
@@ -20,7 +20,7 @@ _SHOWABLE = f"text != '' AND coalesce(reason, '') NOT IN ('{Skip.FORGOTTEN}', '{
 
 
 @dataclass(frozen=True)
-class Passage:
+class Quotation:
     text: str
     origin: str
     """A message's time and speaker, or a note's path and line."""
@@ -31,7 +31,7 @@ class Passage:
 @dataclass(frozen=True)
 class Expansion:
     reference: str
-    passages: list[Passage]
+    passages: list[Quotation]
 
     @property
     def text(self) -> str:
@@ -63,7 +63,7 @@ def expand(
     else:
         marked = max((unit.line for unit in in_note if unit.line <= line), default=0)
         passages = [
-            Passage(unit.text, place, unit.item or place, unit.line == marked)
+            Quotation(unit.text, place, unit.item or place, unit.line == marked)
             for unit in in_note
             for place in [f"{unit.path}:{unit.line}"]
         ]
@@ -91,11 +91,11 @@ def _around(source: Message, reach: int, journal: Journal) -> list[Message]:
     return [*reversed(before), source, *after]
 
 
-def _said(message: Message, source: Message, zone: ZoneInfo) -> Passage:
+def _said(message: Message, source: Message, zone: ZoneInfo) -> Quotation:
     origin = f"{message.at.astimezone(zone):%Y-%m-%d %H:%M} {message.speaker}"
-    return Passage(message.text, origin, message.key, message.key == source.key)
+    return Quotation(message.text, origin, message.key, message.key == source.key)
 
 
-def _line(passage: Passage) -> str:
+def _line(passage: Quotation) -> str:
     text = shorten(one_line(passage.text), _LONGEST_SOURCE if passage.is_source else _LONGEST_NEIGHBOUR)
     return f"{'>' if passage.is_source else '-'} {one_line(passage.origin)}: {text}"

@@ -38,7 +38,7 @@ _ASKS = re.compile(
 )
 
 
-class Cue(StrEnum):
+class Signal(StrEnum):
     PAST = "it refers to the past"
     SUBJECT = "it has a subject"
     FOLLOW_UP = "it follows up on the turn before"
@@ -50,7 +50,7 @@ class Cue(StrEnum):
 
 @dataclass(frozen=True)
 class Gate:
-    cue: Cue
+    cue: Signal
     query: str = ""
 
     @property
@@ -65,19 +65,19 @@ class Gate:
 def gate(prompt: str, previous_turn: str = "") -> Gate:
     text = _own_words(prompt)
     if written_by_host(text):
-        return Gate(Cue.HOST)
+        return Gate(Signal.HOST)
     is_past = _PAST.search(plain(text)) is not None
     # "What is my job?" is made of the words of "good job", but asks for something.
     is_idle = is_small_talk(text) or (is_chatter(text) and not _ASKS.search(plain(text)))
     if is_idle and not is_past:
-        return Gate(Cue.SMALL_TALK)
+        return Gate(Signal.SMALL_TALK)
     subject = subject_words(text)
     is_short = is_idle or len(subject) <= (4 if _POINTS_BACK.search(plain(text)) else 1)
     if is_short and (loan := _loan(previous_turn)):
-        return Gate(Cue.PAST if is_past else Cue.FOLLOW_UP, f"{loan} {text}")
+        return Gate(Signal.PAST if is_past else Signal.FOLLOW_UP, f"{loan} {text}")
     if is_past:
-        return Gate(Cue.PAST, text)
-    return Gate(Cue.SUBJECT, text) if subject else Gate(Cue.NO_SUBJECT)
+        return Gate(Signal.PAST, text)
+    return Gate(Signal.SUBJECT, text) if subject else Gate(Signal.NO_SUBJECT)
 
 
 def _own_words(prompt: str) -> str:

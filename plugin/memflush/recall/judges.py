@@ -1,6 +1,7 @@
 """The three things that can say whether a candidate helps: a word rule, a cross-encoder and a chat model."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
@@ -8,12 +9,15 @@ import orjson
 
 from memflush.language import language_of
 from memflush.models import faults
-from memflush.models.chat import ChatModel
+from memflush.models.chat import ChatModel, Request
+from memflush.models.chat.json_reply import UnfinishedError, json_values, without_thinking
 from memflush.models.encoders.local import CrossEncoder
-from memflush.recall.asking import ask
-from memflush.recall.gate import Cue, Gate
+from memflush.recall.gate import Gate, Signal
+from memflush.redaction import redact
 from memflush.search.hit import Found
 from memflush.search.workers import Deadline
+
+_MAX_OUTPUT_TOKENS = 2_000  # thinking counts too
 
 _BY_WORDS = 3.0
 """A cross-encoder knows questions, and underrates what bears on a task. Shared rare words make up for it."""
@@ -21,6 +25,25 @@ _ASKED_FOR = 2.0
 """When the user refers to the past, silence is the worse mistake."""
 _FOR_A_CHAIN = 1.5
 """The second fact of a chain answers in other words: "is Python" to "what language"."""
+
+
+def ask(
+    model: ChatModel,
+    agent: str,
+    instructions: str,
+    material: str,
+    schema_name: str,
+    schema: dict[str, Any],
+    deadline: Deadline,
+) -> dict[str, Any]:
+    request = Request(
+        instructions, redact(material), schema_name, schema, _MAX_OUTPUT_TOKENS, deadline.seconds_left, agent
+    )
+    with suppress(UnfinishedError):
+        for value in json_values(without_thinking(model.complete(request).text)):
+            if isinstance(value, dict):
+                return value
+    raise faults.unusable(model.name, "the reply is not JSON")
 
 
 class Judge(Protocol):
@@ -47,7 +70,7 @@ class KeywordJudge:
 
     def margins(self, gate: Gate, batch: Sequence[Found], deadline: Deadline) -> list[float]:
         # "Do you remember what we decided about" is in no note.
-        needed = 0.3 if gate.cue in (Cue.PAST, Cue.FOLLOW_UP) else 0.45
+        needed = 0.3 if gate.cue in (Signal.PAST, Signal.FOLLOW_UP) else 0.45
         return [10 * (found.coverage - needed) + _as_chain(gate, found) for found in batch]
 
 
@@ -62,7 +85,7 @@ class CrossEncoderJudge:
 
     def margins(self, gate: Gate, batch: Sequence[Found], deadline: Deadline) -> list[float]:
         margins = self.model.margins(gate.query, [found.reading for found in batch])
-        benefit = _ASKED_FOR if gate.cue is Cue.PAST else 0
+        benefit = _ASKED_FOR if gate.cue is Signal.PAST else 0
         return [
             margin + benefit + _BY_WORDS * found.coverage + _as_chain(gate, found)
             for margin, found in zip(margins, batch, strict=True)

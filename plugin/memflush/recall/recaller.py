@@ -19,10 +19,10 @@ from memflush.models.chat.choice import LOCAL, chat_model
 from memflush.models.chat.host import HostCall
 from memflush.notes.format import was_reworded
 from memflush.recall import brief, expansion
-from memflush.recall.gate import Cue, Gate, gate
-from memflush.recall.handoff import Handoff, mark_of
+from memflush.recall.gate import Gate, Signal, gate
 from memflush.recall.judges import ChatJudge, CrossEncoderJudge, Judge, KeywordJudge
-from memflush.recall.select import Verdict, chosen, judged, worth_judging
+from memflush.recall.select import Assessment, chosen, judged, worth_judging
+from memflush.recall.standing import Handoff, mark_of
 from memflush.recall.trace import Brief, Trace
 from memflush.search.hit import Found, Hit
 from memflush.search.index import Index
@@ -77,7 +77,7 @@ class Recaller:
         """
         started, options = time.monotonic(), self._settings.recall
         if not options.enabled:
-            return Brief("", [], Trace(Gate(Cue.OFF)))
+            return Brief("", [], Trace(Gate(Signal.OFF)))
         deadline = Deadline.after(options.deadline_ms)
         running = Trace(gate(prompt, previous_turn or ""))
 
@@ -179,7 +179,7 @@ class Recaller:
 
     def _brief(self, trace: Trace, viewer: Viewer, deadline: Deadline) -> tuple[str, list[Hit]]:
         options, query = self._settings.recall, trace.gate.query
-        verdicts = [Verdict(Found(hit), 0) for hit in trace.corrections[: options.max_hits]]
+        verdicts = [Assessment(Found(hit), 0) for hit in trace.corrections[: options.max_hits]]
         verdicts += chosen(trace.verdicts, options.max_hits - len(verdicts))
         quoted = brief.quoted(verdicts, query, options.max_tokens)
         if not (options.reteller and quoted.hits and query) or deadline.has_passed:

@@ -22,7 +22,7 @@ _FOR_A_CHAIN = 0.2
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Assessment:
     found: Found
     margin: float
 
@@ -52,24 +52,24 @@ def _is_filler(found: Found) -> bool:
 
 def judged(
     judge: Judge, gate: Gate, candidates: Sequence[Found], most: int, deadline: Deadline
-) -> Iterator[Verdict]:
+) -> Iterator[Assessment]:
     """The likeliest first and a few at a time, so that whoever stops listening has the best of it."""
     passed = 0
     for start in range(0, len(candidates), judge.batch_size):
         if deadline.has_passed or (start >= _ALWAYS_JUDGED and passed >= most):
             return
         batch = candidates[start : start + judge.batch_size]
-        for verdict in map(Verdict, batch, judge.margins(gate, batch, deadline)):
+        for verdict in map(Assessment, batch, judge.margins(gate, batch, deadline)):
             passed += verdict.passed
             yield verdict
 
 
-def chosen(verdicts: Sequence[Verdict], most: int) -> list[Verdict]:
+def chosen(verdicts: Sequence[Assessment], most: int) -> list[Assessment]:
     """None, unless one has passed. Words that stand in two places count once, and a chain is never cut."""
     if not any(verdict.passed for verdict in verdicts):
         return []
     near = sorted((each for each in verdicts if each.margin >= -_SLACK), key=_worth, reverse=True)
-    taken: list[Verdict] = []
+    taken: list[Assessment] = []
     said: set[str] = set()
     for verdict in near:
         found = verdict.found
@@ -81,5 +81,5 @@ def chosen(verdicts: Sequence[Verdict], most: int) -> list[Verdict]:
     return taken
 
 
-def _worth(verdict: Verdict) -> float:
+def _worth(verdict: Assessment) -> float:
     return verdict.hit.score + _FOR_A_CHAIN * verdict.found.tie

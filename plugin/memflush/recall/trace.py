@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from memflush.recall.gate import Gate
-from memflush.recall.select import Verdict
+from memflush.recall.select import Assessment
 from memflush.search.hit import Found, Hit
 
 
@@ -18,7 +18,7 @@ class Trace:
     """Of what stands in the system prompt. They need no judge."""
     gathered: list[Found] = field(default_factory=list)
     judge: str = ""
-    verdicts: list[Verdict] = field(default_factory=list)
+    verdicts: list[Assessment] = field(default_factory=list)
     """For the first of `gathered`."""
     notices: list[str] = field(default_factory=list)
     """What had to be done without, and why."""

@@ -7,7 +7,7 @@ from memflush.curation.verdicts import Ruling
 from memflush.frontends import display
 from memflush.journal.records import Disposition, Finding
 from memflush.notes.item import Status
-from memflush.recall.enclosure import enclosed
+from memflush.recall.brief import enclosed
 from memflush.recall.trace import Brief
 from memflush.text import count, one_line, shorten
 

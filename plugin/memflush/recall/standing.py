@@ -16,7 +16,7 @@ from memflush.journal import Journal, context
 from memflush.message import OWNER_SPEAKER, BoundaryKind
 from memflush.notes.item import Kind
 from memflush.notes.layout import PRIVATE_NOTES
-from memflush.recall.enclosure import enclosed, fits
+from memflush.recall.brief import enclosed, fits
 from memflush.search.hit import Hit, Score
 from memflush.search.index import Index
 from memflush.search.index.items import IndexedItem
