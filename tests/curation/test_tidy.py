@@ -6,7 +6,7 @@ from datetime import date
 
 import pytest
 
-from memflush.curation.conflicts import contradictions
+from memflush.curation.tidy import contradictions
 from memflush.notes.item import Item, Kind
 from tests.builders import Transcript
 from tests.desk import item

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from memflush.curation.docket import PAGE
+from memflush.curation.queue import PAGE
 from tests.builders import Transcript
 from tests.desk import item
 

@@ -4,12 +4,12 @@ from datetime import date
 
 import pytest
 
-from memflush.curation import chart, docket
+from memflush.curation import chart, queue
 from memflush.curation.audit import Scope
 from memflush.curation.evidence import split_at_quote
+from memflush.curation.queue import Week, week_among
 from memflush.curation.trial import Fate
 from memflush.curation.verdicts import Action
-from memflush.curation.weeks import Week, week_among
 from memflush.notes.format import render_item
 from memflush.notes.item import Item, Kind
 from tests.builders import Transcript
@@ -52,7 +52,7 @@ def test_pages_give_each_item_once_while_verdicts_change_the_list(desk):
     curator, seen, has_more = desk.memory.curator, [], True
     while has_more:
         page = curator.docket(unchecked=True, seen=seen)
-        assert len(page.cases) <= docket.PAGE
+        assert len(page.cases) <= queue.PAGE
         seen += [case.item.id for case in page.cases]
         has_more = page.has_more
         curator.judge(seen[-1], Action.DROP)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from sqlite3 import Row
 
-from memflush.curation.shelf import Placed, Shelf, day_of
+from memflush.curation.items import Placed, Shelf, day_of
 from memflush.errors import InputError
 from memflush.journal.records import Disposition
 from memflush.notes.item import Kind, Mark, Status

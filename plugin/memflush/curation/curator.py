@@ -3,24 +3,10 @@
 from collections.abc import Collection, Sequence
 from datetime import date
 
-from memflush.curation import (
-    audit,
-    chart,
-    docket,
-    erasure,
-    evidence,
-    forgetting,
-    omissions,
-    promotion,
-    reflushing,
-    tidying,
-    trial,
-    verdicts,
-    weeks,
-)
+from memflush.curation import audit, chart, evidence, forget, promotion, queue, reflush, tidy, trial, verdicts
 from memflush.curation.audit import Audit, AuditedItem, Scope
-from memflush.curation.docket import Case
-from memflush.curation.erasure import Erasure
+from memflush.curation.forget import Erasure
+from memflush.curation.queue import QueuedItem
 from memflush.curation.verdicts import Action, Ruling
 from memflush.errors import InputError
 from memflush.operations.flushing import Report
@@ -38,20 +24,20 @@ class Curator:
     def audit(self, scope: Scope = EVERYTHING) -> Audit:
         return self._safely(lambda: audit.audit(self._store, scope))
 
-    def overview(self, until: date | None = None) -> weeks.Overview:
+    def overview(self, until: date | None = None) -> queue.Overview:
         """The week that ends on a day, or else the latest."""
-        return self._safely(lambda: weeks.overview(self._store, until))
+        return self._safely(lambda: queue.overview(self._store, until))
 
     def docket(
         self, scope: Scope = EVERYTHING, *, unchecked: bool = False, seen: Collection[str] = ()
-    ) -> docket.Docket:
-        return self._safely(lambda: docket.docket(self._store, scope, unchecked=unchecked, seen=seen))
+    ) -> queue.Docket:
+        return self._safely(lambda: queue.docket(self._store, scope, unchecked=unchecked, seen=seen))
 
-    def chain(self, item_id: str) -> list[Case]:
-        return self._safely(lambda: docket.chain(self._store, item_id))
+    def chain(self, item_id: str) -> list[QueuedItem]:
+        return self._safely(lambda: queue.chain(self._store, item_id))
 
-    def omissions(self, scope: Scope = EVERYTHING, offset: int = 0) -> omissions.Omissions:
-        return self._safely(lambda: omissions.omissions(self._store, scope, offset))
+    def omissions(self, scope: Scope = EVERYTHING, offset: int = 0) -> queue.Omissions:
+        return self._safely(lambda: queue.omissions(self._store, scope, offset))
 
     def source(self, message_key: str, quote: str) -> evidence.Evidence:
         return self._safely(lambda: evidence.around(self._store, message_key, quote))
@@ -89,23 +75,23 @@ class Curator:
         prompt: str | None = None,
         progress: Progress = unreported,
     ) -> Report:
-        return self._safely(lambda: reflushing.reflush(self._store, flushes, scope, model, prompt, progress))
+        return self._safely(lambda: reflush.reflush(self._store, flushes, scope, model, prompt, progress))
 
     def distill(self, *, apply: bool = False) -> promotion.Distillation:
         return self._safely(lambda: promotion.distill(self._store, apply=apply))
 
-    def survey(self) -> tidying.Tidying:
+    def survey(self) -> tidy.Tidying:
         """What `tidy` would do."""
-        return self._safely(lambda: tidying.survey(self._store))
+        return self._safely(lambda: tidy.survey(self._store))
 
-    def tidy(self, plan: tidying.Tidying) -> None:
-        self._safely(lambda: tidying.tidy(self._store, plan))
+    def tidy(self, plan: tidy.Tidying) -> None:
+        self._safely(lambda: tidy.tidy(self._store, plan))
 
     def erasure(
         self, *, item: str | None = None, session: str | None = None, phrase: str | None = None
     ) -> Erasure:
         """What `forget` would remove."""
-        ways = [(erasure.of_item, item), (erasure.of_session, session), (erasure.of_phrase, phrase)]
+        ways = [(forget.of_item, item), (forget.of_session, session), (forget.of_phrase, phrase)]
         given = [(way, name) for way, name in ways if name is not None]
         if len(given) != 1:
             raise InputError("Name one thing to forget: an item's id, a session or a phrase.")
@@ -113,4 +99,4 @@ class Curator:
         return self._safely(lambda: way(self._store, name))
 
     def forget(self, plan: Erasure) -> None:
-        self._safely(lambda: forgetting.forget(self._store, plan))
+        self._safely(lambda: forget.forget(self._store, plan))

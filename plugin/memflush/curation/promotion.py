@@ -1,26 +1,101 @@
-"""Copies of the best items in MEMORY.md and the topic files, kept in step with the daily notes."""
+"""Which items deserve MEMORY.md or a topic file, and keeping their copies there in step with the notes."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import unified_diff
 from functools import partial
+from pathlib import PurePosixPath
 
 from memflush.audience import PRIVATE, Viewer
-from memflush.curation import merit
-from memflush.curation.merit import MAIN_FILE, MAIN_FILE_LINES, Candidate
-from memflush.curation.shelf import Placed, Shelf
+from memflush.curation.items import Placed, Shelf
 from memflush.flush.repeats import repeats
-from memflush.notes.item import Item, Mark, Status
+from memflush.message import OWNER_SPEAKER
+from memflush.notes.item import Item, Kind, Mark, Status
+from memflush.notes.layout import MAIN_FILE, PRIVATE_NOTES
 from memflush.notes.promoted import Sectioned
 from memflush.notes.write import read_lines, rewrite
 from memflush.store import Store
+from memflush.text import CJK
+
+MAIN_FILE_LINES = 99
+
+_ALWAYS_NEEDED = {Kind.CONSTRAINT: 3, Kind.PREFERENCE: 3, Kind.CORRECTION: 2}
+"""The host loads MEMORY.md into every private session, so it is for what the agent must know unasked."""
+_RECALLS_THAT_COUNT = 2
 
 _PROMOTED = "promoted"
 """If an item has this flag and no copy, the user has deleted the copy, and it stays deleted."""
 _PINNED = "pinned"
 _RECENT_REPEATS = 2_000
 _MARKER_LINES = 3
+
+
+@dataclass(frozen=True)
+class Merit:
+    item: Item
+    recurred: int = 0
+    recalled: int = 0
+    approved: bool = False
+    """Whether a person has kept or edited it."""
+    pinned: bool = False
+    """Whether a person has promoted it."""
+
+    @property
+    def reasons(self) -> list[str]:
+        reasons = {
+            "you promoted it": self.pinned,
+            f"a standing {self.item.kind}": self.item.kind in (*_ALWAYS_NEEDED, Kind.DECISION),
+            f"said {self.recurred + 1} times": self.recurred,
+            f"recalled {self.recalled} times": self.recalled >= _RECALLS_THAT_COUNT,
+            "you reviewed it": self.approved,
+        }
+        return [reason for reason, holds in reasons.items() if holds]
+
+    @property
+    def has_proved_useful(self) -> bool:
+        return self.pinned or self.recurred > 0 or self.recalled >= _RECALLS_THAT_COUNT
+
+    @property
+    def is_eligible(self) -> bool:
+        """Other people's words, and what a tool said, need a person."""
+        item = self.item
+        is_owners = item.chat == PRIVATE and item.speaker in (OWNER_SPEAKER, "assistant")
+        lasts = item.until is None and item.kind is not Kind.OPEN_QUESTION
+        stands = item.kind in (*_ALWAYS_NEEDED, Kind.DECISION)
+        return self.pinned or (is_owners and lasts and (stands or self.has_proved_useful))
+
+    @property
+    def merit(self) -> int:
+        return _ALWAYS_NEEDED.get(self.item.kind, 0) + 2 * self.recurred + self.recalled + self.approved
+
+
+def place(candidates: Iterable[Merit], topic_files: Sequence[str], room: int) -> dict[str, str]:
+    """The file for each item that deserves one, by id. MEMORY.md takes the best `room` of its share."""
+    eligible = (candidate for candidate in candidates if candidate.is_eligible)
+    homes: dict[str, str] = {}
+    for candidate in sorted(eligible, key=lambda c: (c.pinned, c.merit, c.item.day), reverse=True):
+        item = candidate.item
+        if item.kind not in _ALWAYS_NEEDED and (topic := _topic_of(item, topic_files)):
+            homes[item.id] = topic
+        elif room > 0:
+            homes[item.id], room = MAIN_FILE, room - 1
+        elif candidate.has_proved_useful:
+            name = f"decisions/{item.day.year}" if item.kind is Kind.DECISION else f"topics/{item.kind}s"
+            homes[item.id] = f"{PRIVATE_NOTES}/{name}.md"
+    return homes
+
+
+def _topic_of(item: Item, topic_files: Sequence[str]) -> str | None:
+    """The user's file that is named after something in the item; of several, that with the longest name."""
+    edge = rf"[^\W{CJK}]"
+    for path in sorted(topic_files, key=lambda path: -len(PurePosixPath(path).stem)):
+        name = PurePosixPath(path).stem
+        pattern = r"[\s_-]+".join(map(re.escape, re.split(r"[\s_-]+", name)))
+        if not name.isdecimal() and re.search(rf"(?<!{edge}){pattern}(?!{edge})", item.text, re.IGNORECASE):
+            return path
+    return None
 
 
 @dataclass(frozen=True)
@@ -52,7 +127,7 @@ def distill(store: Store, *, apply: bool) -> Distillation:
             if id_ not in deleted and _is_live(store, shelf, placed)
         ]
         candidates = {candidate.item.id: candidate for candidate in _candidates(store, live)}
-        homes = merit.place(candidates.values(), _topic_files(sections), _room(sections[MAIN_FILE]))
+        homes = place(candidates.values(), _topic_files(sections), _room(sections[MAIN_FILE]))
 
         diff = ""
         for path in dict.fromkeys([*sections, *homes.values()]):
@@ -94,7 +169,7 @@ def promote(store: Store, item_id: str) -> None:
     sections, item = shelf.sections(), shelf.find(item_id).item
     if not any(item_id in section.ids for section in sections.values()):
         room = _room(sections[MAIN_FILE]) - len(sections[MAIN_FILE].ids)
-        home = merit.place([Candidate(item, pinned=True)], _topic_files(sections), room)[item_id]
+        home = place([Merit(item, pinned=True)], _topic_files(sections), room)[item_id]
         rewrite(shelf.file(home), lambda lines: Sectioned.of(lines).with_item(item))
         for flag in (_PROMOTED, _PINNED):
             store.receipts.set_flag(flag, item_id, True, store.clock())
@@ -141,7 +216,7 @@ def _is_live(store: Store, shelf: Shelf, placed: Placed) -> bool:
     return not (placed.is_held or has_ended) and shelf.standing(placed)[0] is Status.LIVE
 
 
-def _candidates(store: Store, live: Sequence[Placed]) -> list[Candidate]:
+def _candidates(store: Store, live: Sequence[Placed]) -> list[Merit]:
     recalls, pinned = store.index.recalls(), store.receipts.flagged(_PINNED)
     private = Viewer(frozenset([PRIVATE]))
     said_again = store.journal.db.rows(
@@ -158,7 +233,7 @@ def _candidates(store: Store, live: Sequence[Placed]) -> list[Candidate]:
         if repeats(text, known)
     )
     return [
-        Candidate(
+        Merit(
             placed.item,
             recurred=recurrences[placed.item.text],
             recalled=recalls[placed.item.id].times if placed.item.id in recalls else 0,
@@ -169,7 +244,7 @@ def _candidates(store: Store, live: Sequence[Placed]) -> list[Candidate]:
     ]
 
 
-def _why_not(item_id: str, homes: dict[str, str], candidates: dict[str, Candidate]) -> str:
+def _why_not(item_id: str, homes: dict[str, str], candidates: dict[str, Merit]) -> str:
     if item_id in homes:
         return f"it moves to {homes[item_id]}"
     return "better ones need the room" if item_id in candidates else "it is no longer live"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from memflush.curation import promotion
 from memflush.curation.audit import AuditedItem, describe
-from memflush.curation.shelf import Placed, Shelf, bare_id
+from memflush.curation.items import Placed, Shelf, bare_id
 from memflush.errors import InputError
 from memflush.notes.format import Block, render_block, restyle
 from memflush.notes.item import Kind, Mark, Status

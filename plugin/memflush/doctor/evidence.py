@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from memflush.curation.audit import describe
-from memflush.curation.shelf import Placed, Shelf
+from memflush.curation.items import Placed, Shelf
 from memflush.doctor.matching import Matcher
 from memflush.doctor.trail import EXCLUDED, Place, Spoken, Trail
 from memflush.errors import MemflushError

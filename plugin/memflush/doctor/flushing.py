@@ -5,7 +5,7 @@ from datetime import datetime, time
 
 from memflush.config.options import DAILY_CAP
 from memflush.config.settings import Settings
-from memflush.curation.shelf import Shelf
+from memflush.curation.items import Shelf
 from memflush.doctor.check import Check, advice, fault, ok, sentence
 from memflush.doctor.installation import Service
 from memflush.flush.trigger import limits_for

@@ -14,6 +14,9 @@ INBOX = "memflush-inbox"
 
 ARCHIVE = "archive"
 
+MAIN_FILE = "MEMORY.md"
+TOPIC_FOLDERS = tuple(f"{PRIVATE_NOTES}/{name}/" for name in ("people", "projects", "topics", "decisions"))
+
 
 def daily_note(workspace: Path, chat: str, day: date) -> Path:
     folder = workspace / PRIVATE_NOTES if chat == PRIVATE else workspace / CHAT_NOTES / chat

@@ -3,7 +3,7 @@
 import logging
 
 from memflush.config.options import DAY_SECONDS
-from memflush.curation import forgetting, promotion
+from memflush.curation import forget, promotion
 from memflush.curation.promotion import Distillation
 from memflush.store import Store
 from memflush.text import fingerprint
@@ -32,7 +32,7 @@ class Chores:
         """Returns the seconds until the next round."""
         store, options = self._store, self._store.settings.curation
         if options.keep_transcript_days and self._is_due(_EXPIRED_AT, DAY_SECONDS):
-            if expired := forgetting.expire(store):
+            if expired := forget.expire(store):
                 log.info("dropped the text of %d messages (keepTranscriptDays)", expired)
             store.journal.note(_EXPIRED_AT, store.clock())
 

@@ -2,7 +2,7 @@
 
 from memflush.curation.audit import AuditedItem, describe
 from memflush.curation.curator import Curator
-from memflush.curation.shelf import Shelf
+from memflush.curation.items import Shelf
 from memflush.curation.verdicts import Action, Ruling
 from memflush.service.answering import answering_the_owner
 from memflush.service.conversation import Conversation

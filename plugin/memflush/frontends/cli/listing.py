@@ -5,11 +5,11 @@ from itertools import groupby
 
 from memflush.audience import PRIVATE
 from memflush.curation.audit import Audit, AuditedFlush, AuditedItem, Coverage
-from memflush.curation.erasure import Erasure
-from memflush.curation.merit import MAIN_FILE
+from memflush.curation.forget import Erasure
 from memflush.curation.promotion import Distillation
-from memflush.curation.tidying import Pair, Tidying
+from memflush.curation.tidy import Pair, Tidying
 from memflush.notes.item import Status
+from memflush.notes.layout import MAIN_FILE
 from memflush.text import count, one_line, shorten
 
 _EXCERPT = 160

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path, PurePath
 
-from memflush.curation.merit import MAIN_FILE, TOPIC_FOLDERS
 from memflush.errors import InputError
 from memflush.notes.format import parse_day, parse_note
 from memflush.notes.item import Item, Mark, Status
-from memflush.notes.layout import INBOX, chat_of_note
+from memflush.notes.layout import INBOX, MAIN_FILE, TOPIC_FOLDERS, chat_of_note
 from memflush.notes.promoted import Sectioned
 from memflush.notes.write import read_lines
 from memflush.search.index.note_files import find_notes
