@@ -18,7 +18,7 @@ from pathlib import Path
 from memflush.message import Session
 from memflush.redaction import find_secrets, redact
 from memflush.redaction.values import is_digest, looks_generated
-from memflush.transcripts.jsonl import JsonlFile
+from memflush.transcripts.openclaw.jsonl import JsonlFile
 
 # The values are drawn at run time, so that this file holds nothing that a scanner takes for a leak.
 # «…» marks the secret. <A40> is 40 letters and digits; U is upper case, H hex, D digits, B Base64.

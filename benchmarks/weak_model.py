@@ -22,8 +22,8 @@ from memflush.message import Entry, Message, Role, Session
 from memflush.models.chat import ChatModel
 from memflush.models.chat.openai import OpenAIChat
 from memflush.models.faults import Fault, ModelError
-from memflush.transcripts.events import Interpreter, Turn
-from memflush.transcripts.jsonl import JsonlFile
+from memflush.transcripts.openclaw.events import Interpreter, Turn
+from memflush.transcripts.openclaw.jsonl import JsonlFile
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures" / "transcripts"
 EMPTY_MEMORY = Precedents(similar_notes=lambda text: (), written_from=lambda key: ())

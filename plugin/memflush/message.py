@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from fnmatch import fnmatchcase
 
 from memflush.audience import PRIVATE
 
@@ -108,3 +109,13 @@ class Session:
     """Whether it was given on the command line, and so is the owner's unless it says otherwise."""
     groups: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     """The key of each group, by the host's id for it. The host can merge groups into the main session."""
+
+
+def is_excluded(session: Session, patterns: tuple[str, ...], chat: str = "") -> bool:
+    """Whether nothing of a session, or of one chat in it, may be stored."""
+    if "incognito" in session.key or ":internal-session-effects:" in session.key:
+        return True
+    names = [session.key, chat, chat.replace(".", ":")]
+    if session.external_source:
+        names.append(f"{session.key}:{session.external_source}:")
+    return any(name and fnmatchcase(name.lower(), pattern.lower()) for name in names for pattern in patterns)

@@ -23,6 +23,7 @@ from memflush.search.index import Index
 from memflush.search.live import Holdings
 from memflush.search.searcher import Searcher
 from memflush.text import fingerprint
+from memflush.transcripts import Transcripts
 
 T = TypeVar("T")
 
@@ -58,6 +59,7 @@ class Store:
         self.receipts = receipts.Receipts(settings.workspace / receipts.FILE_NAME, self.journal)
         self.ledger = Ledger(self.journal)
         self.schedule = Schedule(self.journal)
+        self.transcripts = Transcripts(settings, self.journal)
         self.watcher = Watcher(settings, self.journal, self.receipts, clock)
         self.index = Index(self.folder / "index.sqlite", settings, self.journal)
         self.holdings = Holdings(settings, self.index, self.journal, clock)

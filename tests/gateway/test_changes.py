@@ -1,11 +1,11 @@
 """What a look for news relies on in the real host's store."""
 
-from memflush.transcripts import host_changes
-from memflush.transcripts.host_store import HostStore
+from memflush.transcripts.openclaw import host_store
+from memflush.transcripts.openclaw.host_store import HostStore
 
 
 def test_rowids_tell_which_sessions_the_host_has_written_to(gateway, session, monkeypatch):
-    monkeypatch.setattr(host_changes, "_OVERLAP", 0)
+    monkeypatch.setattr(host_store, "_OVERLAP", 0)
     store = HostStore.of(gateway.state, "main")
     gateway.say(f"{session}-quiet", "Topic weather. It drizzles.")
     gateway.say(session, "Topic weather. It clears.")

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memflush.errors import InputError
-from memflush.transcripts import jsonl
-from memflush.transcripts.source import MAX_RECORD_BYTES
+from memflush.transcripts.openclaw import jsonl
+from memflush.transcripts.openclaw.records import MAX_RECORD_BYTES
 from tests.builders import Transcript
 from tests.desk import Desk
 

@@ -20,9 +20,6 @@ from memflush.redaction import redact
 from memflush.search.hit import Hit
 from memflush.store import Store
 from memflush.text import decode
-from memflush.transcripts import content
-from memflush.transcripts.discovery import host_sources
-from memflush.transcripts.events import Interpreter, Turn
 from memflush.transcripts.source import Source
 
 _NEARLY = 0.7
@@ -141,25 +138,20 @@ class Evidence:
         settings = self._store.settings
         for agent in settings.host_agents:
             with suppress(MemflushError, OSError):  # reading it into the journal has just said why
-                for source in host_sources(settings.state_dir, agent):
+                for source in self._store.transcripts.of_host(agent):
                     with suppress(MemflushError, OSError):
                         yield from self._withheld_in(source)
 
     def _withheld_in(self, source: Source) -> Iterator[_Lead]:
         store = self._store
         now = datetime.fromtimestamp(store.clock(), UTC)
-        interpreter = Interpreter(source.session, source.name, store.settings.owners, now)
-        for line in source.lines({}):
-            for record in line.records:
-                body = record.get("message")
-                if not isinstance(body, dict) or body.get("role") not in (Role.USER, Role.ASSISTANT):
-                    continue
-                match = self._matcher.find_statement(content.text_of(content.blocks_of(body)))
-                entry = interpreter.read(record, line.number, 0, Turn())[0] if match else None
-                if match and isinstance(entry, Entry) and (why := self._why_withheld(entry.message)):
-                    day = entry.message.at.astimezone(store.settings.zone).date()
-                    spoken = Spoken(entry.message, day, source.session.key, "skipped", why)
-                    yield _Lead(_weighed(match.share, entry.message.role), Trail("", spoken))
+        batches = source.read({}, source.session, store.settings.owners, now)
+        entries = (event for batch in batches for event in batch.events if isinstance(event, Entry))
+        for message in (entry.message for entry in entries if entry.message.role is not Role.TOOL):
+            if (match := self._matcher.find_statement(message.text)) and (why := self._why_withheld(message)):
+                day = message.at.astimezone(store.settings.zone).date()
+                spoken = Spoken(message, day, source.session.key, "skipped", why)
+                yield _Lead(_weighed(match.share, message.role), Trail("", spoken))
 
     def _why_withheld(self, message: Message) -> str | None:
         if self._store.receipts.is_forgotten(message.key):

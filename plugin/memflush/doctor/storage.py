@@ -9,12 +9,11 @@ from memflush.doctor.check import Check, advice, fault, ok, sentence
 from memflush.doctor.installation import Service
 from memflush.errors import MemflushError
 from memflush.journal import receipts
+from memflush.message import is_excluded
 from memflush.notes.layout import CHAT_NOTES, INBOX, PRIVATE_NOTES
 from memflush.store import Store
 from memflush.text import count
-from memflush.transcripts.discovery import host_sources
-from memflush.transcripts.host_store import UnknownSchemaError
-from memflush.transcripts.speakers import is_excluded
+from memflush.transcripts.source import UnknownSchemaError
 
 
 def workspace(settings: Settings) -> Iterator[Check]:
@@ -49,7 +48,7 @@ def transcripts(store: Store, service: Service) -> Iterator[Check]:
     if not settings.host_agents:
         return
     try:
-        sources = [each for agent in settings.host_agents for each in host_sources(settings.state_dir, agent)]
+        sources = [each for agent in settings.host_agents for each in store.transcripts.of_host(agent)]
     except UnknownSchemaError as error:
         yield fault("transcripts", str(error), "Upgrade memflush, then run `memflush install`.")
         return

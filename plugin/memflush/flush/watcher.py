@@ -2,10 +2,9 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
-from itertools import islice
 
 from memflush.config.options import DAY_SECONDS
 from memflush.config.settings import Settings
@@ -15,13 +14,8 @@ from memflush.journal.ledger import Ledger
 from memflush.journal.receipts import FORGOTTEN, Receipts
 from memflush.journal.records import Gauge, Reason
 from memflush.journal.schedule import Schedule
-from memflush.message import Boundary, Entry, Role, Session, Skip
-from memflush.transcripts.events import Interpreter, Turn
-from memflush.transcripts.source import Json, Line, Problem, Source
-from memflush.transcripts.speakers import is_excluded
-
-_BATCH_LINES = 200
-_BATCH_BYTES = 4 * 1024 * 1024
+from memflush.message import Boundary, Entry, Role, Session, Skip, is_excluded
+from memflush.transcripts.source import Problem, Source
 
 log = logging.getLogger(__name__)
 
@@ -54,29 +48,21 @@ class Watcher:
         self._receipts.catch_up()
         # A replay has its own cursor, since it must see again what was only indexed before.
         cursor_id = f"replay:{source.id}" if flush_all else source.id
-        saved = self._journal.cursor(cursor_id)
-        turn = Turn(**saved.get("turn", {}))
-        interpreter = Interpreter(
-            session, source.name, self._settings.owners, datetime.fromtimestamp(self._clock(), UTC)
-        )
-        lines = source.lines(saved.get("at", {}))
-        cursor: Json | None = None
-        while batch := _next_batch(lines):
-            # Parsing and redacting come before the transaction, so that other writers hardly wait.
-            events, problems, turn = _interpret(batch, interpreter, turn)
-            cursor = batch[-1].cursor
+        now = datetime.fromtimestamp(self._clock(), UTC)
+        # Parsing and redacting come before the transaction, so that other writers hardly wait.
+        for batch in source.read(self._journal.cursor(cursor_id), session, self._settings.owners, now):
             with self._journal.db.transaction():
                 self._schedule.register(session)
                 if window:
                     self._schedule.set_window(session.id, window)
-                added = self._record(session, events, flush_all=flush_all)
-                self._journal.save_cursor(cursor_id, {"at": cursor, "turn": asdict(turn)})
-            yield Step(added, problems, *source.progress(cursor))
+                added = self._record(session, batch.events, flush_all=flush_all)
+                self._journal.save_cursor(cursor_id, batch.cursor)
+            yield Step(added, batch.problems, batch.done, batch.total)
         # Also with nothing new: the window may have changed, or a crash may have come just before this.
         self._review(session.id, window)
 
     def has_read(self, source: Source) -> bool:
-        return source.ends_at(self._journal.cursor(source.id).get("at", {}))
+        return source.ends_at(self._journal.cursor(source.id))
 
     def demand(self, session: str, reason: Reason) -> None:
         """Ask for a flush of what is pending in a session."""
@@ -181,36 +167,6 @@ class Watcher:
     def _demand(self, session: str, gauge: Gauge, reason: Reason) -> Gauge:
         self._schedule.add(session, reason, gauge.context_tokens, self.limits(session).threshold)
         return gauge.after_demand(reason)
-
-
-def _next_batch(lines: Iterator[Line]) -> list[Line]:
-    batch: list[Line] = []
-    size = 0
-    for line in islice(lines, _BATCH_LINES):
-        batch.append(line)
-        size += line.size
-        if size > _BATCH_BYTES:
-            break
-    return batch
-
-
-def _interpret(
-    lines: list[Line], interpreter: Interpreter, turn: Turn
-) -> tuple[list[Entry | Boundary], list[Problem], Turn]:
-    events: list[Entry | Boundary] = []
-    problems: list[Problem] = []
-    for line in lines:
-        if line.problem:
-            problems.append(Problem(interpreter.source, line.number, line.problem, line.over_limit))
-        for record in line.records:
-            try:
-                event, turn = interpreter.read(record, line.number, line.size // len(line.records), turn)
-            except (ValueError, RecursionError) as error:
-                problems.append(Problem(interpreter.source, line.number, str(error)))
-                continue
-            if event:
-                events.append(event)
-    return events, problems, turn
 
 
 @cache

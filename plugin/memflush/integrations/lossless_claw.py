@@ -13,8 +13,9 @@ from memflush.integrations.overlap import Overlap
 from memflush.journal import Journal
 from memflush.message import Session
 from memflush.text import clean
-from memflush.transcripts.host_text import unwrap_user_text
-from memflush.transcripts.source import MAX_RECORD_BYTES, Json, Line, Source, oversized
+from memflush.transcripts.openclaw.records import MAX_RECORD_BYTES, Line, Records, oversized
+from memflush.transcripts.openclaw.speakers import unwrap_user_text
+from memflush.transcripts.source import Json, Source
 
 _NEEDED = {
     "conversations": {"conversation_id"},
@@ -36,7 +37,7 @@ def is_database(path: Path) -> bool:
         return bool(_columns(db, "summary_messages") and _columns(db, "messages"))
 
 
-def conversations(path: Path, agent: str, from_host: list[Source], journal: Journal | None) -> list[Source]:
+def conversations(path: Path, agent: str, from_host: list[Source], journal: Journal) -> list[Source]:
     """One agent's, oldest first, without the messages that the host or the journal has."""
     # Worked out once, and only if the database has something new.
     overlap = cache(partial(Overlap, from_host, journal, except_in=_PREFIX))
@@ -50,11 +51,11 @@ def conversations(path: Path, agent: str, from_host: list[Source], journal: Jour
             "SELECT *, (SELECT max(seq) FROM messages WHERE conversation_id = c.conversation_id) AS last"
             " FROM conversations c ORDER BY conversation_id"
         )
-        found = [Conversation(path, dict(row), overlap) for row in rows]
+        found = [StoredConversation(path, dict(row), overlap) for row in rows]
     return [conversation for conversation in found if conversation.session.agent == agent]
 
 
-class Conversation:
+class StoredConversation(Records):
     def __init__(self, path: Path, row: Json, overlap: Callable[[], Overlap]) -> None:
         self._path = path
         self._row = row
@@ -88,7 +89,7 @@ class Conversation:
                 else:
                     yield Line(row["message_id"], size, [] if is_known or in_known_turn else [record], after)
 
-    def ends_at(self, cursor: Json) -> bool:
+    def is_last(self, cursor: Json) -> bool:
         return bool(cursor.get("seq") == self._row["last"])
 
     def progress(self, cursor: Json) -> tuple[int, int]:

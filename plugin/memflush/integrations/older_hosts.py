@@ -14,8 +14,8 @@ from memflush.operations import status
 from memflush.operations.flushing import gateway_is_running
 from memflush.service import Activity, Service
 from memflush.store import Store
-from memflush.transcripts.discovery import listed_keys
-from memflush.transcripts.host_store import HostStore
+from memflush.transcripts.openclaw.discovery import listed_keys
+from memflush.transcripts.openclaw.host_store import HostStore
 
 _POLL_SECONDS = 2.0
 

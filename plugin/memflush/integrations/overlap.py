@@ -13,7 +13,7 @@ from memflush.errors import InputError
 from memflush.journal import Journal
 from memflush.message import Entry, Session, Skip
 from memflush.text import fingerprint, one_line
-from memflush.transcripts.events import Interpreter, Turn
+from memflush.transcripts.openclaw.events import Interpreter, Turn
 from memflush.transcripts.source import Json, Source
 
 _SLOW_TURN_SECONDS = 600
@@ -22,7 +22,7 @@ _READER = Interpreter(Session(""), "", frozenset(), datetime.fromtimestamp(0, UT
 
 
 class Overlap:
-    def __init__(self, from_host: Iterable[Source], journal: Journal | None, *, except_in: str) -> None:
+    def __init__(self, from_host: Iterable[Source], journal: Journal, *, except_in: str) -> None:
         """The host has what it has not yet given; the journal has what the host has since dropped.
 
         `except_in` is how the ids of the copy's own sessions start.
@@ -32,8 +32,7 @@ class Overlap:
         self._withheld: list[float] = []
         for source in from_host:
             self._add_transcript(source)
-        if journal:
-            self._add_journalled(journal, except_in)
+        self._add_journalled(journal, except_in)
 
     def has(self, record: Json, host_id: str | None) -> bool:
         if host_id in self._ids:
@@ -54,17 +53,12 @@ class Overlap:
 
     def _add_transcript(self, source: Source) -> None:
         with suppress(InputError, FileNotFoundError):  # reported when the host's sessions are read
-            records = (record for line in source.lines({}) for record in line.records)
-            for entry in filter(None, map(_entry, records)):
+            batches = source.read({}, _READER.session, _READER.owners, _READER.now)
+            for entry in (event for batch in batches for event in batch.events if isinstance(event, Entry)):
                 self._add(entry.host_id, entry.message.role, entry.message.text, entry.message.at.timestamp())
 
     def _add_journalled(self, journal: Journal, except_in: str) -> None:
-        rows = journal.db.execute(
-            "SELECT host_id, role, text, at, reason FROM messages"
-            " WHERE role != 'tool' AND session NOT GLOB ?",
-            [f"{except_in}*"],
-        )
-        for host_id, role, text, at, reason in rows:
+        for host_id, role, text, at, reason in journal.spoken_outside(except_in):
             self._add(host_id, role, text, at)
             if reason in (Skip.FORGOTTEN, Skip.OFF_RECORD):
                 insort(self._withheld, at)

@@ -3,6 +3,7 @@
 import logging
 import sqlite3
 import time
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -121,6 +122,14 @@ class Journal:
 
     def searchable_after(self, position: int, limit: int) -> list[Message]:
         return self.select(f"position > ? AND {DIALOGUE} ORDER BY position LIMIT ?", position, limit)
+
+    def spoken_outside(self, session_prefix: str) -> Iterator[tuple[str, str, str, float, str | None]]:
+        """The host's id, role, text, time and reason to skip, of all but tools' results in other sessions."""
+        return self.db.execute(
+            "SELECT host_id, role, text, at, reason FROM messages"
+            " WHERE role != 'tool' AND session NOT GLOB ?",
+            [f"{session_prefix}*"],
+        )
 
     def message(self, key: str) -> Message | None:
         return next(iter(self.select("key = ?", key)), None)

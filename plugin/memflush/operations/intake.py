@@ -1,9 +1,7 @@
 """Bringing transcripts into the journal, and the journal and the notes into the index."""
 
 import logging
-import sqlite3
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -12,9 +10,7 @@ from memflush.errors import InputError, MemflushError
 from memflush.progress import Progress, unreported
 from memflush.search.index import Counts
 from memflush.store import Store
-from memflush.transcripts.discovery import host_sources, named_sources
-from memflush.transcripts.lookout import Lookout, Reach
-from memflush.transcripts.source import Problem, Source
+from memflush.transcripts.source import Problem, Reach, Source
 
 _NAMED_PROBLEMS = 20
 
@@ -71,8 +67,7 @@ def catch_up(store: Store) -> None:
 
 def sources_in(store: Store, paths: Sequence[Path]) -> list[Source]:
     """All of them up front, so that a wrong file is refused before any work is done."""
-    agent, state_dir = store.settings.agent, store.settings.state_dir
-    return [source for path in paths for source in named_sources(path, agent, state_dir, store.journal)]
+    return [source for path in paths for source in store.transcripts.in_file(path)]
 
 
 def read(store: Store, sources: Sequence[Source], tally: Tally, progress: Progress = unreported) -> None:
@@ -102,7 +97,7 @@ def read_news(store: Store, *, audit: bool = False) -> None:
 
 def read_session(store: Store, agent: str, session_id: str, window: int | None = None) -> None:
     tally = Tally()
-    for source in host_sources(store.settings.state_dir, agent, session_id):
+    for source in store.transcripts.of_host(agent, session_id):
         for step in store.watcher.follow(source, window=window):
             tally.add(step.new_messages, step.problems)
 
@@ -110,20 +105,13 @@ def read_session(store: Store, agent: str, session_id: str, window: int | None =
 def _read_within(
     reach: Reach, store: Store, tally: Tally, progress: Progress, waiting: Collection[str]
 ) -> None:
-    lookout = Lookout(store.settings, store.journal)
-    looks = [lookout.look(agent, reach, store.clock()) for agent in store.settings.host_agents]
-    seen = (source for look in looks for source in look.sources)
-    sources = [each for each in seen if each.session.id in waiting or not store.watcher.has_read(each)]
-    unread: set[Source] = set()
-    for done, source in enumerate(sources, 1):
-        try:
-            read(store, [source], tally)
-        except (InputError, FileNotFoundError) as error:
-            # One bad archive, or one that the host has just removed, must not hide the other sessions.
-            tally.add(0, [Problem(source.name, 0, str(error).rstrip("."))])
-            unread.add(source)
-        progress("Reading OpenClaw's sessions", done, len(sources))
-    for look in looks:
-        # A bookmark only saves time, so a full disk need not stop a search.
-        with suppress(sqlite3.OperationalError):
-            lookout.conclude(look, unread)
+    with store.transcripts.look(reach, store.clock()) as seen:
+        sources = [s for s in seen.sources if s.session.id in waiting or not store.watcher.has_read(s)]
+        for done, source in enumerate(sources, 1):
+            try:
+                read(store, [source], tally)
+            except (InputError, FileNotFoundError) as error:
+                # One bad archive, or one that the host has just removed, must not hide the other sessions.
+                tally.add(0, [Problem(source.name, 0, str(error).rstrip("."))])
+                seen.unread.add(source)
+            progress("Reading OpenClaw's sessions", done, len(sources))

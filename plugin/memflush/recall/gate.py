@@ -8,7 +8,7 @@ from memflush.language.chatter import is_chatter
 from memflush.language.phrases import is_small_talk, plain
 from memflush.language.terms import subject_words
 from memflush.text import clean, one_line, shorten
-from memflush.transcripts.host_text import unwrap_user_text, written_by_host
+from memflush.transcripts import typed_words
 
 _LONGEST_QUERY = 600
 _LONGEST_LOAN = 200
@@ -64,7 +64,7 @@ class Gate:
 
 def gate(prompt: str, previous_turn: str = "") -> Gate:
     text = _own_words(prompt)
-    if written_by_host(text):
+    if text is None:
         return Gate(Signal.HOST)
     is_past = _PAST.search(plain(text)) is not None
     # "What is my job?" is made of the words of "good job", but asks for something.
@@ -80,17 +80,15 @@ def gate(prompt: str, previous_turn: str = "") -> Gate:
     return Gate(Signal.SUBJECT, text) if subject else Gate(Signal.NO_SUBJECT)
 
 
-def _own_words(prompt: str) -> str:
+def _own_words(prompt: str) -> str | None:
     """Of a long prompt, both ends: the request stands before or after what was pasted."""
-    text = one_line(clean(unwrap_user_text(prompt).text))
+    if (typed := typed_words(prompt)) is None:
+        return None
+    text = one_line(clean(typed))
     half = _LONGEST_QUERY // 2
     return text if len(text) <= _LONGEST_QUERY else f"{text[:half]} … {text[-half:]}"
 
 
 def _loan(previous_turn: str) -> str:
     text = _own_words(previous_turn)
-    return (
-        ""
-        if is_chatter(text) or is_small_talk(text) or written_by_host(text)
-        else shorten(text, _LONGEST_LOAN)
-    )
+    return "" if text is None or is_chatter(text) or is_small_talk(text) else shorten(text, _LONGEST_LOAN)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from memflush.audience import PRIVATE, UNKNOWN, Sender, Viewer, chat_of, viewer_in
 from memflush.config.settings import Settings
-from memflush.message import Session
+from memflush.message import Session, is_excluded
 from memflush.operations.status import Status
-from memflush.transcripts.host_store import ChannelChat, HostStore
-from memflush.transcripts.speakers import is_excluded, names_a_chat, resolve
+from memflush.transcripts.openclaw.host_store import ChannelChat, HostStore
+from memflush.transcripts.openclaw.speakers import names_a_chat, resolve
 
 
 @dataclass(frozen=True)

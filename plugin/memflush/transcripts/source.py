@@ -1,36 +1,15 @@
-"""A transcript as a stream of JSON records that can be taken up where it was left."""
+"""A transcript of any host, as messages and boundaries that can be taken up where they were left."""
 
-import json
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Set
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import Enum, auto
 from typing import Any, Protocol
 
-import orjson
-
-from memflush.message import Session
-
-MAX_RECORD_BYTES = 32 * 1024 * 1024
-MAX_NESTING = 1024
-
-_RECORD_START = re.compile(r'\{\s*"type"\s*:\s*"(?:session|message|compaction|reset)"')
-_MAX_RESTARTS = 16
-_WHITESPACE = re.compile(r"[\s\ufeff\x00]*")
+from memflush.errors import InputError
+from memflush.message import Boundary, Entry, Session
 
 Json = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Line:
-    """One line of a file, or one row of the host's store."""
-
-    number: int
-    size: int
-    records: list[Json]
-    cursor: Json
-    """Where to go on after this line."""
-    problem: str | None = None
-    over_limit: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,6 +23,18 @@ class Problem:
         return f"{self.source}:{self.line}: {self.what}" if self.line else self.what
 
 
+@dataclass(frozen=True)
+class Batch:
+    """As much of a transcript as is journalled in one transaction."""
+
+    events: list[Entry | Boundary]
+    problems: list[Problem]
+    cursor: Json
+    """Where to go on after it. Only its source can read this."""
+    done: int
+    total: int
+
+
 class Source(Protocol):
     name: str
     """For people, and as the path of a search hit."""
@@ -54,54 +45,31 @@ class Source(Protocol):
     @property
     def session(self) -> Session: ...
 
-    def lines(self, cursor: Json) -> Iterator[Line]:
-        """The lines after the cursor; all of them if the transcript was rewritten since."""
+    def read(self, cursor: Json, session: Session, owners: Set[str], now: datetime) -> Iterator[Batch]:
+        """What follows the cursor, without secrets; all of it if the transcript was rewritten since.
+
+        `session` is the source's own, with what else is known of it. `now` dates what has no time.
+        """
 
     def ends_at(self, cursor: Json) -> bool:
-        """Whether there seems to be nothing after the cursor. It reads no line."""
-
-    def progress(self, cursor: Json) -> tuple[int, int]:
-        """How much lies before the cursor, and how much there is."""
+        """Whether there seems to be nothing after the cursor. It reads no message."""
 
 
-def parse_line(data: bytes, number: int, cursor: Json) -> Line:
-    """Every record that can be read from a line. A crash can leave two on one, or half of one."""
-    try:
-        record = orjson.loads(data)
-        if isinstance(record, dict):
-            return Line(number, len(data), [record], cursor)
-    except orjson.JSONDecodeError:
-        pass  # the slower parser accepts half an emoji, and can stop in the middle of a line
+class Reach(Enum):
+    """How much of the host's sessions a look takes in."""
 
-    text = data.decode("utf-8", "replace")
-    decoder = json.JSONDecoder(strict=False)
-    records: list[Json] = []
-    problem = None
-    at = restarts = 0
-    while restarts < _MAX_RESTARTS and (at := _skip_space(text, at)) < len(text):
-        try:
-            record, end = decoder.raw_decode(text, at)
-        except RecursionError:
-            what = f"is nested deeper than the limit of about {MAX_NESTING} levels"
-            return Line(number, len(data), records, cursor, what, over_limit=True)
-        except ValueError:
-            record = None
-        if isinstance(record, dict):
-            records.append(record)
-            at = end
-            continue
-        problem = "is not a JSON record"
-        restarts += 1
-        restart = _RECORD_START.search(text, at + 1)
-        at = restart.start() if restart else len(text)
-    return Line(number, len(data), records, cursor, problem)
+    NEWS = auto()
+    AUDIT = auto()
+    """The news, and a few old sessions in turn, in case the host changed one and left no sign."""
+    EVERYTHING = auto()
 
 
-def oversized(number: int, size: int, cursor: Json) -> Line:
-    what = f"is longer than the limit of {MAX_RECORD_BYTES >> 20} MiB"
-    return Line(number, size, [], cursor, what, over_limit=True)
+@dataclass(frozen=True)
+class Sighting:
+    sources: list[Source]
+    unread: set[Source] = field(default_factory=set)
+    """The reader adds those that it could not read, and the next look has them again."""
 
 
-def _skip_space(text: str, at: int) -> int:
-    space = _WHITESPACE.match(text, at)
-    return space.end() if space else at
+class UnknownSchemaError(InputError):
+    """The host keeps its transcripts in a way that this release does not know."""

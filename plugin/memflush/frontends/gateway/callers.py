@@ -6,7 +6,7 @@ from memflush.audience import Sender
 from memflush.config.agents import agent_id
 from memflush.frontends.gateway.rpc import Json
 from memflush.service.recent import Recent
-from memflush.transcripts.speakers import names_a_chat
+from memflush.transcripts.openclaw.speakers import names_a_chat
 
 _OWNER_SCOPE = "operator.admin"
 _LOCAL_CHANNELS = (None, "webchat")

@@ -1,4 +1,10 @@
-"""The host's SQLite store of transcripts, which memflush only ever reads."""
+"""The host's SQLite store of transcripts, which memflush only ever reads.
+
+Which sessions have been written to must be found without visiting the others, and the host's own times cannot
+tell. `updated_at` is the time inside an event, which an import or a rewrite sets back, and
+`transcript_updated_at` has no index. But SQLite gives a new row a rowid above all that exist, so while an
+event stands where it stood, every later one lies after it. A mark is a few such events.
+"""
 
 import json
 import logging
@@ -11,11 +17,19 @@ from pathlib import Path
 
 import zstandard
 
-from memflush.errors import InputError, MemflushError
+from memflush.errors import MemflushError
 from memflush.message import SESSION_PATH, Session
 from memflush.text import fingerprint
-from memflush.transcripts import host_changes
-from memflush.transcripts.source import MAX_RECORD_BYTES, Json, Line, oversized, parse_line
+from memflush.transcripts.openclaw.records import MAX_RECORD_BYTES, Line, Records, oversized, parse_line
+from memflush.transcripts.source import Json, UnknownSchemaError
+
+Mark = list[tuple[int, str]]
+"""The rowids and seals of some events, the newest first."""
+
+_DEPTHS = (0, 256, 4_096)
+"""The host may delete the newest rows and use their rowids again. An older one then serves."""
+_OVERLAP = 256
+"""Rows before the mark that count as new, since the host also edits a turn's events where they stand."""
 
 KNOWN_VERSION = 23
 MAGIC = b"SQLite format 3\0"
@@ -30,8 +44,35 @@ _AMONG = "WHERE session_id IN (SELECT value FROM json_each(:ids))"
 log = logging.getLogger(__name__)
 
 
-class UnknownSchemaError(InputError):
-    pass
+def _mark_of(db: sqlite3.Connection) -> Mark:
+    """Empty if the store has no event, or keeps them in a way in which rowids prove nothing."""
+    if not _has_implicit_rowids(db):
+        return []
+    top = db.execute("SELECT max(rowid) FROM transcript_events").fetchone()[0] or 0
+    return [event for depth in _DEPTHS if (event := _event_up_to(db, top - depth))]
+
+
+def _sessions_since(db: sqlite3.Connection, earlier: Mark) -> list[str] | None:
+    """None if nothing of the mark still stands, so that any session may have changed."""
+    for rowid, seal in earlier if _has_implicit_rowids(db) else ():
+        if _event_up_to(db, rowid) == (rowid, seal):
+            # Left to itself, SQLite would walk the whole primary key to save sorting.
+            sql = "SELECT DISTINCT session_id FROM transcript_events NOT INDEXED WHERE rowid > ?"
+            return [session for (session,) in db.execute(sql, [rowid - _OVERLAP])]
+    return None
+
+
+def _event_up_to(db: sqlite3.Connection, rowid: int) -> tuple[int, str] | None:
+    sql = "SELECT rowid, * FROM transcript_events WHERE rowid <= ? ORDER BY rowid DESC LIMIT 1"
+    row = db.execute(sql, [rowid]).fetchone()
+    return (row[0], fingerprint(*row)) if row else None
+
+
+def _has_implicit_rowids(db: sqlite3.Connection) -> bool:
+    """Whether SQLite chooses them: the table has rowids, and its primary key is something else."""
+    sql = """SELECT 1 FROM pragma_index_list('transcript_events') list, pragma_index_xinfo(list.name) part
+             WHERE list.origin = 'pk' AND part.cid = -1"""
+    return db.execute(sql).fetchone() is not None
 
 
 @dataclass(frozen=True)
@@ -73,12 +114,12 @@ class HostStore:
                 for row in rows
             ]
 
-    def changes_since(self, earlier: host_changes.Mark) -> tuple[host_changes.Mark, list[str] | None]:
+    def changes_since(self, earlier: Mark) -> tuple[Mark, list[str] | None]:
         """A new mark, and the ids of the sessions written to since the earlier; None if that is unknown."""
         with self.connect() as db:
             db.execute("BEGIN")  # both from one state of the store
             self._check_schema(db)
-            return host_changes.mark(db), host_changes.sessions_since(db, earlier)
+            return _mark_of(db), _sessions_since(db, earlier)
 
     def ids_after(self, place: int, count: int) -> tuple[list[str], int]:
         """The next few sessions, and the place to go on from. After the last, that is the beginning."""
@@ -145,7 +186,7 @@ class HostStore:
         )
 
 
-class StoredSession:
+class StoredSession(Records):
     def __init__(self, store: HostStore, session: Session, end: Json) -> None:
         """`end` is the cursor after its last event, and empty if it has none."""
         self._store = store
@@ -167,7 +208,7 @@ class StoredSession:
             yield from map(_line, rows)
             rows = self._page(rows[-1]["seq"] + 1) if len(rows) >= _PAGE - 1 else []
 
-    def ends_at(self, cursor: Json) -> bool:
+    def is_last(self, cursor: Json) -> bool:
         return cursor == self._end
 
     def progress(self, cursor: Json) -> tuple[int, int]:

@@ -12,8 +12,8 @@ import pytest
 from memflush.database import files_of
 from memflush.flush.watcher import Watcher
 from memflush.operations import intake
-from memflush.transcripts import host_changes, lookout
-from memflush.transcripts.host_store import HostStore
+from memflush.transcripts.openclaw import discovery, host_store
+from memflush.transcripts.openclaw.host_store import HostStore
 from tests.builders import Transcript
 
 OAK = "We decided on oak."
@@ -22,8 +22,8 @@ OAK = "We decided on oak."
 @pytest.fixture(autouse=True)
 def short_marks(monkeypatch):
     """So that a few small sessions reach further back than a mark does."""
-    monkeypatch.setattr(host_changes, "_DEPTHS", (0, 4, 12))
-    monkeypatch.setattr(host_changes, "_OVERLAP", 4)
+    monkeypatch.setattr(host_store, "_DEPTHS", (0, 4, 12))
+    monkeypatch.setattr(host_store, "_OVERLAP", 4)
 
 
 @pytest.fixture
@@ -232,7 +232,7 @@ def test_what_the_host_writes_during_a_look_is_in_the_next(desk, host, old, look
 
 
 def test_the_audit_goes_round_across_restarts_and_finds_what_left_no_sign(desk, host, old, look, monkeypatch):
-    monkeypatch.setattr(lookout, "AUDITED_SESSIONS", 5)
+    monkeypatch.setattr(discovery, "AUDITED_SESSIONS", 5)
     edit_in_place(host, old[7], OAK)
     rounds = []
     for _ in range(4):
@@ -267,7 +267,7 @@ def test_a_folder_that_has_only_just_changed_is_listed_again(desk, host, look):
 
 
 def test_the_audit_lists_the_archives_now_and_then(desk, host, look, monkeypatch):
-    monkeypatch.setattr(lookout, "AUDITS_PER_LISTING", 3)
+    monkeypatch.setattr(discovery, "AUDITS_PER_LISTING", 3)
     host.delete(talk("first"))
 
     assert [look(audit=True) for _ in range(4)] == [["first"], [], ["first"], []]

@@ -1,11 +1,15 @@
-"""Telling a person's words from what the host wraps around them, or says in their name."""
+"""Who said a message in the user's role, in which chat, and which of its words are theirs."""
 
 import re
+from collections.abc import Set
 from dataclasses import dataclass
 
 import orjson
 
-from memflush.message import MEMORY_TAG, Skip
+from memflush.audience import Sender, chat_of
+from memflush.message import MEMORY_TAG, OWNER_SPEAKER, Session, Skip
+from memflush.text import clean, one_line, shorten
+from memflush.transcripts.source import Json
 
 _INJECTED = {
     f"<{MEMORY_TAG}>": f"</{MEMORY_TAG}>",
@@ -51,6 +55,10 @@ _REPORT = re.compile(
     r"\[Inter-session message\]|\[Internal task completion|A (?:background|subagent) task \""
 )
 _SILENT_REPLY = re.compile(r"\W*(?:NO_REPLY|HEARTBEAT_OK|NO_FLUSH|ANNOUNCE_SKIP)\W*")
+
+_LOCAL_CHANNELS = (None, "webchat")
+"""These reach the gateway with its own token."""
+_RESERVED_NAMES = (OWNER_SPEAKER, "user", "assistant")
 
 
 @dataclass(frozen=True)
@@ -122,3 +130,63 @@ def _metadata_facts(block: str) -> dict[str, str]:
     group = metadata.get("is_group_chat") and (metadata.get("conversation_label") or "unnamed")
     facts = {"sender_id": metadata.get("sender_id"), "sender_name": metadata.get("sender"), "group": group}
     return {name: str(value) for name, value in facts.items() if value}
+
+
+def identify(metadata: Json, envelope: Unwrapped, session: Session, owners: Set[str]) -> tuple[str, str]:
+    """The chat and the speaker. The host's metadata wins, because anyone can type an envelope."""
+    transport = metadata.get("transport")
+    transport = transport if isinstance(transport, dict) else {}
+    channel = transport.get("channel")
+    if "senderIsOwner" in metadata or metadata.get("senderId"):
+        identifier = metadata.get("senderId")
+        sender = Sender(
+            channel and str(channel), identifier and str(identifier), metadata.get("senderIsOwner")
+        )
+        name, key = metadata.get("senderName"), session.key
+        if not names_a_chat(key):
+            key = session.groups.get(str(transport.get("conversationRef")), key)
+    else:
+        sender = _sender_on_older_host(envelope, session, owners)
+        name = envelope.sender_name
+        key = f"{envelope.channel or 'chat'}:group:{envelope.group}" if envelope.group else session.key
+        if ":group:" in session.key or ":channel:" in session.key:
+            key = session.key
+
+    sender = resolve(sender, key, owners)
+    chat = chat_of(key, sender, is_group=session.is_group)
+    if sender.is_owner:
+        return chat, OWNER_SPEAKER
+    speaker = shorten(one_line(clean(str(name or sender.id or "someone"))), 40)
+    return chat, f"{speaker} ({sender.id})" if speaker.casefold() in _RESERVED_NAMES else speaker
+
+
+def resolve(sender: Sender, session_key: str, owners: Set[str]) -> Sender:
+    """Fill in what the session key and the host's list of owners tell. An unknown sender is not the owner."""
+    parts = session_key.split(":")
+    channel, identifier = sender.channel, sender.id
+    if len(parts) > 3 and {"direct", "dm", "group", "channel"}.intersection(parts[3:]):
+        channel = channel or parts[2]
+    if len(parts) > 3 and parts[-2] in ("direct", "dm"):
+        identifier = identifier or parts[-1]
+    is_owner = sender.is_owner
+    if is_owner is None:
+        is_owner = identifier is not None and (identifier in owners or f"{channel}:{identifier}" in owners)
+    return Sender(channel, identifier, is_owner is True)
+
+
+def names_a_chat(session_key: str) -> bool:
+    """False for the main session, which direct chats and even groups can share."""
+    return not {"direct", "dm", "group", "channel"}.isdisjoint(session_key.split(":")[2:-1])
+
+
+def _sender_on_older_host(envelope: Unwrapped, session: Session, owners: Set[str]) -> Sender:
+    shared = envelope.group or session.is_group or {"group", "channel"} & set(session.key.split(":"))
+    if envelope.sender_id or shared:
+        # With no list of owners, the one person in a direct chat that the owner replays is the owner.
+        presumed = session.named_by_user and not owners and not shared
+        return Sender(envelope.channel, envelope.sender_id, True if presumed else None)
+    has_peer = {"direct", "dm"} & set(session.key.split(":"))
+    is_local = bool(session.key) and not has_peer and envelope.channel in _LOCAL_CHANNELS
+    return Sender(
+        envelope.channel, None, True if is_local or (session.named_by_user and not has_peer) else None
+    )

@@ -1,19 +1,28 @@
-"""Finds the host's transcripts that may have news, at a cost that does not grow with those that have none."""
+"""Finding the host's transcripts, and those with news at a cost that does not grow with the others.
 
-from collections.abc import Collection
+Every session is looked at again only when the bookmark is void: its events have moved, the store is another
+file or has no rowids, or the journal, the version or `excludeChats` has changed.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
-from enum import Enum, auto
 from pathlib import Path
 
 import orjson
 
 from memflush.config.settings import Settings
 from memflush.journal import Journal
+from memflush.message import Session
 from memflush.text import fingerprint
-from memflush.transcripts import host_changes
-from memflush.transcripts.discovery import HostHome
-from memflush.transcripts.source import Source
+from memflush.transcripts.openclaw import host_store
+from memflush.transcripts.openclaw.host_store import HostStore
+from memflush.transcripts.openclaw.jsonl import JsonlFile
+from memflush.transcripts.source import Reach, Source, UnknownSchemaError
 from memflush.version import __version__
+
+_TRANSCRIPT_NAME = re.compile(r"(?P<id>[^.]+?)(-topic-[^.]+)?\.jsonl(\.(deleted|reset)\..+|\.zst|\.gz)?")
 
 AUDITED_SESSIONS = 20
 AUDITS_PER_LISTING = 360
@@ -21,11 +30,83 @@ AUDITS_PER_LISTING = 360
 _COARSEST_CLOCK_SECONDS = 5
 
 
-class Reach(Enum):
-    NEWS = auto()
-    AUDIT = auto()
-    """The news, and a few old sessions in turn, in case the host changed one and left no sign."""
-    EVERYTHING = auto()
+class HostHome:
+    """Where the host keeps an agent's transcripts: a store, and a folder of archives and older files."""
+
+    def __init__(self, state_dir: Path, agent: str) -> None:
+        self.store = HostStore.of(state_dir, agent)
+        self.folder = state_dir / "agents" / agent / "sessions"
+        self._agent = agent
+
+    @contextmanager
+    def tolerating_older_hosts(self) -> Iterator[None]:
+        """They have the store's file for other things, and list their transcript files in sessions.json."""
+        try:
+            yield
+        except UnknownSchemaError:
+            if not (self.folder / "sessions.json").exists():
+                raise
+
+    def file_names(self, session_id: str | None = None) -> list[str]:
+        try:
+            names = [path.name for path in self.folder.iterdir() if path.name.startswith(session_id or "")]
+        except (FileNotFoundError, NotADirectoryError, PermissionError):
+            return []
+        return sorted(name for name in names if (found := _id_in(name)) and session_id in (None, found))
+
+    def files(self, names: Iterable[str]) -> dict[str, Source]:
+        """By name, without those that are gone."""
+        ids = {name: _id_in(name) for name in names if (self.folder / name).exists()}
+        if not ids:
+            return {}
+        has_store = self.store.path.exists()
+        keys = (self.store.keys_of(ids.values()) if has_store else {}) | listed_keys(self.folder)
+        groups = self.store.groups() if has_store else {}
+        return {
+            name: JsonlFile(
+                self.folder / name, replace(_session(id, keys.get(id, ""), self._agent), groups=groups)
+            )
+            for name, id in ids.items()
+        }
+
+
+def host_sources(state_dir: Path, agent: str, session_id: str | None = None) -> list[Source]:
+    """An agent's sessions in the host's store, its archives and older hosts' files; or just one session."""
+    home = HostHome(state_dir, agent)
+    stored: list[Source] = []
+    if home.store.path.exists():
+        with home.tolerating_older_hosts():
+            stored += home.store.sessions([session_id] if session_id else None)
+    if stored and session_id:
+        return stored
+    return [*home.files(home.file_names(session_id)).values(), *stored]
+
+
+def named_file(path: Path, agent: str) -> Source:
+    """A transcript that the user named. A file that is none is refused here."""
+    key = listed_keys(path.parent).get(path.name.partition(".")[0], "")
+    source = JsonlFile(path, _session("", key, agent, named_by_user=True))
+    _ = source.session
+    return source
+
+
+def listed_keys(folder: Path) -> dict[str, str]:
+    """Session keys by session id, from the list that older hosts keep beside the transcripts."""
+    try:
+        listed = orjson.loads((folder / "sessions.json").read_bytes())
+        return {entry["sessionId"]: key for key, entry in listed.items() if "sessionId" in entry}
+    except (OSError, ValueError, AttributeError, TypeError):
+        return {}  # with no key, a session's words are shown to the owner alone
+
+
+def _id_in(file_name: str) -> str:
+    """Empty unless the name is a transcript's."""
+    name = _TRANSCRIPT_NAME.fullmatch(file_name)
+    return name["id"] if name else ""
+
+
+def _session(session_id: str, key: str, agent: str, *, named_by_user: bool = False) -> Session:
+    return Session(session_id, key, agent, is_subagent=":subagent:" in key, named_by_user=named_by_user)
 
 
 @dataclass(frozen=True)
@@ -34,7 +115,7 @@ class Bookmark:
 
     terms: str
     """What it depends on. Under other terms it is void."""
-    events: host_changes.Mark = field(default_factory=list)
+    events: host_store.Mark = field(default_factory=list)
     folder: str = ""
     """The stamp of the folder of files when it was listed; empty if that listing cannot be relied on."""
     open_files: list[str] = field(default_factory=list)

@@ -16,7 +16,8 @@ import zstandard
 from memflush.errors import InputError
 from memflush.message import Session
 from memflush.text import clean, fingerprint, unicode_encoding
-from memflush.transcripts.source import MAX_RECORD_BYTES, Json, Line, oversized, parse_line
+from memflush.transcripts.openclaw.records import MAX_RECORD_BYTES, Line, Records, oversized, parse_line
+from memflush.transcripts.source import Json
 
 MAX_DECOMPRESSED_BYTES = 256 * 1024 * 1024
 
@@ -27,7 +28,7 @@ _LINES_TO_RECOGNISE = 200
 _SEAL_BYTES = 512
 
 
-class JsonlFile:
+class JsonlFile(Records):
     def __init__(self, path: Path, known: Session) -> None:
         """`known` is what the host has said of the session. The file's header completes it."""
         self._path = path
@@ -50,10 +51,10 @@ class JsonlFile:
         raise InputError(f"{self.name} is not a transcript: it has no session header and no message.")
 
     def lines(self, cursor: Json) -> Iterator[Line]:
-        if not self.ends_at(cursor):
+        if not self.is_last(cursor):
             yield from self._read(cursor)
 
-    def ends_at(self, cursor: Json) -> bool:
+    def is_last(self, cursor: Json) -> bool:
         return self._path.exists() and cursor.get("complete") == self._version()
 
     def progress(self, cursor: Json) -> tuple[int, int]:

@@ -1,0 +1,1 @@
+"""OpenClaw's transcripts, in each layout that it has had."""
