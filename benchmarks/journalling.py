@@ -13,7 +13,6 @@ from tempfile import TemporaryDirectory
 
 import zstandard
 
-from memflush.operations.intake import read_session
 from tests.builders import HostStore, Transcript
 from tests.desk import Desk
 
@@ -33,7 +32,7 @@ class Session:
     def time_one_turn(self) -> float:
         self.host.save(self.chat.turn("And the next ticket, please.", REPLY, tokens=9_000))
         began = time.perf_counter()
-        read_session(self.desk.store, "main", self.chat.id)
+        self.desk.store.intake.read_session("main", self.chat.id)
         return time.perf_counter() - began
 
 

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.child import Child
 from benchmarks.recall_data import locomo
 from benchmarks.scale_history import History
-from memflush.operations.status import as_journalled
+from memflush.doctor.status import as_journalled
 from tests.builders import HostStore, Transcript
 
 _STARTS = 7

@@ -15,7 +15,6 @@ import psutil
 from benchmarks.scale_corpus import Recombiner, material_in, sessions
 from memflush import Memory
 from memflush.models.encoders.embedder import Embedder
-from memflush.operations import intake
 from tests.builders import HostStore
 
 _VECTORS_A_BATCH = 2_000
@@ -72,7 +71,7 @@ def write(history: History) -> None:
 
 def journal(history: History) -> None:
     with history.open() as memory:
-        intake.read_host(memory.store, intake.Tally())
+        memory.store.intake.read_host()
 
 
 def index(history: History) -> None:

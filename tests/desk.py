@@ -8,11 +8,8 @@ from pathlib import Path
 
 from memflush.audience import OWNER
 from memflush.config.load import load_settings
-from memflush.flush.extractors import extractor_named
 from memflush.memory import Memory
 from memflush.models.chat.host import HostError
-from memflush.operations import intake
-from memflush.operations.flushing import runner_for
 from memflush.store import Store
 from tests.builders import START, HostStore
 
@@ -117,12 +114,12 @@ class Desk:
     def _watch(self):
         store = self.store
         store.receipts.set_watching(True, START.timestamp())
-        intake.read_host(store, intake.Tally())
-        store.watcher.demand_idle()
-        runner = runner_for(store, extractor_named("host", store.settings, self.model), metered=True)
+        store.intake.read_host()
+        store.intake.demand_idle()
+        flusher = store.runner.flusher("host", metered=True)
         results = []
         while due := [demand for demand in store.schedule.demands() if demand.retry_at <= self.clock()]:
-            results += runner.attempt(due[0]).results
+            results += store.runner.attempt(flusher, due[0]).results
         return results
 
     def notes(self, folder="memory"):

@@ -1,5 +1,6 @@
 """`Memory`: the memory of one workspace, as its owner sees it. All that a front end calls."""
 
+import logging
 from collections.abc import Iterable
 from datetime import date
 from os import PathLike
@@ -10,32 +11,32 @@ from memflush.audience import OWNER, PRIVATE
 from memflush.config.load import load_settings
 from memflush.config.settings import Settings
 from memflush.curation.curator import Curator
+from memflush.doctor import status
 from memflush.doctor.check import Diagnosis
+from memflush.errors import InputError, MemflushError
+from memflush.evaluation import questions as evaluation
+from memflush.evaluation.questions import Accuracy, Question
+from memflush.exchange import exporting, importing
+from memflush.exchange.peer import Address, destination_at, origin_at
+from memflush.flush.intake import Indexed
+from memflush.flush.remember import remember
+from memflush.flush.replay import replay
+from memflush.flush.runner import Estimate, Report
 from memflush.journal.records import Finding
+from memflush.models.chat.choice import LOCAL
 from memflush.models.chat.host import HostCall
 from memflush.notes.item import Kind
-from memflush.operations import (
-    exporting,
-    finding,
-    flushing,
-    importing,
-    intake,
-    publishing,
-    remembering,
-    replaying,
-    status,
-)
-from memflush.operations.peer import Address, destination_at, origin_at
 from memflush.progress import Progress, unreported
-from memflush.recall.evaluation import Case, Result
 from memflush.recall.expansion import REACH, Expansion
 from memflush.recall.trace import Brief
 from memflush.search.backend import Published
 from memflush.search.hit import Hit
 from memflush.search.relations.neighbourhood import Neighbourhood
-from memflush.store import Store
+from memflush.store import Store, recovers
 
 AnyPath = str | PathLike[str]
+
+log = logging.getLogger(__name__)
 
 
 class Memory:
@@ -61,64 +62,97 @@ class Memory:
         """Audit, verdicts, promotion, tidying and forgetting."""
         return Curator(self.store)
 
-    def index(self, *transcripts: AnyPath, progress: Progress = unreported) -> intake.Indexed:
+    @recovers
+    def index(self, *transcripts: AnyPath, progress: Progress = unreported) -> Indexed:
         """Make the notes, the host's sessions and the given transcripts searchable. Calls no chat model."""
-        return self.store.recovering(lambda: finding.index(self.store, _paths(transcripts), progress))
+        indexed = self.store.intake.index(_paths(transcripts), progress)
+        searcher = self.store.searcher
+        total = searcher.status().waiting
+        try:
+            while searcher.embed_some():
+                progress("Making vectors", total - searcher.status().waiting, total)
+        except MemflushError as error:
+            log.warning("Only keywords will find what is new: %s", error)
+        return indexed
 
+    @recovers
     def search(self, query: str, limit: int | None = None, max_tokens: int | None = None) -> list[Hit]:
         """The best passages of notes and conversations, within `limit` hits and `max_tokens` tokens."""
-        return self.store.recovering(lambda: finding.search(self.store, query, limit, max_tokens))
+        self.store.get_ready()
+        most = self.settings.search.max_results if limit is None else limit
+        results = self.store.searcher.search(query, OWNER, limit=most, max_tokens=max_tokens)
+        for notice in results.notices:
+            log.warning("%s", notice)
+        return results.hits
 
+    @recovers
     def recall(self, prompt: str, previous_turn: str = "") -> Brief:
         """What the agent would be given with this prompt. Its text is empty when nothing would help."""
-        return self.store.recovering(lambda: finding.recall(self.store, prompt, previous_turn))
+        return self.store.recall_for_owner(prompt, previous_turn)
 
+    @recovers
     def expand(self, reference: str, reach: int = REACH) -> Expansion:
         """The messages around an item or a hit, `reach` on each side."""
-        return self.store.recovering(lambda: self.store.recaller.expand(reference, OWNER, reach))
+        return self.store.recaller.expand(reference, OWNER, reach)
 
+    @recovers
     def graph(self, name: str, hops: int = 2) -> Neighbourhood:
         """What the notes connect to a person or a thing, each connection with its source."""
-        return self.store.recovering(lambda: finding.graph(self.store, name, hops))
+        self.store.index.refresh_notes()
+        return self.store.searcher.neighbourhood(name, OWNER, hops)
 
+    @recovers
     def remember(self, text: str, kind: Kind = Kind.FACT) -> Finding:
         """Save one statement to today's private note, through the checks of a flush."""
-        agent = self.settings.agent
-        return self.store.recovering(
-            lambda: remembering.remember(self.store, text, kind, agent=agent, session="api", chat=PRIVATE)
+        store, agent = self.store, self.settings.agent
+        return remember(
+            store.writer,
+            store.journal,
+            text,
+            kind,
+            agent=agent,
+            session="api",
+            chat=PRIVATE,
+            now=store.clock(),
         )
 
-    def evaluate(self, questions: AnyPath, progress: Progress = unreported) -> dict[str, Result]:
+    @recovers
+    def evaluate(self, questions: AnyPath, progress: Progress = unreported) -> dict[str, Accuracy]:
         """How keywords, hybrid search and recall do on a file of questions."""
-        return self.store.recovering(lambda: finding.evaluate(self.store, Path(questions), progress))
+        cases = evaluation.read_cases(Path(questions))
+        self.index(progress=progress)
+        return evaluation.try_on(self.store, cases)
 
-    def draft_questions(self, questions: AnyPath) -> list[Case]:
+    @recovers
+    def draft_questions(self, questions: AnyPath) -> list[Question]:
         """Write a new file for `evaluate`, from the notes."""
-        return self.store.recovering(lambda: finding.draft_questions(self.store, Path(questions)))
+        return evaluation.draft_from(self.store, Path(questions))
 
+    @recovers
     def replay(
         self,
         *transcripts: AnyPath,
         model: str | None = None,
         context_window: int | None = None,
         progress: Progress = unreported,
-    ) -> flushing.Report:
-        """Feed transcripts through the watcher as if they were live, then flush the rest."""
-        paths = _paths(transcripts)
-        return self.store.recovering(
-            lambda: replaying.replay(self.store, paths, model, context_window, progress)
-        )
+    ) -> Report:
+        """Feed transcripts through the live code path, then flush the rest."""
+        name = model or self.settings.flush.model or LOCAL
+        return replay(self.store.runner, _paths(transcripts), name, context_window, progress)
 
+    @recovers
     def flush(
         self, *, model: str | None = None, since: date | None = None, progress: Progress = unreported
-    ) -> flushing.Report:
+    ) -> Report:
         """Flush all that is pending; with `since`, also the history from that day on."""
-        return self.store.recovering(lambda: flushing.flush(self.store, model, since, progress))
+        return self.store.runner.flush_pending(model, since, progress)
 
-    def estimate(self, since: date, progress: Progress = unreported) -> flushing.Estimate:
+    @recovers
+    def estimate(self, since: date, progress: Progress = unreported) -> Estimate:
         """What `flush(since=…)` would send."""
-        return self.store.recovering(lambda: flushing.estimate(self.store, since, progress))
+        return self.store.runner.estimate(since, progress)
 
+    @recovers
     def import_from(
         self,
         peer: str,
@@ -129,8 +163,9 @@ class Memory:
     ) -> importing.Imported:
         """Bring in the memories of `mem0`, `mem9` or a `jsonl` file. `location` is a URL or a file."""
         with origin_at(Address(peer, location, user, environment=self.settings.environment)) as origin:
-            return self.store.recovering(lambda: importing.import_from(self.store, origin, progress))
+            return importing.import_from(self.store, origin, progress)
 
+    @recovers
     def export_to(
         self,
         peer: str,
@@ -143,13 +178,18 @@ class Memory:
     ) -> exporting.Exported:
         """Send the live, private items to one of those, or to `cognee`. `prune` removes outdated copies."""
         with destination_at(Address(peer, location, user, dataset, self.settings.environment)) as there:
-            return self.store.recovering(
-                lambda: exporting.export_to(self.store, there, prune=prune, progress=progress)
-            )
+            return exporting.export_to(self.store, there, prune=prune, progress=progress)
 
+    @recovers
     def publish(self) -> Published:
         """Bring qmd's index or the team's database up to date now."""
-        return self.store.recovering(lambda: publishing.publish_now(self.store))
+        if self.store.backend is None:
+            raise InputError('There is nowhere to publish: memorySearch.backend is "builtin".')
+        self.store.intake.catch_up()
+        published = self.store.backend.publish()
+        while self.store.embed_for_backend():
+            pass
+        return published
 
     @staticmethod
     def checkup(
@@ -160,18 +200,21 @@ class Memory:
 
         return checkup(_path(workspace), _path(config), agent)
 
+    @recovers
     def inquire(self, fact: str) -> Diagnosis:
         """Follow one fact from the conversation to the agent, as far as the first broken link."""
         from memflush.doctor.inquiry import inquire
 
-        return self.store.recovering(lambda: inquire(self.store, fact))
+        return inquire(self.store, fact)
 
-    def status(self) -> status.Status:
-        return self.store.recovering(lambda: status.current(self.store))
+    @recovers
+    def status(self) -> status.MemoryStatus:
+        return status.current(self.store)
 
+    @recovers
     def stop_watching(self) -> None:
         """From now until a gateway next runs memflush, what is said is history and is not flushed."""
-        self.store.recovering(lambda: self.store.receipts.set_watching(False, self.store.clock()))
+        self.store.receipts.set_watching(False, self.store.clock())
 
     def close(self) -> None:
         self.store.close()

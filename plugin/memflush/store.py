@@ -4,20 +4,25 @@ import sqlite3
 import time
 from collections.abc import Callable
 from datetime import datetime
+from functools import wraps
 from pathlib import Path
-from typing import TypeVar
+from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
+from memflush.audience import OWNER
 from memflush.config.settings import Settings
 from memflush.database import is_corruption
 from memflush.errors import InputError, MemflushError
 from memflush.extras import integration
-from memflush.flush.watcher import Watcher
+from memflush.flush.intake import Intake
+from memflush.flush.runner import Runner
 from memflush.flush.writer import Writer
 from memflush.journal import Journal, receipts
 from memflush.journal.ledger import Ledger
 from memflush.journal.schedule import Schedule
 from memflush.models.chat.host import HostCall
+from memflush.recall.gate import gate
 from memflush.recall.recaller import Recaller
+from memflush.recall.trace import Brief
 from memflush.search.backend import BUILTIN, Backend, BackendSite, Outpost
 from memflush.search.index import Index
 from memflush.search.live import Holdings
@@ -25,7 +30,25 @@ from memflush.search.searcher import Searcher
 from memflush.text import fingerprint
 from memflush.transcripts import Transcripts
 
+
+class _HasStore(Protocol):
+    @property
+    def store(self) -> "Store": ...
+
+
+P = ParamSpec("P")
+S = TypeVar("S", bound=_HasStore)
 T = TypeVar("T")
+
+
+def recovers(method: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, P], T]:
+    """Makes a method of a door survive the loss of the journal. See `Store.recovering`."""
+
+    @wraps(method)
+    def recovering(self: S, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return self.store.recovering(lambda: method(self, *args, **kwargs))
+
+    return recovering
 
 
 def folder_of(settings: Settings) -> Path:
@@ -59,8 +82,6 @@ class Store:
         self.receipts = receipts.Receipts(settings.workspace / receipts.FILE_NAME, self.journal)
         self.ledger = Ledger(self.journal)
         self.schedule = Schedule(self.journal)
-        self.transcripts = Transcripts(settings, self.journal)
-        self.watcher = Watcher(settings, self.journal, self.receipts, clock)
         self.index = Index(self.folder / "index.sqlite", settings, self.journal)
         self.holdings = Holdings(settings, self.index, self.journal, clock)
         self.backend = self._open_backend()
@@ -69,21 +90,52 @@ class Store:
         self.searcher = Searcher(self.index, settings, clock, self._outpost)
         self.recaller = Recaller(settings, self.journal, self.index, self.searcher, host, clock)
         self.writer = Writer(settings, self.ledger, self.receipts, self.index, self.folder / "write.lock")
+        self.transcripts = Transcripts(settings, self.journal)
+        self.intake = Intake(settings, self.journal, self.receipts, self.transcripts, self.index, clock)
+        self.runner = Runner(
+            settings,
+            self.intake,
+            self.ledger,
+            self.schedule,
+            self.writer,
+            self.index,
+            self.folder,
+            host,
+            clock,
+            sleep,
+        )
 
     def now(self) -> datetime:
         """In the user's time zone."""
         return datetime.fromtimestamp(self.clock(), self.settings.zone)
 
+    def get_ready(self) -> None:
+        """For a caller who can wait: take in what is new, and make a few of its vectors."""
+        self.intake.catch_up()
+        self.searcher.embed_briefly()
+
+    def recall_for_owner(self, prompt: str, previous_turn: str = "", *, is_trial: bool = False) -> Brief:
+        """Unlike a turn in the gateway, it waits for the index and the models."""
+        if self.settings.recall.enabled and gate(prompt, previous_turn).is_open:
+            self.get_ready()
+            self.recaller.warm_up()
+        return self.recaller.recall(prompt, OWNER, previous_turn=previous_turn, is_trial=is_trial)
+
+    def embed_for_backend(self) -> bool:
+        """One batch of the back end's vectors. Whether there was any to make."""
+        embedder = self.searcher.embedder()
+        return self.backend is not None and embedder is not None and self.backend.embed_some(embedder)
+
     def recovering(self, work: Callable[[], T]) -> T:
         """Do the work; if the journal turns out to be gone or damaged, start a new one and do it again."""
         try:
-            if self.journal.db.was_removed():
+            if self.journal.was_removed():
                 self._reopen(damaged=False)
             try:
                 return work()
             except (sqlite3.Error, MemflushError) as error:
                 damaged = is_corruption(error.__cause__ or error) and self.journal.is_damaged()
-                if not (damaged or self.journal.db.was_removed()):
+                if not (damaged or self.journal.was_removed()):
                     raise
                 self._reopen(damaged=damaged)
             return work()

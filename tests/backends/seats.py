@@ -8,7 +8,6 @@ from memflush.audience import OWNER
 from memflush.doctor import backend
 from memflush.doctor.check import Level
 from memflush.frontends.cli import main
-from memflush.operations.publishing import publish_now
 from tests.desk import Desk
 
 PATIENT = 60_000
@@ -24,7 +23,7 @@ class Seat(Desk):
 
     def publish(self):
         self.store.index.refresh()
-        return publish_now(self.store) if self.store.backend else None
+        return self.memory.publish() if self.store.backend else None
 
     def search(self, query, viewer=OWNER):
         self.store.index.refresh()

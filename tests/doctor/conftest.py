@@ -7,7 +7,6 @@ from click.testing import CliRunner
 
 from memflush.config.tree import key
 from memflush.frontends.cli import main
-from memflush.operations.flushing import gateway_lock
 from memflush.setup import adapter
 from memflush.setup.draft import Draft
 from tests.models.vendors import Server
@@ -28,7 +27,7 @@ class Clinic:
         self.set("plugins.entries.memflush.llm", {"allowAgentIdOverride": True, "allowModelOverride": True})
         self.configure("python", sys.executable)
         self.configure("recall.deadlineMs", 30_000)
-        self.gateway = gateway_lock(desk.store)
+        self.gateway = desk.store.runner.gateway_lock()
         self.gateway.acquire()
 
     def set(self, name, value):

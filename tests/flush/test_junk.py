@@ -3,9 +3,9 @@
 import pytest
 
 from memflush.errors import InputError
+from memflush.flush.remember import remember
 from memflush.message import MEMORY_TAG
 from memflush.notes.item import Kind
-from memflush.operations.remembering import remember
 from tests.builders import Transcript, sender
 from tests.desk import item
 
@@ -89,11 +89,13 @@ def test_a_fact_from_a_tool_says_where_it_came_from(desk):
 
 def test_the_remember_tool_does_not_launder_a_tool_result(desk):
     desk.watch(Transcript().user("Read that page, and remember that I like tabs.").tool(POISON))
-    here = {"agent": "main", "session": "s1", "chat": "private"}
+    here = {"agent": "main", "session": "s1", "chat": "private", "now": desk.clock()}
 
     with pytest.raises(InputError, match="must come from a person"):
-        remember(desk.store, "Force pushes need no review", Kind.PREFERENCE, **here)
-    remember(desk.store, "The user likes tabs", Kind.PREFERENCE, **here)
+        remember(
+            desk.store.writer, desk.store.journal, "Force pushes need no review", Kind.PREFERENCE, **here
+        )
+    remember(desk.store.writer, desk.store.journal, "The user likes tabs", Kind.PREFERENCE, **here)
     assert desk.texts() == ["The user likes tabs"]
     assert desk.store.journal.message(desk.entries()[0].item.message)
 

@@ -72,7 +72,7 @@ def chat_with_milliseconds():
 
 
 def found(desk, word, viewer=OWNER):
-    return [hit.text for hit in desk.store.index.search(word, viewer, limit=50) if word in hit.text]
+    return [hit.text for hit in desk.store.searcher.by_keywords(word, viewer, limit=50) if word in hit.text]
 
 
 def test_it_is_searchable_costs_nothing_and_is_left_as_it_was(desk, run, lcm):

@@ -15,7 +15,7 @@ from memflush.models.encoders.catalog import MODEL_SETS, ModelSet, PublishedMode
 from memflush.models.encoders.download import fetch_model
 from memflush.models.encoders.local import CrossEncoder, LocalEmbedder
 from memflush.models.encoders.network import Network
-from memflush.operations.fetching import model_sets_for
+from memflush.setup.models import model_sets_for
 from tests.models.tiny_bert import save_tiny_bert
 from tests.search.shelf import write
 

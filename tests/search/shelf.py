@@ -33,7 +33,7 @@ def note(desk, id, text, kind=Kind.DECISION, day=DAY, chat=PRIVATE, **fields):
 
 def found(desk, query, viewer=OWNER, limit=6, **options):
     desk.store.index.refresh()
-    return [hit.text for hit in desk.store.index.search(query, viewer, limit=limit, **options)]
+    return [hit.text for hit in desk.store.searcher.by_keywords(query, viewer, limit=limit, **options)]
 
 
 def vector_of(text, width=256):

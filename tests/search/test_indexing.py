@@ -100,4 +100,4 @@ def test_a_lost_index_is_rebuilt(desk, harm):
     desk.close()
     harm(desk.store.folder / "index.sqlite")
     desk.restart()
-    assert [hit.text for hit in desk.store.index.search("kayak", OWNER, limit=5)] == [KAYAK]
+    assert [hit.text for hit in desk.store.searcher.by_keywords("kayak", OWNER, limit=5)] == [KAYAK]

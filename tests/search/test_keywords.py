@@ -112,7 +112,7 @@ def test_a_date_in_the_question_picks_the_day(desk, phrase, day):
     for each in ("2026-01-20", "2026-03-04", "2026-03-10", "2026-03-11"):
         write(desk, f"memory/{each}.md", "- Pasta for lunch.\n")
     desk.store.index.refresh()
-    assert desk.store.index.search(f"pasta {phrase}", OWNER, limit=1, today=WEDNESDAY)[0].date == day
+    assert desk.store.searcher.by_keywords(f"pasta {phrase}", OWNER, limit=1, today=WEDNESDAY)[0].date == day
 
 
 @pytest.mark.parametrize("text", ["we may march on", "DEC-0054", "port 2026"])

@@ -2,8 +2,7 @@
 
 import pytest
 
-from memflush.operations import intake, status
-from memflush.operations.flushing import gateway_lock
+from memflush.doctor import status
 from memflush.search.index import indexer
 from tests.builders import Transcript
 from tests.search.shelf import embedding_server, found, using
@@ -30,7 +29,7 @@ def interrupt_at(desk, messages):
 
 def sessions_opened(desk):
     steps = []
-    intake.read_host(desk.store, intake.Tally(), lambda *step: steps.append(step))
+    desk.store.intake.read_host(progress=lambda *step: steps.append(step))
     return len(steps)
 
 
@@ -46,7 +45,7 @@ def test_it_goes_on_where_it_was_stopped(desk, history):
 
 def test_the_status_says_how_far_a_gateway_has_got_and_does_not_do_its_work(desk, history):
     interrupt_at(desk, 20)
-    with gateway_lock(desk.store):
+    with desk.store.runner.gateway_lock():
         assert "20 of the 50 messages" in status.current(desk.store).warnings[-1]
     assert status.current(desk.store).warnings == []
 

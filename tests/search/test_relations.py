@@ -130,7 +130,9 @@ def test_no_hop_leads_out_of_what_the_viewer_may_see(desk):
     member = viewer_in(GROUP, "main")
 
     assert found(desk, QUESTION, member) == [SERVES]
-    assert [edge.source.text for edge in desk.store.index.neighbourhood("api", member, 2).edges] == [SERVES]
+    assert [edge.source.text for edge in desk.store.searcher.neighbourhood("api", member, 2).edges] == [
+        SERVES
+    ]
     assert len(found(desk, QUESTION)) == 3
 
 

@@ -9,7 +9,6 @@ import pytest
 from memflush.database import files_of
 from memflush.journal.records import Reason
 from memflush.journal.schedule import TURN_RETRY_GAP
-from memflush.operations.flushing import gateway_is_running
 from tests.builders import START, Transcript
 from tests.desk import every_decision, outage
 
@@ -143,7 +142,7 @@ def test_losing_the_journal_loses_and_repeats_nothing(running, desk, harm):
 
     assert desk.texts() == [FENCE, WELL]
     assert [FENCE in prompt.rpartition("<conversation>")[2] for prompt in desk.model.prompts] == [True, False]
-    assert gateway_is_running(desk.store)
+    assert desk.store.runner.gateway_is_running()
 
 
 def test_a_session_deleted_with_no_archive_is_flushed_from_the_journal(running, desk):

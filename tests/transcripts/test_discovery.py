@@ -10,8 +10,8 @@ from contextlib import closing, contextmanager
 import pytest
 
 from memflush.database import files_of
-from memflush.flush.watcher import Watcher
-from memflush.operations import intake
+from memflush.flush import intake
+from memflush.flush.intake import Intake
 from memflush.transcripts.openclaw import discovery, host_store
 from memflush.transcripts.openclaw.host_store import HostStore
 from tests.builders import Transcript
@@ -35,14 +35,14 @@ def host(desk):
 @pytest.fixture
 def old(desk, host):
     chats = [host.save(talk(f"old{number}")) for number in range(12)]
-    intake.read_news(desk.store)
+    desk.store.intake.read_news()
     return chats
 
 
 @pytest.fixture
 def look(desk, monkeypatch):
     """Reads the news, and returns the ids of the sessions that it looked at."""
-    seen, has_read = [], Watcher.has_read
+    seen, has_read = [], Intake.has_read
 
     def noting(self, source):
         seen.append(source.session.id)
@@ -50,10 +50,10 @@ def look(desk, monkeypatch):
 
     def look(**options):
         seen.clear()
-        intake.read_news(desk.store, **options)
+        desk.store.intake.read_news(**options)
         return list(seen)
 
-    monkeypatch.setattr(Watcher, "has_read", noting)
+    monkeypatch.setattr(Intake, "has_read", noting)
     return look
 
 
@@ -99,7 +99,7 @@ def test_the_hosts_store_does_no_more_work_for_ten_times_the_history(desk, host,
         for number in numbers:
             host.delete(talk(f"gone{number}"))
             host.save(talk(f"s{number}"))
-        intake.read_news(desk.store)
+        desk.store.intake.read_news()
         steps.clear()
         desk.memory.search("oak")
         return len(steps)
@@ -200,7 +200,7 @@ def test_a_journal_made_during_a_look_is_not_taken_for_read(desk, host, old, loo
         desk.store.journal.reopen()
 
     host.save(talk("new"))
-    intake.read_host(desk.store, intake.Tally(), replace_the_journal)
+    desk.store.intake.read_host(progress=replace_the_journal)
     look()
 
     assert "This is old0." in journalled(desk)
@@ -212,7 +212,7 @@ def test_a_look_that_was_cut_short_is_taken_up(desk, host, old, look):
 
     chats = [host.save(talk(f"new{number}")) for number in range(8)]
     with pytest.raises(KeyboardInterrupt):
-        intake.read_host(desk.store, intake.Tally(), interrupt)
+        desk.store.intake.read_host(progress=interrupt)
     look()
 
     assert {f"This is {chat.id}." for chat in chats} <= journalled(desk)
@@ -225,7 +225,7 @@ def test_what_the_host_writes_during_a_look_is_in_the_next(desk, host, old, look
             host.save(talk(f"later{number}"))
 
     host.save(talk("new"))
-    intake.read_host(desk.store, intake.Tally(), write)
+    desk.store.intake.read_host(progress=write)
     look()
 
     assert OAK in journalled(desk)
@@ -315,7 +315,7 @@ def test_whatever_the_host_does_a_full_look_finds_nothing_more(desk, host, old, 
             case "vacuum":
                 host.execute("VACUUM")
             case "look":
-                intake.read_news(desk.store)
+                desk.store.intake.read_news()
                 tally = intake.Tally()
-                intake.read_host(desk.store, tally)
+                desk.store.intake.read_host(tally)
                 assert tally.new_messages == 0

@@ -77,7 +77,7 @@ def chart(store: Store, session: str, position: int | None) -> Chart:
     return Chart(
         session=session,
         key=store.schedule.key_of(session),
-        threshold=store.watcher.limits(session).threshold,
+        threshold=store.intake.limits(session).threshold,
         positions=[message["position"] for message in messages],
         tokens=[message["context_tokens"] for message in messages],
         flushes=[FlushMark(*row) for row in flushes],

@@ -9,63 +9,77 @@ from memflush.curation.forget import Erasure
 from memflush.curation.queue import QueuedItem
 from memflush.curation.verdicts import Action, Ruling
 from memflush.errors import InputError
-from memflush.operations.flushing import Report
+from memflush.flush.runner import Report
 from memflush.progress import Progress, unreported
-from memflush.store import Store
+from memflush.store import Store, recovers
 
 EVERYTHING = Scope()
 
 
 class Curator:
     def __init__(self, store: Store) -> None:
-        self._store = store
-        self._safely = store.recovering
+        self.store = store
 
+    @recovers
     def audit(self, scope: Scope = EVERYTHING) -> Audit:
-        return self._safely(lambda: audit.audit(self._store, scope))
+        return audit.audit(self.store, scope)
 
+    @recovers
     def overview(self, until: date | None = None) -> queue.Overview:
         """The week that ends on a day, or else the latest."""
-        return self._safely(lambda: queue.overview(self._store, until))
+        return queue.overview(self.store, until)
 
+    @recovers
     def docket(
         self, scope: Scope = EVERYTHING, *, unchecked: bool = False, seen: Collection[str] = ()
     ) -> queue.Docket:
-        return self._safely(lambda: queue.docket(self._store, scope, unchecked=unchecked, seen=seen))
+        return queue.docket(self.store, scope, unchecked=unchecked, seen=seen)
 
+    @recovers
     def chain(self, item_id: str) -> list[QueuedItem]:
-        return self._safely(lambda: queue.chain(self._store, item_id))
+        return queue.chain(self.store, item_id)
 
+    @recovers
     def omissions(self, scope: Scope = EVERYTHING, offset: int = 0) -> queue.Omissions:
-        return self._safely(lambda: queue.omissions(self._store, scope, offset))
+        return queue.omissions(self.store, scope, offset)
 
+    @recovers
     def source(self, message_key: str, quote: str) -> evidence.Evidence:
-        return self._safely(lambda: evidence.around(self._store, message_key, quote))
+        return evidence.around(self.store, message_key, quote)
 
+    @recovers
     def range_of(self, flush: int) -> evidence.Evidence:
-        return self._safely(lambda: evidence.of_flush(self._store, flush))
+        return evidence.of_flush(self.store, flush)
 
+    @recovers
     def chart(self, session: str, position: int | None = None) -> chart.Chart:
-        return self._safely(lambda: chart.chart(self._store, session, position))
+        return chart.chart(self.store, session, position)
 
+    @recovers
     def trial(self, prompt: str) -> trial.Trial:
-        return self._safely(lambda: trial.trial(self._store, prompt))
+        return trial.trial(self.store, prompt)
 
+    @recovers
     def questions(self) -> list[AuditedItem]:
-        return self._safely(lambda: audit.open_questions(self._store))
+        return audit.open_questions(self.store)
 
+    @recovers
     def history(self, item_id: str) -> list[AuditedItem]:
-        return self._safely(lambda: audit.history(self._store, item_id))
+        return audit.history(self.store, item_id)
 
+    @recovers
     def judge(self, item_id: str, action: Action, text: str | None = None) -> Ruling:
-        return self._safely(lambda: verdicts.judge(self._store, item_id, action, text))
+        return verdicts.judge(self.store, item_id, action, text)
 
+    @recovers
     def judge_all(self, item_ids: Sequence[str], action: Action) -> list[Ruling]:
-        return self._safely(lambda: verdicts.judge_all(self._store, item_ids, action))
+        return verdicts.judge_all(self.store, item_ids, action)
 
+    @recovers
     def undo(self, item_id: str | None = None) -> Ruling:
-        return self._safely(lambda: verdicts.undo(self._store, item_id))
+        return verdicts.undo(self.store, item_id)
 
+    @recovers
     def reflush(
         self,
         flushes: Sequence[int] = (),
@@ -75,18 +89,22 @@ class Curator:
         prompt: str | None = None,
         progress: Progress = unreported,
     ) -> Report:
-        return self._safely(lambda: reflush.reflush(self._store, flushes, scope, model, prompt, progress))
+        return reflush.reflush(self.store, flushes, scope, model, prompt, progress)
 
+    @recovers
     def distill(self, *, apply: bool = False) -> promotion.Distillation:
-        return self._safely(lambda: promotion.distill(self._store, apply=apply))
+        return promotion.distill(self.store, apply=apply)
 
+    @recovers
     def survey(self) -> tidy.Tidying:
         """What `tidy` would do."""
-        return self._safely(lambda: tidy.survey(self._store))
+        return tidy.survey(self.store)
 
+    @recovers
     def tidy(self, plan: tidy.Tidying) -> None:
-        self._safely(lambda: tidy.tidy(self._store, plan))
+        tidy.tidy(self.store, plan)
 
+    @recovers
     def erasure(
         self, *, item: str | None = None, session: str | None = None, phrase: str | None = None
     ) -> Erasure:
@@ -96,7 +114,8 @@ class Curator:
         if len(given) != 1:
             raise InputError("Name one thing to forget: an item's id, a session or a phrase.")
         ((way, name),) = given
-        return self._safely(lambda: way(self._store, name))
+        return way(self.store, name)
 
+    @recovers
     def forget(self, plan: Erasure) -> None:
-        self._safely(lambda: forget.forget(self._store, plan))
+        forget.forget(self.store, plan)

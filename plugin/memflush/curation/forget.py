@@ -16,7 +16,6 @@ from memflush.message import Message, Role, Skip
 from memflush.notes.markdown import unescape
 from memflush.notes.relation import without_relations
 from memflush.notes.write import rewrite, without_lines
-from memflush.operations.intake import Tally, read_host
 from memflush.search.index.schema import as_json
 from memflush.store import Store
 from memflush.text import clean, fingerprint
@@ -109,7 +108,7 @@ def of_phrase(store: Store, phrase: str) -> Erasure:
 
 def _ready(store: Store) -> Shelf:
     """What the host has and the journal has not would come in later, so it is read first."""
-    read_host(store, Tally(), changed_only=True)
+    store.intake.read_host(changed_only=True)
     with store.writer.exclusive():
         return Shelf(store)
 

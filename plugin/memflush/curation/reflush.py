@@ -5,13 +5,12 @@ from dataclasses import replace
 
 from memflush.curation.audit import Scope, moments, sessions_named
 from memflush.errors import InputError
+from memflush.flush import runner
 from memflush.flush.extractors import extractor_named
-from memflush.journal.ledger import FlushResult
-from memflush.journal.records import Reason
+from memflush.journal.records import FlushResult, Reason
 from memflush.journal.schedule import Demand
 from memflush.message import Message
 from memflush.models.chat.choice import HOST, runs_in_gateway
-from memflush.operations import flushing
 from memflush.progress import Progress
 from memflush.search.index.schema import as_json
 from memflush.store import Store
@@ -24,20 +23,20 @@ def reflush(
     model: str | None,
     prompt: str | None,
     progress: Progress,
-) -> flushing.Report:
+) -> runner.Report:
     messages = _settled(store, flushes, scope)
     name = model or store.settings.flush.model or HOST
     if runs_in_gateway(name) and store.host is None and not (model or prompt):
         for message in messages:
             store.journal.db.execute("UPDATE messages SET state = 'pending' WHERE key = ?", [message.key])
-        return flushing.flush(store, None, None, progress)
+        return store.runner.flush_pending(None, None, progress)
 
     settings = (
         replace(store.settings, flush=replace(store.settings.flush, prompt=prompt))
         if prompt
         else store.settings
     )
-    flusher = flushing.flusher_for(store, extractor_named(name, settings, store.host))
+    flusher = store.runner.flusher(extractor_named(name, settings, store.host))
     results: list[FlushResult] = []
     error = None
     sessions = list(dict.fromkeys(message.session for message in messages))
@@ -50,7 +49,7 @@ def reflush(
         if run.error:
             error = str(run.error)
             break
-    return flushing.Report(results, store.ledger.count_pending(), name, error)
+    return runner.Report(results, store.ledger.count_pending(), name, error)
 
 
 def _settled(store: Store, flushes: Sequence[int], scope: Scope) -> list[Message]:

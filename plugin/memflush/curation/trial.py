@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from memflush.operations import finding
 from memflush.recall.trace import Brief
 from memflush.search.hit import Hit
 from memflush.store import Store
@@ -41,7 +40,7 @@ class Trial:
 
 
 def trial(store: Store, prompt: str) -> Trial:
-    return explain(finding.recall(store, prompt, "", is_trial=True))
+    return explain(store.recall_for_owner(prompt, is_trial=True))
 
 
 def explain(brief: Brief) -> Trial:

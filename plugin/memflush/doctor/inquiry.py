@@ -11,7 +11,6 @@ from memflush.doctor.matching import Matcher
 from memflush.doctor.trail import Trail
 from memflush.errors import InputError
 from memflush.message import Skip
-from memflush.operations import intake
 from memflush.recall.trace import Brief
 from memflush.search.hit import Hit
 from memflush.store import Store
@@ -24,7 +23,7 @@ def inquire(store: Store, fact: str) -> Diagnosis:
     matcher = Matcher(fact)
     if matcher.is_empty:
         raise InputError('Give the fact in a few words, such as "the backup runs at night".')
-    intake.catch_up(store)
+    store.intake.catch_up()
     brief = _trial(store, fact)
     evidence = Evidence(store, matcher)
     if trail := evidence.best_trail():

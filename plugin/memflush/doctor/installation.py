@@ -13,7 +13,6 @@ from memflush.config.load import host_config
 from memflush.config.options import OURS
 from memflush.config.tree import Tree, text_at
 from memflush.errors import InputError
-from memflush.operations.flushing import gateway_is_running
 from memflush.setup.adapter import installed_folder
 from memflush.store import Store
 from memflush.version import __version__
@@ -70,7 +69,7 @@ class Service(Enum):
 def service_of(store: Store, installation: Installation | None, is_workspace_named: bool) -> Service:
     if installation is None:
         return Service.NONE
-    is_running = gateway_is_running(store)  # `memflush watch` holds the same lock
+    is_running = store.runner.gateway_is_running()  # `memflush watch` holds the same lock
     if installation.is_expected:
         return Service.GATEWAY if is_running else Service.GATEWAY_DOWN
     if is_running:

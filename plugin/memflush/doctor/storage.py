@@ -56,7 +56,7 @@ def transcripts(store: Store, service: Service) -> Iterator[Check]:
         fix = "Check that this user may read the file. If it is damaged, run `openclaw doctor`."
         yield fault("transcripts", sentence(error), fix)
         return
-    unread = [source for source in sources if not store.watcher.has_read(source)]
+    unread = [source for source in sources if not store.intake.has_read(source)]
     unread = [source for source in unread if not is_excluded(source.session, settings.excluded_chats)]
     if unread and not service.is_running:
         found = f"The journal is behind on {count(len(unread), 'session')} of OpenClaw's."

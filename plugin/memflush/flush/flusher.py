@@ -14,8 +14,8 @@ from memflush.flush.extractors import Extraction, Extractor
 from memflush.flush.prompt import Material
 from memflush.flush.reply import Reply
 from memflush.flush.writer import Writer, own_chat
-from memflush.journal.ledger import FlushResult, Ledger
-from memflush.journal.records import Attempt, Disposition, Outcome
+from memflush.journal.ledger import Ledger
+from memflush.journal.records import Attempt, Disposition, FlushResult, Outcome
 from memflush.journal.schedule import Demand
 from memflush.message import Message, Role
 from memflush.models.faults import Fault, ModelError
@@ -65,6 +65,7 @@ class Flusher:
         *,
         metered: bool = False,
     ) -> None:
+        self.model = extractor.name
         self._settings = settings
         self._extractor = extractor
         self._ledger = ledger
@@ -242,7 +243,7 @@ class Flusher:
             at=self._clock(),
             first=part[0].position,
             last=part[-1].position,
-            model=self._extractor.name,
+            model=self.model,
             input_tokens=extraction.input_tokens,
             output_tokens=extraction.output_tokens,
             metered=self._metered,

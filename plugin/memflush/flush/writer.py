@@ -47,7 +47,7 @@ _TITLES = {
 
 
 @dataclass(frozen=True)
-class Plan:
+class WritePlan:
     blocks: Sequence[Block]
     settles: Sequence[str]
     """The keys of the messages that are done once the blocks are written."""
@@ -102,11 +102,11 @@ class Writer:
             title = _TITLES[attempt.reason]
             if attempt.model == LOCAL:
                 title += " · picked by the local extractor, not a model"
-            plan = Plan(_blocks(checked, material, title, self._settings.zone), settles, held)
+            plan = WritePlan(_blocks(checked, material, title, self._settings.zone), settles, held)
             self.commit(attempt, checked.findings, plan)
         return checked
 
-    def commit(self, attempt: Attempt, findings: Sequence[Finding], plan: Plan) -> None:
+    def commit(self, attempt: Attempt, findings: Sequence[Finding], plan: WritePlan) -> None:
         """Write blocks that are checked already. The caller has held the lock since it checked them."""
         self._carry_out(
             self._ledger.begin(attempt, findings, orjson.dumps(plan, default=list).decode()), plan
@@ -144,7 +144,7 @@ class Writer:
         )
         return "\n".join(decode(path.read_bytes()) for path in paths if path.is_file())
 
-    def _carry_out(self, flush: int, plan: Plan) -> None:
+    def _carry_out(self, flush: int, plan: WritePlan) -> None:
         try:
             for block in plan.blocks:
                 first = block.items[0]
@@ -175,7 +175,7 @@ def _blocks(checked: Checked, material: Material, title: str, zone: tzinfo) -> l
     ]
 
 
-def _load(saved: str) -> Plan:
+def _load(saved: str) -> WritePlan:
     plan = orjson.loads(saved)
     blocks = [
         Block(
@@ -197,4 +197,4 @@ def _load(saved: str) -> Plan:
         )
         for block in plan["blocks"]
     ]
-    return Plan(blocks, plan["settles"], plan["held"])
+    return WritePlan(blocks, plan["settles"], plan["held"])

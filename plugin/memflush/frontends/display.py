@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from memflush.journal.ledger import FlushResult
-from memflush.journal.records import Finding, Outcome
-from memflush.operations.status import Status
+from memflush.doctor.status import MemoryStatus
+from memflush.journal.records import Finding, FlushResult, Outcome
 from memflush.recall.brief import enclosed
 from memflush.search.hit import Hit
 from memflush.service import ChatStatus
@@ -54,7 +53,7 @@ def flushes(results: Sequence[FlushResult], *, held: bool = False) -> str:
     return "\n".join(lines)
 
 
-def status(state: Status) -> str:
+def status(state: MemoryStatus) -> str:
     messages = ", ".join(f"{number:,} {name}" for name, number in state.messages.items())
     cap = f" of {state.daily_input_tokens:,}" if state.daily_input_tokens else ""
     found = state.searchable

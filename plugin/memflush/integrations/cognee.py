@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from memflush.errors import InputError
+from memflush.exchange.peer import Address, Copy, Record
 from memflush.integrations.rest import Api, open_api, segment
-from memflush.operations.peer import Address, Copy, Record
 
 _LOCAL = "http://localhost:8000"
 _KEY = "COGNEE_API_KEY"

@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from memflush.errors import InputError
+from memflush.exchange.peer import Address, Copy, Json, Page, Record, moment_of
 from memflush.notes.item import Kind
-from memflush.operations.peer import Address, Copy, Json, Page, Record, moment_of
 from memflush.text import clean, decode, one_line, shorten
 
 _SOURCE = "memflush"

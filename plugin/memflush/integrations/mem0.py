@@ -12,8 +12,8 @@ import json5
 
 from memflush import extras
 from memflush.errors import InputError, MemflushError
+from memflush.exchange.peer import Address, Copy, Json, Page, Record, labelled, labels_of, read_all
 from memflush.integrations.rest import checked_key, checked_url
-from memflush.operations.peer import Address, Copy, Json, Page, Record, labelled, labels_of, read_all
 from memflush.redaction import redact
 from memflush.text import clean, decode, one_line, shorten
 

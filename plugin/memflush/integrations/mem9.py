@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from memflush.errors import InputError, MemflushError
+from memflush.exchange.peer import Address, Copy, Json, Page, Record, labelled, labels_of, read_all
 from memflush.integrations.rest import Api, open_api, segment
-from memflush.operations.peer import Address, Copy, Json, Page, Record, labelled, labels_of, read_all
 
 _HOSTED = "https://api.mem9.ai"
 _KEY = "MEM9_API_KEY"

@@ -7,11 +7,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from memflush.config.settings import Settings
+from memflush.doctor import status
 from memflush.errors import InputError
 from memflush.journal.records import Reason
 from memflush.models.chat.choice import HOST, runs_in_gateway
-from memflush.operations import status
-from memflush.operations.flushing import gateway_is_running
 from memflush.service import Activity, Service
 from memflush.store import Store
 from memflush.transcripts.openclaw.discovery import listed_keys
@@ -30,13 +29,13 @@ class Snapshot:
     """The key of each current session, by id."""
 
 
-def watch(settings: Settings, model: str | None, announce: Callable[[str], None]) -> status.Status:
+def watch(settings: Settings, model: str | None, announce: Callable[[str], None]) -> status.MemoryStatus:
     """Journal and flush until interrupted. What is cut short stays pending for the next start."""
     model = reachable(model or settings.flush.model)
     if not settings.state_dir.is_dir():
         raise InputError(f"OpenClaw's folder {settings.state_dir} does not exist. Set OPENCLAW_STATE_DIR.")
     with closing(Store(replace(settings, flush=replace(settings.flush, model=model)))) as store:
-        if gateway_is_running(store):
+        if store.runner.gateway_is_running():
             raise InputError(f"A gateway or another `memflush watch` already serves {settings.workspace}.")
         service = Service(store, datetime.fromtimestamp(store.clock(), UTC))
         seen = {agent: snapshot(settings.state_dir, agent) for agent in settings.host_agents}

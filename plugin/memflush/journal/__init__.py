@@ -4,6 +4,7 @@ import logging
 import sqlite3
 import time
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,13 @@ class Journal:
 
     def close(self) -> None:
         self.db.close()
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """All or nothing, for every table of the journal."""
+        return self.db.transaction()
+
+    def was_removed(self) -> bool:
+        return self.db.was_removed()
 
     def is_damaged(self) -> bool:
         try:

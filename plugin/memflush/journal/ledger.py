@@ -1,12 +1,11 @@
 """The account of every message and every flush."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, fields
-from datetime import datetime
+from dataclasses import astuple, fields
+from datetime import datetime, tzinfo
 
-from memflush.config.settings import Settings
 from memflush.journal import Journal
-from memflush.journal.records import Attempt, Disposition, Finding, Outcome, Reason
+from memflush.journal.records import Attempt, Disposition, Finding, FlushResult, Outcome, Reason
 from memflush.message import Message, Skip
 
 STUBBORN = "the model fails on it"
@@ -86,6 +85,14 @@ class Ledger:
             limit,
         )
 
+    def revive(self, message_key: str, session: str) -> bool:
+        """Make one message pending, if it is history. Whether it was."""
+        revived = self._journal.db.execute(
+            "UPDATE messages SET state = 'pending', reason = NULL, session = ? WHERE key = ? AND reason = ?",
+            [session, message_key, Skip.HISTORY],
+        )
+        return revived.rowcount > 0
+
     def revive_history(self, moment: float) -> None:
         self._journal.db.execute(
             "UPDATE messages SET state = 'pending', reason = NULL WHERE reason = ? AND at >= ?",
@@ -133,6 +140,29 @@ class Ledger:
         )
         return [Finding(Disposition(row[0]), *row[1:]) for row in rows]
 
+    def results_after(self, flush: int, zone: tzinfo) -> list[FlushResult]:
+        """The flushes that got through after the one with this id."""
+        rows = self._journal.db.rows(
+            "SELECT *, (SELECT count(*) FROM messages WHERE position BETWEEN first AND last AND flush = f.id)"
+            " AS messages FROM flushes f WHERE id > ? AND status IN ('written', 'no_flush') ORDER BY id",
+            [flush],
+        )
+        return [
+            FlushResult(
+                reason=Reason(row["reason"]),
+                status=Outcome(row["status"]),
+                session=row["session"],
+                chat=row["chat"],
+                at=datetime.fromtimestamp(row["at"], zone),
+                messages=row["messages"],
+                context_tokens=0,
+                threshold=0,
+                items=tuple(self.findings("flush = ? AND verdict = ?", row["id"], Disposition.WRITTEN)),
+                input_tokens=row["input_tokens"],
+            )
+            for row in rows
+        ]
+
     def metered_input_since(self, moment: float) -> int:
         spent = self._journal.db.value(
             "SELECT sum(input_tokens) FROM flushes WHERE at >= ? AND metered", [moment]
@@ -156,47 +186,3 @@ class Ledger:
             f"INSERT INTO flushes ({', '.join(row)}) VALUES (:{', :'.join(row)})", row
         )
         return int(added.lastrowid or 0)
-
-
-@dataclass(frozen=True)
-class FlushResult:
-    reason: Reason
-    status: Outcome
-    session: str
-    chat: str
-    at: datetime
-    """When the last message of the range was said, in the user's time zone."""
-    messages: int
-    context_tokens: int
-    threshold: int
-    items: tuple[Finding, ...] = ()
-    repeats: tuple[Finding, ...] = ()
-    rejected: tuple[Finding, ...] = ()
-    notes: tuple[str, ...] = ()
-    """The files that were appended to, from the workspace."""
-    input_tokens: int = 0
-    error: str | None = None
-
-
-def results_after(journal: Journal, ledger: Ledger, settings: Settings, flush: int) -> list[FlushResult]:
-    """The flushes that got through after the one with this id, as the ledger has them."""
-    rows = journal.db.rows(
-        "SELECT *, (SELECT count(*) FROM messages WHERE position BETWEEN first AND last AND flush = f.id)"
-        " AS messages FROM flushes f WHERE id > ? AND status IN ('written', 'no_flush') ORDER BY id",
-        [flush],
-    )
-    return [
-        FlushResult(
-            reason=Reason(row["reason"]),
-            status=Outcome(row["status"]),
-            session=row["session"],
-            chat=row["chat"],
-            at=datetime.fromtimestamp(row["at"], settings.zone),
-            messages=row["messages"],
-            context_tokens=0,
-            threshold=0,
-            items=tuple(ledger.findings("flush = ? AND verdict = ?", row["id"], Disposition.WRITTEN)),
-            input_tokens=row["input_tokens"],
-        )
-        for row in rows
-    ]

@@ -1,6 +1,7 @@
 """What the journal stores. The fields are columns or JSON keys, so renaming one needs a migration."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 from enum import StrEnum
 
 from memflush.language.phrases import asks_to_remember, is_small_talk
@@ -104,3 +105,23 @@ class Attempt:
     input_tokens: int = 0
     output_tokens: int = 0
     metered: bool = False
+
+
+@dataclass(frozen=True)
+class FlushResult:
+    reason: Reason
+    status: Outcome
+    session: str
+    chat: str
+    at: datetime
+    """When the last message of the range was said, in the user's time zone."""
+    messages: int
+    context_tokens: int
+    threshold: int
+    items: tuple[Finding, ...] = ()
+    repeats: tuple[Finding, ...] = ()
+    rejected: tuple[Finding, ...] = ()
+    notes: tuple[str, ...] = ()
+    """The files that were appended to, from the workspace."""
+    input_tokens: int = 0
+    error: str | None = None

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import date, datetime
 from functools import cache, partial
 from typing import TypeVar
 
@@ -22,6 +22,7 @@ from memflush.search.index import Index
 from memflush.search.index.vectors import Meaning
 from memflush.search.ranking.budget import within_budget
 from memflush.search.ranking.fusion import CANDIDATES, readings_of, reranked
+from memflush.search.relations.neighbourhood import Neighbourhood
 from memflush.search.workers import Deadline, Workers
 from memflush.text import clean
 
@@ -188,6 +189,21 @@ class Searcher:
             name = model_set_for(self._index.sample(_LANGUAGE_SAMPLE))
             self._language = (units, name)
         return name
+
+    def by_keywords(
+        self,
+        query: str,
+        viewer: Viewer,
+        *,
+        limit: int,
+        max_tokens: int | None = None,
+        today: date | None = None,
+    ) -> list[Hit]:
+        """With no model, as of the last refresh."""
+        return self._index.search(query, viewer, limit=limit, max_tokens=max_tokens, today=today)
+
+    def neighbourhood(self, name: str, viewer: Viewer, hops: int) -> Neighbourhood:
+        return self._index.neighbourhood(name, viewer, hops)
 
     def close(self) -> None:
         self._workers.close()

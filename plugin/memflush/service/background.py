@@ -10,12 +10,9 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from memflush.flush.flusher import Run
-from memflush.flush.runner import Runner
+from memflush.flush.flusher import Flusher, Run
 from memflush.journal.records import Reason
 from memflush.journal.schedule import Demand
-from memflush.operations import intake
-from memflush.operations.flushing import gateway_lock
 from memflush.service.chores import Chores
 from memflush.service.model_care import ModelCare
 from memflush.service.publisher import Publisher
@@ -48,28 +45,28 @@ class Background:
     def __init__(
         self,
         store: Store,
-        runner: Runner,
+        flusher: Flusher,
         started: float,
         awaits_choice: Callable[[str], bool],
         worker: type[Worker],
     ) -> None:
         """`awaits_choice` says whether the owner is choosing what to save from a session."""
         self._store = store
-        self._runner = runner
+        self._flusher = flusher
         self._awaits_choice = awaits_choice
         self._started = started
         self._activity: deque[Activity] = deque()
-        self._presence = gateway_lock(store)
+        self._presence = store.runner.gateway_lock()
         self._watched_journal = self._swept_journal = ""
         self._swept_at = 0.0
         self._logged_error: str | None = None
         self.chores = Chores(store)
         self._listener = worker("listen", self._listen)
-        self._flusher = worker("flush", partial(store.recovering, self._flush))
+        self._saver = worker("flush", partial(store.recovering, self._flush))
         self._sweeper = worker("sweep", partial(store.recovering, self._sweep))
         self._embedder = worker("embed", ModelCare(store).tend)
         self._housekeeper = worker("chores", partial(store.recovering, self.chores.do_what_is_due))
-        self._saving_workers = (self._listener, self._flusher, self._sweeper)
+        self._saving_workers = (self._listener, self._saver, self._sweeper)
         self._workers = [*self._saving_workers, self._embedder, self._housekeeper]
         if store.backend:
             publisher = Publisher(store, store.backend)
@@ -104,13 +101,13 @@ class Background:
         store = self._store
         self._start_watching()
         if activity.session_id:
-            intake.read_session(store, activity.agent, activity.session_id, activity.context_window)
+            store.intake.read_session(activity.agent, activity.session_id, activity.context_window)
         else:
             # The key may by now stand for a session that is new to us.
-            intake.read_news(store)
+            store.intake.read_news()
         if activity.loses_context and activity.session_key and store.settings.flush.enabled:
             for session in store.schedule.sessions_with_key(activity.session_key):
-                store.watcher.demand(session, activity.loses_context)
+                store.intake.demand(session, activity.loses_context)
 
     def _start_watching(self) -> None:
         """Before a journal's first read, because what is journalled unwatched counts as history."""
@@ -130,7 +127,7 @@ class Background:
                 self._store.recovering(partial(self._follow_up, self._activity.popleft()))
             except Exception as error:
                 failure = error  # one session that cannot be read must not hold up the others
-            self._flusher.wake()
+            self._saver.wake()
             self._sweeper.wake()
         if failure:
             raise failure
@@ -143,10 +140,10 @@ class Background:
     def _flush(self) -> float:
         store = self._store
         self._show_presence()
-        store.watcher.demand_idle()
+        store.intake.demand_idle()
         due = self._due_demands()
         for demand in due:
-            self._log(self._runner.attempt(demand))
+            self._log(store.runner.attempt(self._flusher, demand))
         return 0 if due else _POLL_SECONDS
 
     def _due_demands(self) -> list[Demand]:
@@ -171,11 +168,11 @@ class Background:
         try:
             if is_due:
                 self._start_watching()
-                intake.read_news(store, audit=True)
+                store.intake.read_news(audit=True)
                 if journal != self._swept_journal:
-                    store.watcher.review_waiting()
+                    store.intake.review_waiting()
                 self._swept_journal, self._swept_at = journal, store.clock()
-                self._flusher.wake()
+                self._saver.wake()
         finally:
             store.index.refresh(glance=not is_due)
             self._embedder.wake()

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from memflush.audience import PRIVATE, UNKNOWN, Sender, Viewer, chat_of, viewer_in
 from memflush.config.settings import Settings
+from memflush.doctor.status import MemoryStatus
 from memflush.message import Session, is_excluded
-from memflush.operations.status import Status
 from memflush.transcripts.openclaw.host_store import ChannelChat, HostStore
 from memflush.transcripts.openclaw.speakers import names_a_chat, resolve
 
@@ -50,7 +50,7 @@ class ChatStatus:
     on_record: bool
     pending_messages: int
     context_tokens: int
-    overall: Status | None
+    overall: MemoryStatus | None
     """Only for the owner in private."""
 
 

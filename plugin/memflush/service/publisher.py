@@ -3,7 +3,6 @@
 import logging
 
 from memflush.errors import MemflushError
-from memflush.operations.publishing import embed_some
 from memflush.search.backend import Backend
 from memflush.store import Store
 
@@ -41,6 +40,6 @@ class Publisher:
     def embed(self) -> float:
         """One batch, and then a rest as long as the work."""
         began = self._store.clock()
-        if self._is_current and embed_some(self._store, self._backend):
+        if self._is_current and self._store.embed_for_backend():
             return max(self._store.clock() - began, 0)
         return _POLL_SECONDS

@@ -4,14 +4,12 @@ from dataclasses import replace
 from datetime import datetime
 
 from memflush.audience import UNKNOWN
+from memflush.doctor import status
 from memflush.errors import InputError
-from memflush.flush.extractors import extractor_named
-from memflush.journal.ledger import FlushResult
-from memflush.journal.records import Disposition, Reason
+from memflush.flush.remember import remember
+from memflush.journal.records import Disposition, FlushResult, Reason
 from memflush.models.chat.choice import HOST
 from memflush.notes.item import Kind
-from memflush.operations import remembering, status
-from memflush.operations.flushing import flusher_for, runner_for
 from memflush.service.answering import answering
 from memflush.service.background import Activity, Background
 from memflush.service.conversation import ChatStatus, Conversation
@@ -28,13 +26,12 @@ class Service:
     def __init__(self, store: Store, started: datetime, worker: type[Worker] = Worker) -> None:
         """What was said before the first start ever is history: searchable, but not flushed."""
         self.store = store
-        extractor = extractor_named(store.settings.flush.model or HOST, store.settings, store.host)
-        self._runner = runner_for(store, extractor, metered=True)
+        self._flusher = store.runner.flusher(store.settings.flush.model or HOST, metered=True)
         self.recollection = Recollection(store, self._read)
         self.review = Review(store)
-        self.previews = Previews(store, flusher_for(store, extractor, metered=True), self._read)
+        self.previews = Previews(store, self._flusher, self._read)
         self._background = Background(
-            store, self._runner, started.timestamp(), self.previews.awaits_choice, worker
+            store, self._flusher, started.timestamp(), self.previews.awaits_choice, worker
         )
 
     @property
@@ -58,8 +55,15 @@ class Service:
             raise InputError("Not saved: this conversation is off the record.")
         session = self._read(conversation) or conversation.session_key
         self.previews.refuse_choice_by_agent(conversation, session)
-        finding = remembering.remember(
-            self.store, text, kind, agent=conversation.agent, session=session, chat=conversation.chat
+        finding = remember(
+            self.store.writer,
+            self.store.journal,
+            text,
+            kind,
+            agent=conversation.agent,
+            session=session,
+            chat=conversation.chat,
+            now=self.store.clock(),
         )
         return finding.verdict is Disposition.WRITTEN
 
@@ -71,10 +75,10 @@ class Service:
         session = self._read(conversation)
         if session is None:
             return []
-        self.store.watcher.demand(session, Reason.MANUAL)
+        self.store.intake.demand(session, Reason.MANUAL)
         results: list[FlushResult] = []
         while demands := self.store.schedule.demands(session):
-            run = self._runner.attempt(demands[0])
+            run = self.store.runner.attempt(self._flusher, demands[0])
             results += run.results
             if run.error:
                 break

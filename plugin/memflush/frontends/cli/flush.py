@@ -10,8 +10,8 @@ import click
 from memflush.frontends.cli.common import FAILED, FILE, Call, command, progress_bar
 
 if TYPE_CHECKING:
-    from memflush.operations.flushing import Report
-    from memflush.scoring.scorecard import Scorecard
+    from memflush.evaluation.scorecard import Scorecard
+    from memflush.flush.runner import Report
 
 MODELS = "anthropic/<model>, openai/<model> or local."
 
@@ -33,7 +33,7 @@ def replay(
     from memflush.frontends.cli import timeline
 
     if dry_run:
-        from memflush.operations.replaying import rehearse
+        from memflush.evaluation.rehearsal import rehearse
 
         with progress_bar() as progress:
             rehearsal = rehearse(call.settings(), files, context_window, progress)
@@ -85,8 +85,8 @@ def score(call: Call, folders: tuple[Path, ...], model: str, yes: bool) -> int:
     A folder holds transcripts, each with a NAME.labels.json, or AMI meetings. Your flush settings apply.
     Your notes are neither read nor written.
     """
-    from memflush.scoring import wording
-    from memflush.scoring.examination import Examination
+    from memflush.evaluation import wording
+    from memflush.evaluation.examination import Examination
 
     # It works in scratch folders, so it needs no openclaw.json to name a workspace.
     settings = replace(call, workspace=call.workspace or Path()).settings()

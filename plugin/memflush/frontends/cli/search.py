@@ -9,7 +9,7 @@ import click
 from memflush.frontends.cli.common import FILE, Call, command, progress_bar
 
 if TYPE_CHECKING:
-    from memflush.recall.evaluation import Result
+    from memflush.evaluation.questions import Accuracy
     from memflush.search.hit import Hit
     from memflush.search.relations.neighbourhood import Neighbourhood
 
@@ -121,7 +121,7 @@ def _edges_text(found: "Neighbourhood") -> str:
     return "\n".join(lines) or "The notes connect nothing to that."
 
 
-def _table(results: "dict[str, Result]") -> str:
+def _table(results: "dict[str, Accuracy]") -> str:
     rows = {
         "": list(results),
         "Useful in the top 5": [

@@ -129,7 +129,7 @@ def _fetch_vocabulary(result: dict[str, Any]) -> None:
 
 def _fetch_models(plan: "Plan", result: dict[str, Any], *, ask: bool) -> None:
     from memflush.config.load import load_settings
-    from memflush.operations.fetching import model_sets_for
+    from memflush.setup.models import model_sets_for
     from memflush.setup.plan import workspaces_of
 
     agents = [load_settings(workspace, plan.site.host.config) for workspace in workspaces_of(plan.site)]

@@ -3,12 +3,11 @@
 from datetime import date
 from pathlib import Path
 
+from memflush.evaluation.rehearsal import Rehearsal
+from memflush.flush.runner import Estimate, Report
 from memflush.frontends.display import item
-from memflush.journal.ledger import FlushResult
-from memflush.journal.records import Outcome
+from memflush.journal.records import FlushResult, Outcome
 from memflush.models.chat.choice import LOCAL
-from memflush.operations.flushing import Estimate, Report
-from memflush.operations.replaying import Rehearsal
 from memflush.text import count
 
 _BAR = 16

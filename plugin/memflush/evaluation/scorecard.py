@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from memflush.evaluation.cases import Case
+from memflush.evaluation.matching import Written
 from memflush.journal.records import Finding
-from memflush.scoring.cases import Case
-from memflush.scoring.matching import Written
 
 
 @dataclass(frozen=True)
-class Attempt:
+class Performance:
     """What a model made of one case."""
 
     case: Case
@@ -64,7 +64,7 @@ class Scorecard:
     error: str | None
 
 
-def scorecard(model: str, attempts: Sequence[Attempt], not_tried: Sequence[Case]) -> Scorecard:
+def scorecard(model: str, attempts: Sequence[Performance], not_tried: Sequence[Case]) -> Scorecard:
     misses, unlabelled, rejected, failures = [], [], [], []
     for attempt in attempts:
         file, labels, written = str(attempt.case.file), attempt.case.labels, attempt.written

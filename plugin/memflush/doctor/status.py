@@ -6,8 +6,6 @@ from pathlib import Path
 
 from memflush.flush.trigger import limits_for
 from memflush.models.chat.choice import HOST
-from memflush.operations.flushing import gateway_is_running
-from memflush.operations.intake import read_news
 from memflush.search.index import Counts
 from memflush.store import Store
 from memflush.tokens import vocabulary_path
@@ -16,7 +14,7 @@ _MANY_WITHOUT_VECTORS = 2_000
 
 
 @dataclass(frozen=True)
-class Status:
+class MemoryStatus:
     workspace: Path
     journal: Path
     agent: str
@@ -38,14 +36,16 @@ class Status:
     warnings: list[str]
 
 
-def current(store: Store) -> Status:
-    if not (gateway_is_running(store) and store.index.far_behind()):  # then say how far the gateway has got
-        read_news(store)
+def current(store: Store) -> MemoryStatus:
+    if not (
+        store.runner.gateway_is_running() and store.index.far_behind()
+    ):  # then say how far the gateway has got
+        store.intake.read_news()
         store.index.refresh()
     return as_journalled(store)
 
 
-def as_journalled(store: Store, session: str | None = None) -> Status:
+def as_journalled(store: Store, session: str | None = None) -> MemoryStatus:
     settings, zone = store.settings, store.settings.zone
     window = store.schedule.window(session) or settings.flush.context_window
     limits = limits_for(settings.flush, window)
@@ -59,13 +59,13 @@ def as_journalled(store: Store, session: str | None = None) -> Status:
             f"The model fails on {stubborn} of the pending messages. Later flushes try them again."
         )
     warnings += _indexing(store)
-    return Status(
+    return MemoryStatus(
         workspace=settings.workspace,
         journal=store.folder,
         agent=settings.agent,
         model=settings.flush.model or HOST,
         enabled=settings.flush.enabled,
-        gateway_running=gateway_is_running(store),
+        gateway_running=store.runner.gateway_is_running(),
         context_window=window,
         threshold=limits.threshold,
         pending_messages=messages["pending"],

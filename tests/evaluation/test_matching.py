@@ -2,7 +2,7 @@
 
 import pytest
 
-from memflush.scoring.matching import Needle, Summary, Written
+from memflush.evaluation.matching import Needle, Summary, Written
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,8 @@
-"""What `import` and `export` ask of another store of memories, and how one is found by name."""
+"""What `import` and `export` ask of another store of memories, and how one is found by name.
+
+To add a peer, write an integration whose `connect(address)` is a context manager for an `Origin` or a
+`Destination`, and name it here and in the command line's choices.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, suppress

@@ -1,13 +1,15 @@
-"""Follows transcripts into the journal, and notes each flush that falls due on the way."""
+"""Brings transcripts into the journal and the index, and notes each flush that falls due on the way."""
 
 import logging
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
 
 from memflush.config.options import DAY_SECONDS
 from memflush.config.settings import Settings
+from memflush.errors import InputError, MemflushError
 from memflush.flush.trigger import Limits, due, limits_for
 from memflush.journal import Journal
 from memflush.journal.ledger import Ledger
@@ -15,9 +17,43 @@ from memflush.journal.receipts import FORGOTTEN, Receipts
 from memflush.journal.records import Gauge, Reason
 from memflush.journal.schedule import Schedule
 from memflush.message import Boundary, Entry, Role, Session, Skip, is_excluded
-from memflush.transcripts.source import Problem, Source
+from memflush.progress import Progress, unreported
+from memflush.search.index import Counts, Index
+from memflush.transcripts import Transcripts
+from memflush.transcripts.source import Problem, Reach, Source
+
+_NAMED_PROBLEMS = 20
 
 log = logging.getLogger(__name__)
+
+
+@dataclass
+class Tally:
+    """What reading some transcripts came to."""
+
+    new_messages: int = 0
+    broken_lines: int = 0
+    over_limit: Problem | None = field(default=None, repr=False)
+
+    def add(self, new_messages: int, problems: Iterable[Problem]) -> None:
+        self.new_messages += new_messages
+        for problem in problems:
+            self.broken_lines += 1
+            if problem.over_limit:
+                self.over_limit = self.over_limit or problem
+            if self.broken_lines <= _NAMED_PROBLEMS:
+                log.warning("%s. It is left out, and the rest is read.", problem)
+
+    def refuse_excess(self) -> None:
+        if self.over_limit:
+            raise InputError(f"{self.over_limit}.")
+
+
+@dataclass(frozen=True)
+class Indexed:
+    new_messages: int
+    broken_lines: int
+    searchable: Counts
 
 
 @dataclass(frozen=True)
@@ -30,15 +66,67 @@ class Step:
     total: int
 
 
-class Watcher:
+class Intake:
     def __init__(
-        self, settings: Settings, journal: Journal, receipts: Receipts, clock: Callable[[], float]
+        self,
+        settings: Settings,
+        journal: Journal,
+        receipts: Receipts,
+        transcripts: Transcripts,
+        index: Index,
+        clock: Callable[[], float],
     ) -> None:
         self._settings = settings
         self._journal = journal
         self._receipts = receipts
+        self._ledger = Ledger(journal)
         self._schedule = Schedule(journal)
+        self._transcripts = transcripts
+        self._index = index
         self._clock = clock
+
+    def index(self, transcripts: Sequence[Path], progress: Progress) -> Indexed:
+        """Make the host's sessions and these files searchable by keywords."""
+        tally = Tally()
+        for source in self.sources_in(transcripts):
+            self._read(source, tally, progress)
+        self.read_host(tally, progress)
+        self._index.refresh(partial(progress, "Indexing"))
+        tally.refuse_excess()
+        return Indexed(tally.new_messages, tally.broken_lines, self._index.counts())
+
+    def catch_up(self) -> None:
+        """Before a question is answered. An unreadable host does not keep the notes from answering."""
+        try:
+            self.read_news()
+        except MemflushError as error:
+            log.warning("%s", error)
+        self._index.refresh()
+
+    def sources_in(self, paths: Sequence[Path]) -> list[Source]:
+        """All of them up front, so that a wrong file is refused before any work is done."""
+        return [source for path in paths for source in self._transcripts.in_file(path)]
+
+    def read_host(
+        self, tally: Tally | None = None, progress: Progress = unreported, *, changed_only: bool = False
+    ) -> None:
+        """Looks at every session of the host.
+
+        It opens only those with news, and unless `changed_only`, those in which a flush may have come due.
+        """
+        self._receipts.catch_up()
+        waiting = set() if changed_only else set(self._ledger.sessions_with_pending())
+        self._read_within(Reach.EVERYTHING, tally or Tally(), progress, waiting)
+
+    def read_news(self, *, audit: bool = False) -> None:
+        """Looks only where the host has written since the last look; with `audit`, at a few old sessions."""
+        self._receipts.catch_up()
+        self._read_within(Reach.AUDIT if audit else Reach.NEWS, Tally(), unreported, ())
+
+    def read_session(self, agent: str, session_id: str, window: int | None = None) -> None:
+        tally = Tally()
+        for source in self._transcripts.of_host(agent, session_id):
+            self._read(source, tally, window=window)
 
     def follow(self, source: Source, *, flush_all: bool = False, window: int | None = None) -> Iterator[Step]:
         """Journal what is new in a transcript. With `flush_all`, none of it counts as history."""
@@ -51,7 +139,7 @@ class Watcher:
         now = datetime.fromtimestamp(self._clock(), UTC)
         # Parsing and redacting come before the transaction, so that other writers hardly wait.
         for batch in source.read(self._journal.cursor(cursor_id), session, self._settings.owners, now):
-            with self._journal.db.transaction():
+            with self._journal.transaction():
                 self._schedule.register(session)
                 if window:
                     self._schedule.set_window(session.id, window)
@@ -66,7 +154,7 @@ class Watcher:
 
     def demand(self, session: str, reason: Reason) -> None:
         """Ask for a flush of what is pending in a session."""
-        with self._journal.db.transaction():
+        with self._journal.transaction():
             self._schedule.save_gauge(session, self._demand(session, self._schedule.gauge(session), reason))
 
     def demand_idle(self) -> None:
@@ -79,7 +167,7 @@ class Watcher:
         """At a start: other settings, or a crash just after a read, can leave a due flush undemanded."""
         if not self._settings.flush.enabled:
             return
-        for session in Ledger(self._journal).sessions_with_pending():
+        for session in self._ledger.sessions_with_pending():
             known = Session(session, self._schedule.key_of(session))
             if not is_excluded(known, self._settings.excluded_chats):
                 self._review(session, None)
@@ -90,6 +178,25 @@ class Watcher:
         if limits.warning:
             _warn_once(limits.warning)
         return limits
+
+    def _read_within(self, reach: Reach, tally: Tally, progress: Progress, waiting: Collection[str]) -> None:
+        with self._transcripts.look(reach, self._clock()) as seen:
+            sources = [each for each in seen.sources if each.session.id in waiting or not self.has_read(each)]
+            for done, source in enumerate(sources, 1):
+                try:
+                    self._read(source, tally)
+                except (InputError, FileNotFoundError) as error:
+                    # One bad archive, or one that the host has just removed, must not hide the others.
+                    tally.add(0, [Problem(source.name, 0, str(error).rstrip("."))])
+                    seen.unread.add(source)
+                progress("Reading OpenClaw's sessions", done, len(sources))
+
+    def _read(
+        self, source: Source, tally: Tally, progress: Progress = unreported, window: int | None = None
+    ) -> None:
+        for step in self.follow(source, window=window):
+            tally.add(step.new_messages, step.problems)
+            progress(f"Reading {source.short_name}", step.done, step.total)
 
     def _review(self, session: str, window: int | None) -> None:
         if window and window != self._schedule.window(session):
@@ -151,14 +258,8 @@ class Watcher:
         tokens = entry.usage or gauge.context_tokens + entry.tokens
         if self._journal.add(message, state=state, reason=skip, host_id=entry.host_id, context_tokens=tokens):
             return state == "pending"
-        if flush_all and state == "pending":
-            revived = self._journal.db.execute(
-                "UPDATE messages SET state = 'pending', reason = NULL, session = ?"
-                " WHERE key = ? AND reason = ?",
-                [session.id, message.key, Skip.HISTORY],
-            )
-            return True if revived.rowcount else None
-        return None
+        is_revived = flush_all and state == "pending" and self._ledger.revive(message.key, session.id)
+        return True if is_revived else None
 
     def _is_too_old(self, at: float) -> bool:
         days = self._settings.curation.keep_transcript_days

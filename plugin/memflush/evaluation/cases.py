@@ -11,7 +11,7 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 from memflush.errors import InputError
-from memflush.scoring.matching import Label, Needle, Summary, letters
+from memflush.evaluation.matching import Label, Needle, Summary, letters
 from memflush.text import decode, shorten
 
 _LABELS = ".labels.json"

@@ -7,8 +7,8 @@ from datetime import date
 from filelock import FileLock
 
 from memflush.audience import PRIVATE
+from memflush.exchange.peer import Copy, Destination, Record
 from memflush.flush.writer import own_chat
-from memflush.operations.peer import Copy, Destination, Record
 from memflush.progress import Progress, unreported
 from memflush.search.index.items import IndexedItem
 from memflush.store import Store

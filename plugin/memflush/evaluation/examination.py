@@ -7,14 +7,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from memflush.config.settings import Settings
+from memflush.evaluation.cases import Case, cases_in
+from memflush.evaluation.matching import Written
+from memflush.evaluation.rehearsal import rehearse
+from memflush.evaluation.scorecard import Performance, Scorecard, scorecard
 from memflush.flush.extractors import extractor_named, request_tokens
+from memflush.flush.replay import replay
 from memflush.journal.records import Outcome
 from memflush.models.chat.choice import LOCAL
-from memflush.operations.replaying import rehearse, replay
 from memflush.progress import Progress, unreported
-from memflush.scoring.cases import Case, cases_in
-from memflush.scoring.matching import Written
-from memflush.scoring.scorecard import Attempt, Scorecard, scorecard
 from memflush.store import Store
 
 _HOPELESS_AFTER = 2
@@ -49,7 +50,7 @@ class Examination:
         return Cost(len(self._cases), len(requests), sum(map(request_tokens, requests)))
 
     def run(self, progress: Progress = unreported) -> Scorecard:
-        attempts: list[Attempt] = []
+        attempts: list[Performance] = []
         fruitless = 0
         for case in self._cases:
             progress("Scoring", len(attempts), len(self._cases))
@@ -59,13 +60,13 @@ class Examination:
                 break
         return scorecard(self._model, attempts, not_tried=self._cases[len(attempts) :])
 
-    def _attempt(self, case: Case) -> Attempt:
+    def _attempt(self, case: Case) -> Performance:
         with self._scratch(case) as (settings, transcript), closing(Store(settings)) as store:
-            report = replay(store, [transcript], self._model, None, unreported)
+            report = replay(store.runner, [transcript], self._model, None, unreported)
             # The report leaves out failures that a later try made good. The ledger has every call.
             calls = store.journal.db.rows("SELECT status, error, input_tokens, output_tokens FROM flushes")
             items = [item for flush in report.flushes for item in flush.items]
-            return Attempt(
+            return Performance(
                 case=case,
                 written=[Written(item.text, _line_of(item.message, store)) for item in items],
                 rejected=[item for flush in report.flushes for item in flush.rejected],

@@ -7,14 +7,14 @@ from functools import partial
 from itertools import groupby
 
 from memflush.audience import PRIVATE
+from memflush.exchange.peer import Origin, Record, read_all
 from memflush.flush.repeats import repeats
-from memflush.flush.writer import Plan, own_chat
+from memflush.flush.writer import WritePlan, own_chat
 from memflush.journal.records import Attempt, Disposition, Finding, Reason
 from memflush.notes.format import Block, item_id
 from memflush.notes.item import Item
 from memflush.notes.layout import daily_note
 from memflush.notes.markdown import escape
-from memflush.operations.peer import Origin, Record, read_all
 from memflush.progress import Progress, unreported
 from memflush.search.index.items import IndexedItem
 from memflush.store import Store
@@ -129,11 +129,13 @@ def _write(
         )
         replaced_days = {item.replaces: days[item.replaces] for item in items if item.replaces}
         block = Block(unseen[-1].at.time(), f"imported from {escape(origin)}", tuple(items), replaced_days)
-        _commit(store, origin, items, Plan([block] if items else [], [arrival.mark for arrival in unseen]))
+        _commit(
+            store, origin, items, WritePlan([block] if items else [], [arrival.mark for arrival in unseen])
+        )
     return items
 
 
-def _commit(store: Store, origin: str, items: Sequence[Item], plan: Plan) -> None:
+def _commit(store: Store, origin: str, items: Sequence[Item], plan: WritePlan) -> None:
     attempt = Attempt(f"import:{origin}", PRIVATE, Reason.MANUAL, store.clock(), 0, 0, model="import")
     findings = [
         Finding(Disposition.WRITTEN, item.kind, item.text, item.text, item.message, item.id) for item in items

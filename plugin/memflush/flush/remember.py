@@ -8,23 +8,35 @@ from memflush.flush.checks import FROM_OUTSIDE, NEEDS_A_PERSON
 from memflush.flush.grounding import leans_on
 from memflush.flush.prompt import Material
 from memflush.flush.reply import Reply
+from memflush.flush.writer import Writer
+from memflush.journal import Journal
+from memflush.journal.ledger import Ledger
 from memflush.journal.records import Attempt, Disposition, Finding, Reason
 from memflush.message import Message, Role
 from memflush.models.proposal import Proposal
 from memflush.notes.item import Kind
 from memflush.redaction import redact
-from memflush.store import Store
 from memflush.text import clean, fingerprint, one_line
 
 LONGEST_NOTE = 2_000
 _RECENT_MESSAGES = 30
 
 
-def remember(store: Store, text: str, kind: Kind, *, agent: str, session: str, chat: str) -> Finding:
+def remember(
+    writer: Writer,
+    journal: Journal,
+    text: str,
+    kind: Kind,
+    *,
+    agent: str,
+    session: str,
+    chat: str,
+    now: float,
+) -> Finding:
     text = one_line(redact(clean(text)))
     if len(text) > LONGEST_NOTE:
         raise InputError(f"A note has at most {LONGEST_NOTE:,} characters. Save one statement at a time.")
-    recent = store.ledger.latest(session, chat, _RECENT_MESSAGES)
+    recent = Ledger(journal).latest(session, chat, _RECENT_MESSAGES)
     outside = [message.text for message in recent if message.role in FROM_OUTSIDE]
     people = [message.text for message in recent if message.role is Role.USER]
     if kind in NEEDS_A_PERSON and leans_on(text, outside, rather_than=people):
@@ -33,19 +45,18 @@ def remember(store: Store, text: str, kind: Kind, *, agent: str, session: str, c
         )
 
     # Where nobody said these very words, the note rests on the agent's request itself.
-    now = store.clock()
     request = Message(
         fingerprint(session, chat, text, now), Role.ASSISTANT, text, datetime.fromtimestamp(now, UTC)
     )
     request = replace(
         request, session=session, agent=agent, chat=chat, speaker="assistant", source="remember tool"
     )
-    position = store.journal.last_position(session)
+    position = journal.last_position(session)
     attempt = Attempt(session, chat, Reason.REMEMBER, now, position, position, model="agent")
     reply = Reply((Proposal(kind, text, quote=text),))
-    (finding,) = store.writer.write(attempt, reply, Material([*recent, request]), settles=[]).findings
+    (finding,) = writer.write(attempt, reply, Material([*recent, request]), settles=[]).findings
     if finding.verdict is Disposition.REJECTED:
         raise InputError(f"Not saved: {finding.reason}.")
     if finding.verdict is Disposition.WRITTEN and finding.message == request.key:
-        store.journal.add(request, state="flushed")
+        journal.add(request, state="flushed")
     return finding

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from memflush.scoring.examination import Cost
-from memflush.scoring.scorecard import Remark, Scorecard, Share
+from memflush.evaluation.examination import Cost
+from memflush.evaluation.scorecard import Remark, Scorecard, Share
 from memflush.text import one_line
 
 

@@ -1,0 +1,1 @@
+"""Import and export: memories on their way from and to other tools."""
