@@ -5,7 +5,7 @@ import json
 from click.testing import CliRunner
 
 from memflush.audience import OWNER
-from memflush.doctor import backend
+from memflush.doctor import storage
 from memflush.doctor.check import Level
 from memflush.frontends.cli import main
 from tests.desk import Desk
@@ -44,7 +44,7 @@ class Seat(Desk):
 
 def doctor_on(seat):
     """The worst that `memflush doctor` finds about the back end."""
-    checks = [vars(check) for check in backend.checks(seat.store)]
+    checks = [vars(check) for check in storage.backend(seat.store)]
     return max(checks, key=lambda check: list(Level).index(check["level"]))
 
 

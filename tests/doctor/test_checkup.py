@@ -8,7 +8,7 @@ import time
 import pytest
 from click.testing import CliRunner
 
-from memflush.doctor import installation
+from memflush.doctor import plugin
 from memflush.frontends.cli import main
 from memflush.models.encoders.catalog import ENGLISH, MODEL_SETS, folder_of
 from memflush.models.encoders.local import LocalEmbedder
@@ -342,7 +342,7 @@ def test_an_interpreter_that_hangs(clinic, tmp_path, monkeypatch):
     python.write_text("#!/bin/sh\nexec sleep 30\n")
     python.chmod(0o755)
     clinic.configure("python", str(python))
-    monkeypatch.setattr(installation, "_START_SECONDS", 0.1)
+    monkeypatch.setattr(plugin, "_START_SECONDS", 0.1)
 
     assert "no answer in 0.1 seconds" in clinic.says("fault", "python")
 
@@ -357,4 +357,4 @@ def test_it_looks_for_the_adapter_where_install_puts_it(tmp_path, monkeypatch, i
     monkeypatch.setattr(shutil, "which", lambda name: name)
 
     folder = tmp_path / ("state" if is_state_named else "elsewhere") / "extensions" / "memflush"
-    assert installation.Installation.at(config).adapter == Site.find(config).installed_adapter == folder
+    assert plugin.Installation.at(config).adapter == Site.find(config).installed_adapter == folder

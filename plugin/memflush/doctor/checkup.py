@@ -10,9 +10,9 @@ from pathlib import Path
 from memflush.config import locations
 from memflush.config.load import load_settings
 from memflush.config.settings import Settings
-from memflush.doctor import backend, flushing, plugin, searching, storage
+from memflush.doctor import flushing, plugin, storage
 from memflush.doctor.check import Check, Diagnosis, advice, fault, ok, sentence
-from memflush.doctor.installation import Installation, service_of
+from memflush.doctor.plugin import Installation, follower_of
 from memflush.errors import InputError, MemflushError
 from memflush.store import Store
 
@@ -61,7 +61,7 @@ def _plugin(installation: Installation | None) -> Iterator[Check]:
 
 
 def _with_store(store: Store, installation: Installation | None, is_workspace_named: bool) -> Iterator[Check]:
-    service = service_of(store, installation, is_workspace_named)
+    service = follower_of(store, installation, is_workspace_named)
     yield from plugin.service(service, installation)
     examinations: dict[str, Callable[[Store], Iterable[Check]]] = {
         "journal": storage.journal,
@@ -71,10 +71,10 @@ def _with_store(store: Store, installation: Installation | None, is_workspace_na
         "work": partial(flushing.work, service=service),
         "daily cap": flushing.daily_cap,
         "review": flushing.review,
-        "index": searching.index,
-        "embedder": searching.embedder,
-        "back end": backend.checks,
-        "recall": searching.recall,
+        "index": storage.index,
+        "embedder": storage.embedder,
+        "back end": storage.backend,
+        "recall": storage.recall,
     }
     for name, examine in examinations.items():
         yield from _guarded(name, partial(examine, store))

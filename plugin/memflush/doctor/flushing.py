@@ -7,7 +7,7 @@ from memflush.config.options import DAILY_CAP
 from memflush.config.settings import Settings
 from memflush.curation.items import Shelf
 from memflush.doctor.check import Check, advice, fault, ok, sentence
-from memflush.doctor.installation import Service
+from memflush.doctor.plugin import Follower
 from memflush.flush.trigger import limits_for
 from memflush.journal.records import Outcome
 from memflush.models.chat import Request
@@ -26,7 +26,7 @@ _PROBE_SECONDS = 20
 _PROBE_OUTPUT_TOKENS = 1_024  # thinking counts too
 
 
-def model(store: Store, service: Service) -> Iterator[Check]:
+def model(store: Store, service: Follower) -> Iterator[Check]:
     name = store.settings.flush.model
     if name == LOCAL:
         found = (
@@ -35,11 +35,11 @@ def model(store: Store, service: Service) -> Iterator[Check]:
         yield advice("model", found, f"Set {_FLUSH}.model to host, anthropic/<model> or openai/<model>.")
     elif name and not runs_in_gateway(name):
         yield _by_request(name, store.settings)
-    elif service in (Service.NONE, Service.BY_HAND):
+    elif service in (Follower.NONE, Follower.BY_HAND):
         yield ok("model", "Not checked: with no gateway, each flush names its own with --model.")
     else:
         # `memflush watch` has the model that its command line named.
-        is_watch = service in (Service.WATCH, Service.WATCH_DOWN)
+        is_watch = service in (Follower.WATCH, Follower.WATCH_DOWN)
         yield _by_ledger(store, "*" if is_watch else f"{HOST}*")
 
 
@@ -59,7 +59,7 @@ def threshold(store: Store) -> Iterator[Check]:
         yield ok("threshold", f"A flush is due at {limits.threshold:,} of {window:,} tokens.")
 
 
-def work(store: Store, service: Service) -> Iterator[Check]:
+def work(store: Store, service: Follower) -> Iterator[Check]:
     pending, trouble = store.ledger.count_pending(), store.schedule.trouble()
     waiting = f"{count(pending, 'message')} pending"
     if stubborn := store.ledger.count_stubborn():

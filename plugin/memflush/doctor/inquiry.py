@@ -1,20 +1,37 @@
 """Why does it not remember? Follows one fact from the conversation to the agent."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from datetime import date
 from functools import partial
 
 from memflush.audience import OWNER, PRIVATE, viewer_in
-from memflush.doctor import keeping, recalling
-from memflush.doctor.check import Check, Diagnosis, Level, advice, fault
-from memflush.doctor.evidence import Evidence
-from memflush.doctor.matching import Matcher
-from memflush.doctor.trail import Trail
+from memflush.config.settings import Settings
+from memflush.curation.audit import AuditedItem
+from memflush.doctor.check import Check, Diagnosis, Level, advice, fault, ok, sentence
+from memflush.doctor.trail import EXCLUDED, Matcher, Tracker, Trail
 from memflush.errors import InputError
+from memflush.journal.ledger import STUBBORN
+from memflush.journal.records import Disposition
 from memflush.message import Skip
-from memflush.recall.trace import Brief
+from memflush.notes.item import Status
+from memflush.recall.gate import Signal
+from memflush.recall.trace import Brief, Trace
 from memflush.search.hit import Hit
+from memflush.search.index.indexer import MAX_NOTE_BYTES
 from memflush.store import Store
-from memflush.text import clean, count, one_line
+from memflush.text import clean, count, one_line, shorten
+
+SAY_AGAIN = 'Tell the agent again, with "remember this", or write it in MEMORY.md.'
+_NOT_STORED: dict[str | None, tuple[str, str]] = {
+    EXCLUDED: (
+        "That chat is never stored: it is incognito, or matches excludeChats.",
+        f"Take its pattern out of excludeChats, for what is said there later. {SAY_AGAIN}",
+    ),
+    Skip.OFF_RECORD: ("That chat was off the record.", f"Send `/memflush on` there. {SAY_AGAIN}"),
+    Skip.FORGOTTEN: ("It was removed with `memflush forget`.", SAY_AGAIN),
+    Skip.EXPIRED: ("No note has it, and the message was older than keepTranscriptDays.", SAY_AGAIN),
+}
 
 
 def inquire(store: Store, fact: str) -> Diagnosis:
@@ -25,7 +42,7 @@ def inquire(store: Store, fact: str) -> Diagnosis:
         raise InputError('Give the fact in a few words, such as "the backup runs at night".')
     store.intake.catch_up()
     brief = _trial(store, fact)
-    evidence = Evidence(store, matcher)
+    evidence = Tracker(store, matcher)
     if trail := evidence.best_trail():
         return Diagnosis.of(_links(store, trail, matcher, brief))
     if trail := _by_meaning(evidence, matcher, brief):
@@ -38,9 +55,9 @@ def inquire(store: Store, fact: str) -> Diagnosis:
 def _links(store: Store, trail: Trail, matcher: Matcher, brief: Brief) -> list[Check]:
     settings = store.settings
     today = store.now().date()
-    *sound, last = keeping.links(trail, today, is_indexed=_is_indexed(store, trail))
+    *sound, last = _links_to_the_notes(trail, today, is_indexed=_is_indexed(store, trail))
     agent = trail.spoken.message.agent if trail.spoken else settings.agent
-    recall = list(recalling.links(brief, partial(_is_it, trail, matcher), agent, settings))
+    recall = list(_links_to_the_agent(brief, partial(_is_it, trail, matcher), agent, settings))
     if last.level is Level.OK:
         return [*sound, last, *recall]
     if recall[-1].level is Level.OK:
@@ -56,7 +73,7 @@ def _trial(store: Store, prompt: str) -> Brief:
     return store.recaller.recall(prompt, viewer_in(PRIVATE, store.settings.agent), is_trial=True)
 
 
-def _by_meaning(evidence: Evidence, matcher: Matcher, brief: Brief) -> Trail | None:
+def _by_meaning(evidence: Tracker, matcher: Matcher, brief: Brief) -> Trail | None:
     """A hit that shares the words, yet left no trail, is only somebody asking the same."""
     hits = (hit for hit in brief.hits if not matcher.find(hit.text))
     return next(map(evidence.trail_of, hits), None)
@@ -89,5 +106,192 @@ def _never_said(store: Store) -> Check:
     found = "No conversation, note or text file of this workspace says anything like it."
     if unreadable:
         found += f" Off the record, forgotten or expired, and so not seen: {count(unreadable, 'message')}."
-    fix = f"Try the words and the language that it was said in, or another --agent. {keeping.SAY_AGAIN}"
+    fix = f"Try the words and the language that it was said in, or another --agent. {SAY_AGAIN}"
     return fault("said", found, fix)
+
+
+def _links_to_the_notes(trail: Trail, today: date, *, is_indexed: bool) -> Iterator[Check]:
+    """In order, up to the first that is broken."""
+    chain = [_said(trail), _stored(trail), _flushed(trail), _accepted(trail), _written(trail, today)]
+    for check in filter(None, [*chain, _in_paths(trail), _indexed(trail, is_indexed)]):
+        yield check
+        if check.level is Level.FAULT:
+            return
+
+
+def quoted(text: str) -> str:
+    return f"“{shorten(one_line(text), 200)}”"
+
+
+def _said(trail: Trail) -> Check | None:
+    spoken = trail.spoken
+    if spoken is None:
+        return None
+    message = spoken.message
+    where = spoken.session_key or message.source
+    chat = "" if message.chat == PRIVATE else f" (chat {message.chat})"
+    words = f": {quoted(trail.passage)}" if trail.passage else "."
+    return ok("said", f"By {message.speaker} on {spoken.day}, in {where}{chat}{words}")
+
+
+def _stored(trail: Trail) -> Check | None:
+    spoken = trail.spoken
+    if spoken is None or not (spoken.message.text or spoken.message.calls):
+        return None  # a note has outlived its message
+    if spoken.reason in _NOT_STORED:
+        return fault("stored", *_NOT_STORED[spoken.reason])
+    return ok("stored", "The journal has the message.")
+
+
+def _flushed(trail: Trail) -> Check | None:
+    spoken = trail.spoken
+    if trail.item or trail.proposal:
+        return ok("flushed", f"By flush {trail.flush}.") if trail.flush else None
+    if spoken is None:
+        return None
+    if spoken.reason == Skip.HISTORY:
+        found = "It is history: memflush was not following the conversation then."
+        return fault("flushed", found, f"Run `memflush flush --since {spoken.day}`.")
+    if spoken.state == "skipped":
+        return fault("flushed", f"Such a message is never flushed or searched: {spoken.reason}.", SAY_AGAIN)
+    if spoken.reason == STUBBORN:
+        fix = "Run `memflush flush --model MODEL` with another model."
+        return fault("flushed", "The model fails on this message, though others get through.", fix)
+    if spoken.state == "pending" and spoken.error:
+        found = sentence(f"It is pending, and the flush fails: {spoken.error}")
+        return fault("flushed", found, "`memflush doctor` says how to mend that. Then run `memflush flush`.")
+    if spoken.state == "pending":
+        return fault("flushed", "It is pending: no flush has reached it yet.", "Run `memflush flush`.")
+    outcome = "judged it NO_FLUSH" if spoken.state == "empty" else "read it, and made no item of it"
+    return fault("flushed", f"The model {outcome}.", _reflush(spoken.flush or f"--day {spoken.day}"))
+
+
+def _accepted(trail: Trail) -> Check | None:
+    proposal = trail.proposal
+    if proposal is None:
+        return ok("accepted", f"As item {trail.item.id}.") if trail.item else None
+    if proposal.verdict is Disposition.REJECTED:
+        found = sentence(f"The item {quoted(proposal.text)} was rejected: {proposal.reason}")
+        return fault("accepted", found, _reflush(trail.flush))
+    if proposal.verdict is Disposition.REPEAT:
+        found = f"The item {quoted(proposal.text)} was left out as a repeat, but no note says it now."
+        return fault("accepted", found, "Write it in MEMORY.md.")
+    return ok("accepted", f"As {quoted(proposal.text)}")
+
+
+def _written(trail: Trail, today: date) -> Check:
+    if trail.item:
+        return _standing(trail.item, today, trail.was_reworded)
+    if trail.place:
+        return ok("written", f"At {trail.place}: {quoted(trail.passage)}")
+    return fault("written", "Its line was deleted from the notes, and no flush brings it back.", SAY_AGAIN)
+
+
+def _standing(item: AuditedItem, today: date, was_reworded: bool) -> Check:
+    place, undo = f"{item.path}:{item.line}", f"Run `memflush undo {item.id}`."
+    if item.status is Status.DROPPED:
+        return fault("written", f"It was dropped, at {place}.", undo)
+    if item.held:
+        return fault("written", f"It is held for review, at {place}.", f"Run `memflush keep {item.id}`.")
+    if was_reworded:
+        found = f"It was edited, and {place} now reads {quoted(item.text)}"
+        return fault("written", found, f"Run `memflush edit {item.id} TEXT`.")
+    if item.successor:
+        found = f"It was {item.status} by item {item.successor}, which is recalled in its place."
+        fix = f"See `memflush expand {item.successor}`. If that is wrong, `memflush drop {item.successor}`."
+        return fault("written", found, fix)
+    if item.status is Status.RESOLVED:
+        return fault("written", f"The question was closed, at {place}.", undo)
+    if item.until and item.until < today:
+        fix = f"If it still holds, delete `until={item.until}` from the comment at {place}."
+        return fault("written", f"It expired after {item.until}.", fix)
+    return ok("written", f"At {place}: {quoted(item.text)}")
+
+
+def _in_paths(trail: Trail) -> Check | None:
+    place = trail.place
+    if place is None:
+        return None
+    if place.is_searched:
+        return ok("in paths", f"{place.path} is searched.")
+    if place.path.lower().endswith("dreams.md") or place.path.startswith("memory/dreaming/"):
+        return fault("in paths", "The files of OpenClaw's dreaming are never searched.", SAY_AGAIN)
+    if not place.path.lower().endswith(".md"):
+        fix = "Give it the ending .md, and put it in memory/ or add it to memorySearch.paths."
+        return fault("in paths", f"{place.path} is not searched: only Markdown is.", fix)
+    fix = f'Add "{place.path}" to memorySearch.paths, or move it into memory/.'
+    return fault("in paths", f"{place.path} is not searched.", fix)
+
+
+def _indexed(trail: Trail, is_indexed: bool) -> Check:
+    if is_indexed:
+        return ok("indexed", "The index has it.")
+    fix = f"Split the file if it is over {MAX_NOTE_BYTES >> 20} MB. Then run `memflush index`."
+    return fault("indexed", f"The index does not have {trail.place}.", fix)
+
+
+def _reflush(scope: object) -> str:
+    return f'Run `memflush reflush {scope} --model MODEL --prompt "Keep …"`, or write it in MEMORY.md.'
+
+
+def _links_to_the_agent(
+    brief: Brief, is_it: Callable[[Hit], bool], agent: str, settings: Settings
+) -> Iterator[Check]:
+    """In order, up to the first that is broken. `agent` is the one to whom it was said."""
+    trace = brief.trace
+    if trace.gate.cue is Signal.OFF:
+        yield fault("gate", "Recall is turned off.", "Set recall.enabled to true.")
+        return
+    if not trace.gate.is_open:
+        fix = 'Name the subject, or refer to the past: "Do you remember …?"'
+        yield fault("gate", f"Such a prompt starts no search: {trace.gate.cue}.", fix)
+        return
+    yield ok("gate", f"Such a prompt starts a search: {trace.gate.cue}.")
+
+    rank = next((at for at, found in enumerate(trace.gathered, 1) if is_it(found.hit)), None)
+    if rank is None:
+        yield _not_gathered(trace, agent, settings)
+        return
+    yield ok("gathered", f"As candidate {rank} of {len(trace.gathered)}.")
+    if any(map(is_it, brief.hits)):
+        yield ok("selected", _with_notices(f"By {trace.judge}, so the agent is given it.", trace))
+    else:
+        yield _not_selected(trace, is_it, settings)
+
+
+def _not_gathered(trace: Trace, agent: str, settings: Settings) -> Check:
+    if agent != settings.agent:
+        found = f"It is in the memory of agent {agent}, which agent {settings.agent} does not see."
+        return fault("gathered", found, "Write it in MEMORY.md, which the agents of a workspace share.")
+    if trace.timed_out and not trace.gathered:
+        return _late("gathered", settings)
+    return fault(
+        "gathered",
+        _with_notices("A search for these words does not find it.", trace),
+        "Ask in words nearer to the note's. `memflush doctor` shows whether search by meaning works.",
+    )
+
+
+def _not_selected(trace: Trace, is_it: Callable[[Hit], bool], settings: Settings) -> Check:
+    verdict = next((verdict for verdict in trace.verdicts if is_it(verdict.found.hit)), None)
+    if verdict and not verdict.passed:
+        return fault(
+            "selected",
+            _with_notices(f"The selector, {trace.judge}, judged it of no use for this prompt.", trace),
+            "Ask more exactly, or set recall.selector to another. `memflush promote ID` puts an item in "
+            "MEMORY.md, which the agent always has.",
+        )
+    # A model that runs out of time fails just before the deadline, or just after it.
+    if verdict is None and (trace.timed_out or trace.milliseconds >= settings.recall.deadline_ms):
+        return _late("selected", settings)
+    fix = "Ask more exactly, or raise recall.maxHits and recall.maxTokens."
+    return fault("selected", _with_notices("Better matches left it no room in the brief.", trace), fix)
+
+
+def _late(link: str, settings: Settings) -> Check:
+    found = f"The deadline of {settings.recall.deadline_ms:g} ms passed first."
+    return fault(link, found, "Raise recall.deadlineMs.")
+
+
+def _with_notices(found: str, trace: Trace) -> str:
+    return " ".join([found, *trace.notices])

@@ -1,25 +1,113 @@
-"""Checks that OpenClaw has the plugin, allows it what it needs, and runs it."""
+"""Checks that OpenClaw has the plugin, allows it and runs it, from its files: `openclaw` starts slowly."""
 
+import os
+import shutil
+import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
 
+from memflush.config.files import read_config
+from memflush.config.load import host_config
 from memflush.config.options import ENTRY, MODEL, OURS
 from memflush.config.tree import Tree, dotted, key, list_at, lookup, text_at
 from memflush.doctor.check import Check, advice, fault, ok
-from memflush.doctor.installation import Installation, Service, version_in
 from memflush.errors import InputError
 from memflush.models.chat.choice import HOST, runs_in_gateway
 from memflush.setup import adapter
+from memflush.setup.adapter import installed_folder
 from memflush.setup.draft import Draft
 from memflush.setup.grants import PLUGIN, PLUGIN_LIST, grant
 from memflush.setup.rescue import rescue
 from memflush.setup.takeover import HOST_FLUSH, hook_is_on
+from memflush.store import Store
 from memflush.version import __version__
+
+_PYTHON = (*OURS, "python")
+_ADAPTERS_DEFAULT = "python3"
+_PRINT_VERSION = "from memflush.version import __version__; print(__version__)"
+_START_SECONDS = 20
 
 _INSTALL = "Run `memflush install`, then `openclaw gateway restart`."
 _TWO_FLUSHES = "OpenClaw's own flush is on too, which costs twice and writes twice."
 _ACCESS = (*ENTRY, "hooks", "allowConversationAccess")
 _OUR_FLUSH = (*OURS, "compaction", "memoryFlush", "enabled")
+
+
+@dataclass(frozen=True)
+class Installation:
+    config: Tree
+    adapter: Path
+    """Where the host keeps the plugin, if it has it."""
+
+    @classmethod
+    def at(cls, config: Path) -> "Installation | None":
+        """None if the config cannot be read."""
+        try:
+            host = host_config(read_config(config, os.environ) if config.exists() else None)
+        except InputError:
+            return None
+        return cls(host.tree, installed_folder(config))
+
+    @property
+    def is_expected(self) -> bool:
+        """Whether `memflush install` has been here. An entry alone may be for `memflush watch`."""
+        return self.adapter.exists() or bool(text_at(self.config, _PYTHON))
+
+    @property
+    def python(self) -> str:
+        return text_at(self.config, _PYTHON) or _ADAPTERS_DEFAULT
+
+
+class Follower(Enum):
+    """What follows the workspace's conversations."""
+
+    GATEWAY = auto()
+    GATEWAY_DOWN = auto()
+    WATCH = auto()
+    WATCH_DOWN = auto()
+    NOT_INSTALLED = auto()
+    BY_HAND = auto()
+    """An agent works here, but the user names the folder and has never had it followed."""
+    NONE = auto()
+    """No agent works here."""
+
+    @property
+    def is_running(self) -> bool:
+        return self in (Follower.GATEWAY, Follower.WATCH)
+
+
+def follower_of(store: Store, installation: Installation | None, is_workspace_named: bool) -> Follower:
+    if installation is None:
+        return Follower.NONE
+    is_running = store.runner.gateway_is_running()  # `memflush watch` holds the same lock
+    if installation.is_expected:
+        return Follower.GATEWAY if is_running else Follower.GATEWAY_DOWN
+    if is_running:
+        return Follower.WATCH
+    store.receipts.catch_up()
+    if store.receipts.was_watching(store.clock()):
+        return Follower.WATCH_DOWN
+    return Follower.BY_HAND if is_workspace_named else Follower.NOT_INSTALLED
+
+
+def version_in(python: str) -> str | None:
+    """The version of memflush that an interpreter imports. Raises `OSError` if it cannot be run."""
+    if shutil.which(python) == sys.executable:
+        return __version__
+    try:
+        done = subprocess.run(
+            [python, "-P", "-c", _PRINT_VERSION],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_START_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise OSError(0, f"no answer in {_START_SECONDS} seconds") from None
+    return (done.returncode == 0 and done.stdout.decode(errors="replace").strip()) or None
 
 
 def checks(installation: Installation) -> Iterator[Check]:
@@ -33,34 +121,34 @@ def checks(installation: Installation) -> Iterator[Check]:
     yield from _host_flush(config)
 
 
-def service(state: Service, installation: Installation | None) -> Iterator[Check]:
+def service(state: Follower, installation: Installation | None) -> Iterator[Check]:
     match state:
-        case Service.GATEWAY:
+        case Follower.GATEWAY:
             yield ok("gateway", "It is running memflush.")
-        case Service.GATEWAY_DOWN:
+        case Follower.GATEWAY_DOWN:
             yield fault(
                 "gateway",
                 "No running gateway has loaded memflush.",
                 "Run `openclaw gateway restart`. If this stays, `/memflush` in a chat says why, "
                 "and so do the lines of `openclaw logs` that start with `memflush:`.",
             )
-        case Service.WATCH:
+        case Follower.WATCH:
             yield ok("gateway", "`memflush watch` is running in place of the plugin.")
-        case Service.WATCH_DOWN:
+        case Follower.WATCH_DOWN:
             yield fault(
                 "gateway",
                 "The plugin is not installed, and `memflush watch` has stopped.",
                 "Run `memflush watch` again, or `memflush install`.",
             )
-        case Service.NOT_INSTALLED | Service.BY_HAND:
-            yield (fault if state is Service.NOT_INSTALLED else advice)(
+        case Follower.NOT_INSTALLED | Follower.BY_HAND:
+            yield (fault if state is Follower.NOT_INSTALLED else advice)(
                 "plugin",
                 "It is not installed, so OpenClaw's conversations are not flushed.",
                 "Run `memflush install`; with an OpenClaw from before 2026.9, `memflush watch`.",
             )
-        case Service.NONE:
+        case Follower.NONE:
             yield ok("plugin", "Not needed: no agent of OpenClaw works in this workspace.")
-    if state is Service.WATCH and installation and _flushes_twice(installation.config):
+    if state is Follower.WATCH and installation and _flushes_twice(installation.config):
         fix = f"Set {dotted(HOST_FLUSH)} to false."
         yield advice("host flush", _TWO_FLUSHES, fix)
 
