@@ -7,8 +7,8 @@ from click.testing import CliRunner
 
 from memflush.config.tree import key
 from memflush.frontends.cli import main
-from memflush.setup import adapter
-from memflush.setup.draft import Draft
+from memflush.setup.openclaw import adapter
+from memflush.setup.openclaw.draft import Draft
 from tests.models.vendors import Server
 
 OURS = "plugins.entries.memflush.config"

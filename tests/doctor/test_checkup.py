@@ -13,7 +13,7 @@ from memflush.frontends.cli import main
 from memflush.models.encoders.catalog import ENGLISH, MODEL_SETS, folder_of
 from memflush.models.encoders.local import LocalEmbedder
 from memflush.search.index.indexer import MAX_NOTE_BYTES
-from memflush.setup.site import Site
+from memflush.setup.openclaw.site import Site
 from tests.builders import Transcript
 from tests.desk import outage
 from tests.models.tiny_bert import save_tiny_bert

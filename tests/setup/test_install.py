@@ -8,9 +8,9 @@ from memflush.config.load import load_settings
 from memflush.config.tree import key, lookup
 from memflush.errors import MemflushError
 from memflush.frontends.cli import setup
-from memflush.setup.apply import apply
-from memflush.setup.plan import plan_install
-from memflush.setup.site import Site
+from memflush.setup.openclaw.apply import apply
+from memflush.setup.openclaw.plan import plan_install
+from memflush.setup.openclaw.site import Site
 from memflush.version import __version__
 
 GUIDE = (Path(__file__).parents[2] / "fixtures/configs/published-guide.json").read_text(encoding="utf-8")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memflush.setup.json5_text import drop, put
+from memflush.setup.openclaw.json5_text import drop, put
 
 names = st.sampled_from(["a", "b", "c-d", "//", 'q"', "ключ"])
 scalars = st.none() | st.booleans() | st.integers(-9, 9) | st.text("ab,}/*\\'\"\n", max_size=4)

@@ -25,7 +25,7 @@ _LOGIN = re.compile(r"(?<=://).*(?=@)|(?<=password=).*")
 
 
 @dataclass(frozen=True)
-class Problem:
+class BadSetting:
     key: Key
     complaint: str
 
@@ -48,7 +48,7 @@ def config_schema() -> Tree:
     return inlined
 
 
-def problems_in(value: object, *, setting: Key, at: Key) -> Iterator[Problem]:
+def problems_in(value: object, *, setting: Key, at: Key) -> Iterator[BadSetting]:
     """What is wrong with a value of the `setting` (or, for `()`, of our entry) that was found `at` a key."""
     from jsonschema import Draft202012Validator
 
@@ -61,10 +61,10 @@ def problems_in(value: object, *, setting: Key, at: Key) -> Iterator[Problem]:
         found: Any = error.instance
         if error.validator == "additionalProperties":
             unknown = [name for name in found if name not in broken["properties"]]
-            yield from (Problem((*where, name), _advice(name, broken)) for name in unknown)
+            yield from (BadSetting((*where, name), _advice(name, broken)) for name in unknown)
         else:
             shown = shorten(_LOGIN.sub("…", json.dumps(found, ensure_ascii=False, default=str)), 60)
-            yield Problem(where, f"is {shown}, but must be {_allowed(broken)}.")
+            yield BadSetting(where, f"is {shown}, but must be {_allowed(broken)}.")
 
 
 def _finite(value: Any) -> Any:

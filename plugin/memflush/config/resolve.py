@@ -8,7 +8,7 @@ from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 from memflush.config.agents import DEFAULTS, agent_id, agents_of, context_window_of, workspace_of
-from memflush.config.check import Problem, problems_in
+from memflush.config.check import BadSetting, problems_in
 from memflush.config.locations import Environment
 from memflush.config.options import MODEL, OPTIONS, OURS, Option, host_keys, our_keys
 from memflush.config.settings import Settings
@@ -71,7 +71,7 @@ def _find(config: Tree, agent: str) -> Iterator[_Found]:
                 break
 
 
-def _problems(config: Tree, found: list[_Found]) -> Iterator[Problem]:
+def _problems(config: Tree, found: list[_Found]) -> Iterator[BadSetting]:
     """All of our entry is checked. Of the host's settings, only the values that we take."""
     if (entry := lookup(config, OURS)) not in (None, {}):
         yield from problems_in(entry, setting=(), at=OURS)

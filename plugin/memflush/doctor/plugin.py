@@ -17,12 +17,12 @@ from memflush.config.tree import Tree, dotted, key, list_at, lookup, text_at
 from memflush.doctor.check import Check, advice, fault, ok
 from memflush.errors import InputError
 from memflush.models.chat.choice import HOST, runs_in_gateway
-from memflush.setup import adapter
-from memflush.setup.adapter import installed_folder
-from memflush.setup.draft import Draft
-from memflush.setup.grants import PLUGIN, PLUGIN_LIST, grant
-from memflush.setup.rescue import rescue
-from memflush.setup.takeover import HOST_FLUSH, hook_is_on
+from memflush.setup.openclaw import adapter
+from memflush.setup.openclaw.adapter import installed_folder
+from memflush.setup.openclaw.draft import Draft
+from memflush.setup.openclaw.grants import PLUGIN, PLUGIN_LIST, grant
+from memflush.setup.openclaw.rescue import rescue
+from memflush.setup.openclaw.takeover import HOST_FLUSH, hook_is_on
 from memflush.store import Store
 from memflush.version import __version__
 

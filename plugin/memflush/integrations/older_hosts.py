@@ -20,7 +20,7 @@ _POLL_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class FileStates:
     """One agent's files at one moment."""
 
     files: frozenset[tuple[Path, int, int]] = frozenset()
@@ -49,7 +49,7 @@ def watch(settings: Settings, model: str | None, announce: Callable[[str], None]
         return store.recovering(lambda: status.as_journalled(store))
 
 
-def _relay_changes(service: Service, seen: dict[str, Snapshot]) -> None:
+def _relay_changes(service: Service, seen: dict[str, FileStates]) -> None:
     while True:
         service.store.sleep(_POLL_SECONDS)
         for agent, before in seen.items():
@@ -72,7 +72,7 @@ def reachable(model: str | None) -> str:
     )
 
 
-def activity_between(before: Snapshot, after: Snapshot, agent: str) -> list[Activity]:
+def activity_between(before: FileStates, after: FileStates, agent: str) -> list[Activity]:
     """These hosts record no reset. After one, the session's key stands for a new id."""
     current = set(after.keys.values())
     reset = {key for session, key in before.keys.items() if key in current and session not in after.keys}
@@ -81,7 +81,7 @@ def activity_between(before: Snapshot, after: Snapshot, agent: str) -> list[Acti
     return [Activity(agent)] if after.files != before.files else []
 
 
-def snapshot(state_dir: Path, agent: str) -> Snapshot:
+def snapshot(state_dir: Path, agent: str) -> FileStates:
     folder = state_dir / "agents" / agent / "sessions"
     database = HostStore.of(state_dir, agent).path
     files = set()
@@ -89,4 +89,4 @@ def snapshot(state_dir: Path, agent: str) -> Snapshot:
         with suppress(OSError):
             if (stat := path.stat()).st_size:
                 files.add((path, stat.st_size, stat.st_mtime_ns))
-    return Snapshot(frozenset(files), listed_keys(folder))
+    return FileStates(frozenset(files), listed_keys(folder))

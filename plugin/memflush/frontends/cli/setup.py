@@ -11,7 +11,7 @@ from memflush.frontends.cli.fetch import fetch_models
 from memflush.models.encoders.catalog import MODEL_SETS
 
 if TYPE_CHECKING:
-    from memflush.setup.plan import Plan
+    from memflush.setup.openclaw.plan import Plan
 
 _RESTART = "Restart the gateway with `openclaw gateway restart`"
 _CHEAP_MODEL = """\
@@ -34,9 +34,9 @@ def install(call: Call, yes: bool, dry_run: bool, no_fetch: bool, keep_hook: boo
     Shows the changes to openclaw.json and asks first. Keeps a backup, and your comments.
     Run it again after upgrading memflush.
     """
-    from memflush.setup.plan import plan_install, uses_agents_model
-    from memflush.setup.site import Site
-    from memflush.setup.takeover import hook_is_on
+    from memflush.setup.openclaw.plan import plan_install, uses_agents_model
+    from memflush.setup.openclaw.site import Site
+    from memflush.setup.openclaw.takeover import hook_is_on
 
     site = Site.find(call.config)
     if hook_is_on(site.files.tree) and not (yes or dry_run or keep_hook) and _can_ask():
@@ -65,8 +65,8 @@ def uninstall(call: Call, yes: bool, dry_run: bool) -> None:
 
     OpenClaw's own flush goes back to what it was. Your settings are kept for the next install.
     """
-    from memflush.setup.plan import plan_uninstall
-    from memflush.setup.site import Site
+    from memflush.setup.openclaw.plan import plan_uninstall
+    from memflush.setup.openclaw.site import Site
 
     plan = plan_uninstall(Site.find(call.config))
     result = _carry_out(call, plan, yes=yes, dry_run=dry_run)
@@ -79,7 +79,7 @@ def uninstall(call: Call, yes: bool, dry_run: bool) -> None:
 
 
 def _carry_out(call: Call, plan: "Plan", *, yes: bool, dry_run: bool) -> dict[str, Any]:
-    from memflush.setup.apply import apply
+    from memflush.setup.openclaw.apply import apply
 
     result: dict[str, Any] = {
         "config": str(plan.site.host.config),
@@ -130,7 +130,7 @@ def _fetch_vocabulary(result: dict[str, Any]) -> None:
 def _fetch_models(plan: "Plan", result: dict[str, Any], *, ask: bool) -> None:
     from memflush.config.load import load_settings
     from memflush.setup.models import model_sets_for
-    from memflush.setup.plan import workspaces_of
+    from memflush.setup.openclaw.plan import workspaces_of
 
     agents = [load_settings(workspace, plan.site.host.config) for workspace in workspaces_of(plan.site)]
     for name in model_sets_for(agents):
@@ -147,7 +147,7 @@ def _fetch_models(plan: "Plan", result: dict[str, Any], *, ask: bool) -> None:
 def _stop_watching(plan: "Plan", result: dict[str, Any]) -> None:
     """So that a later install does not flush what was said in between."""
     from memflush.memory import Memory
-    from memflush.setup.plan import workspaces_of
+    from memflush.setup.openclaw.plan import workspaces_of
 
     for workspace in filter(lambda folder: folder.is_dir(), workspaces_of(plan.site)):
         try:

@@ -12,12 +12,12 @@ from memflush.config.options import ENTRY, MODEL, OURS
 from memflush.config.resolve import resolve
 from memflush.config.tree import Key, dotted, has, leaves, object_at, text_at
 from memflush.config.variables import references
-from memflush.setup import adapter
-from memflush.setup.draft import Draft, Edit
-from memflush.setup.grants import grant, revoke
-from memflush.setup.rescue import rescue, rescue_deleted
-from memflush.setup.site import Site
-from memflush.setup.takeover import Record, hand_back, take_over
+from memflush.setup.openclaw import adapter
+from memflush.setup.openclaw.draft import Draft, Edit
+from memflush.setup.openclaw.grants import grant, revoke
+from memflush.setup.openclaw.rescue import rescue, rescue_deleted
+from memflush.setup.openclaw.site import Site
+from memflush.setup.openclaw.takeover import Handover, hand_back, take_over
 
 _PYTHON = (*OURS, "python")
 _HARMLESS_TEXT = {"python", "model", "backend", "paths", "forceFlushTranscriptBytes", "alsoAllow"}
@@ -27,7 +27,7 @@ _HARMLESS_TEXT = {"python", "model", "backend", "paths", "forceFlushTranscriptBy
 class Plan:
     site: Site
     draft: Draft
-    record: Record
+    record: Handover
     adapter_step: Literal["install", "refresh", "remove"] | None
 
     @property
@@ -79,7 +79,7 @@ def plan_uninstall(site: Site) -> Plan:
         draft.drop(ENTRY, f"Remove memflush's entry.{kept}")
         revoke(draft, adapter.tool_names())
         hand_back(draft, record)
-        record = Record(settings=settings or record.settings)
+        record = Handover(settings=settings or record.settings)
     return Plan(site, draft, record, "remove" if has_adapter else None)
 
 

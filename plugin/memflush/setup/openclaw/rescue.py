@@ -7,7 +7,7 @@ from memflush.config.agents import DEFAULTS
 from memflush.config.check import problems_in
 from memflush.config.options import OURS
 from memflush.config.tree import Key, Tree, dotted, has, key, leaves, lookup, object_at
-from memflush.setup.draft import Draft
+from memflush.setup.openclaw.draft import Draft
 
 _RETIRED = [
     key("compaction.reserveTokensFloor"),

@@ -6,8 +6,8 @@ from typing import Any
 
 from memflush.config.files import ConfigFiles, Part, parse
 from memflush.config.tree import Key, list_at
-from memflush.setup import json5_text
-from memflush.setup.draft import Edit
+from memflush.setup.openclaw import json5_text
+from memflush.setup.openclaw.draft import Edit
 from memflush.text import encoding_of
 
 

@@ -7,7 +7,7 @@ from memflush.config.agents import DEFAULTS
 from memflush.config.options import ENTRY
 from memflush.config.tree import Key, Tree, dotted, key, list_at, lookup, object_at, text_at
 from memflush.errors import InputError
-from memflush.setup.draft import Draft
+from memflush.setup.openclaw.draft import Draft
 
 PLUGIN = ENTRY[-1]
 PLUGIN_LIST = key("plugins.allow")

@@ -11,10 +11,10 @@ import orjson
 
 from memflush.config.files import read_config
 from memflush.errors import MemflushError
-from memflush.setup import adapter
-from memflush.setup.plan import Plan
-from memflush.setup.rewrite import rewritten, with_values_of
-from memflush.setup.site import Site
+from memflush.setup.openclaw import adapter
+from memflush.setup.openclaw.plan import Plan
+from memflush.setup.openclaw.rewrite import rewritten, with_values_of
+from memflush.setup.openclaw.site import Site
 
 
 def apply(plan: Plan) -> Path | None:

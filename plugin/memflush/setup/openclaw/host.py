@@ -12,8 +12,8 @@ from pathlib import Path
 from memflush.config.options import ENTRY
 from memflush.config.tree import Tree
 from memflush.errors import InputError, MemflushError
-from memflush.setup.draft import Draft
-from memflush.setup.grants import PLUGIN, PLUGIN_LIST
+from memflush.setup.openclaw.draft import Draft
+from memflush.setup.openclaw.grants import PLUGIN, PLUGIN_LIST
 from memflush.text import clean
 
 _OLDEST = (2026, 9)

@@ -11,10 +11,10 @@ from memflush.config import locations
 from memflush.config.files import ConfigFiles, parse, read_config, read_text
 from memflush.config.tree import Tree
 from memflush.errors import InputError
-from memflush.setup.adapter import installed_folder
-from memflush.setup.grants import PLUGIN
-from memflush.setup.host import Host
-from memflush.setup.takeover import Record
+from memflush.setup.openclaw.adapter import installed_folder
+from memflush.setup.openclaw.grants import PLUGIN
+from memflush.setup.openclaw.host import Host
+from memflush.setup.openclaw.takeover import Handover
 
 _HOST_BACKUPS = (".bak", ".bak.1", ".bak.2", ".bak.3", ".bak.4")
 
@@ -48,11 +48,11 @@ class Site:
     def record_path(self) -> Path:
         return self.folder / "record.json"
 
-    def record(self) -> Record:
+    def record(self) -> Handover:
         try:
-            return Record(**orjson.loads(self.record_path.read_bytes()))
+            return Handover(**orjson.loads(self.record_path.read_bytes()))
         except (OSError, ValueError, TypeError):
-            return Record()
+            return Handover()
 
     def host_backups(self) -> list[tuple[str, Tree]]:
         """The host's own earlier versions of the config by file name, newest first."""

@@ -10,7 +10,7 @@ import orjson
 from memflush.config import locations
 from memflush.config.check import config_schema
 from memflush.resources import bundled
-from memflush.setup.grants import PLUGIN
+from memflush.setup.openclaw.grants import PLUGIN
 from memflush.version import __version__
 
 _MANIFEST = "openclaw.plugin.json"

@@ -5,7 +5,7 @@ from typing import Any
 
 from memflush.config.options import ENTRY, OURS
 from memflush.config.tree import Key, Tree, dotted, has, key, lookup, object_at
-from memflush.setup.draft import Draft
+from memflush.setup.openclaw.draft import Draft
 
 HOST_FLUSH = key("agents.defaults.compaction.memoryFlush.enabled")
 _ALL_HOOKS = key("hooks.internal.enabled")
@@ -14,7 +14,7 @@ _NAMES = {HOST_FLUSH: "own memory flush", _HOOK: "session-memory hook"}
 
 
 @dataclass(frozen=True)
-class Record:
+class Handover:
     """What install and uninstall leave for each other."""
 
     switches: dict[str, Any] = field(default_factory=dict)
@@ -31,7 +31,7 @@ def hook_is_on(config: Tree) -> bool:
     return has(config, _HOOK[:-1]) and False not in switches
 
 
-def take_over(draft: Draft, before: Tree, record: Record, *, keep_hook: bool) -> Record:
+def take_over(draft: Draft, before: Tree, record: Handover, *, keep_hook: bool) -> Handover:
     """Returns what `hand_back` needs, once all other edits have been made in the draft."""
     switches = dict(record.switches)
     for switch in [HOST_FLUSH] if keep_hook or not hook_is_on(before) else [HOST_FLUSH, _HOOK]:
@@ -48,10 +48,10 @@ def take_over(draft: Draft, before: Tree, record: Record, *, keep_hook: bool) ->
         )
     on_the_way = {edit.key[:length] for edit in draft.edits for length in range(1, len(edit.key) + 1)}
     created = {at for at in on_the_way if not has(before, at) and at[: len(ENTRY)] != ENTRY}
-    return Record(switches, sorted(map(list, created | set(map(tuple, record.created)))))
+    return Handover(switches, sorted(map(list, created | set(map(tuple, record.created)))))
 
 
-def hand_back(draft: Draft, record: Record) -> None:
+def hand_back(draft: Draft, record: Handover) -> None:
     # Without a record, a flush that the user did not want is a smaller harm than none at all.
     for name, was in ({dotted(HOST_FLUSH): None} | record.switches).items():
         switch = key(name)
