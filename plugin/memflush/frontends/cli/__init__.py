@@ -7,10 +7,7 @@ from memflush.frontends.cli import (
     curate,
     doctor,
     exchange,
-    fetch,
     flush,
-    recall,
-    review,
     search,
     serve,
     setup,
@@ -30,6 +27,6 @@ def main() -> None:
     """
 
 
-for module in (audit, curate, doctor, exchange, fetch, flush, recall, review, search, serve, setup, team):
+for module in (audit, curate, doctor, exchange, flush, search, serve, setup, team):
     for command in module.COMMANDS:
         main.add_command(command)

@@ -77,11 +77,11 @@ def reflush(
 
     FLUSH is a number from `memflush audit`.
     """
-    from memflush.frontends.cli import timeline
+    from memflush.frontends.cli import listing
 
     with call.memory() as memory, progress_bar() as progress:
         report = memory.curator.reflush(flushes, scope, model=model, prompt=prompt, progress=progress)
-    return conclude(call, report, timeline.report(report, memory.settings.workspace))
+    return conclude(call, report, listing.report(report, memory.settings.workspace))
 
 
 COMMANDS = [audit, questions, reflush]

@@ -30,7 +30,7 @@ def replay(
 
     With no model given or configured, the built-in `local` extractor picks the items.
     """
-    from memflush.frontends.cli import timeline
+    from memflush.frontends.cli import listing
 
     if dry_run:
         from memflush.evaluation.rehearsal import rehearse
@@ -38,11 +38,11 @@ def replay(
         with progress_bar() as progress:
             rehearsal = rehearse(call.settings(), files, context_window, progress)
         prompts = [{"system": request.system, "prompt": request.prompt} for request in rehearsal.requests]
-        call.show(asdict(rehearsal.report) | {"prompts": prompts}, timeline.rehearsal(rehearsal))
+        call.show(asdict(rehearsal.report) | {"prompts": prompts}, listing.rehearsal(rehearsal))
         return 0
     with call.memory(fills=True) as memory, progress_bar() as progress:
         report = memory.replay(*files, model=model, context_window=context_window, progress=progress)
-    return conclude(call, report, timeline.report(report, memory.settings.workspace))
+    return conclude(call, report, listing.report(report, memory.settings.workspace))
 
 
 @command
@@ -59,20 +59,20 @@ def flush(call: Call, model: str | None, since: datetime | None, yes: bool) -> i
 
     With the host's model, a running gateway does the work and this command waits for it.
     """
-    from memflush.frontends.cli import timeline
+    from memflush.frontends.cli import listing
 
     day = since.date() if since else None
     with call.memory() as memory:
         if day:
             with progress_bar() as progress:
                 estimate = memory.estimate(day, progress)
-            click.echo(timeline.estimate(estimate, day), err=True)
+            click.echo(listing.estimate(estimate, day), err=True)
             if estimate.messages and not call.confirm("Flush them?", yes=yes):
                 call.show({"estimate": estimate, "flushes": []}, "Nothing was flushed.")
                 return 0
         with progress_bar() as progress:
             report = memory.flush(model=model, since=day, progress=progress)
-    return conclude(call, report, timeline.report(report, memory.settings.workspace))
+    return conclude(call, report, listing.report(report, memory.settings.workspace))
 
 
 @command
