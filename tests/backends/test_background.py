@@ -29,7 +29,7 @@ def running(team, embedder):
 
 
 def test_an_outage_is_logged_once_is_no_fault_of_saving_and_is_caught_up(running, team, cluster, caplog):
-    caplog.set_level(logging.INFO, "memflush.service.publisher")
+    caplog.set_level(logging.INFO, "memflush.service.jobs")
     cluster.stop()
     running.hear(Transcript().turn(DECISION), Reason.RESET)
     running.wait(300)

@@ -2,8 +2,10 @@
 
 import pytest
 
-from memflush.audience import Sender
-from memflush.service import Activity, Caller, Service
+from memflush.audience import PRIVATE
+from memflush.service import Service
+from memflush.service.background import Activity
+from memflush.service.conversation import Conversation
 from memflush.service.worker import Worker
 from tests.builders import START
 from tests.desk import Desk
@@ -12,8 +14,8 @@ from tests.desk import Desk
 class Running:
     def __init__(self, desk):
         self.desk = desk
-        self.owner = Caller("main", "agent:main:main", Sender("telegram", "1", True))
-        self.guest = Caller("main", "agent:main:main", Sender("telegram", "2", False))
+        self.owner = Conversation("main", "agent:main:main", None, PRIVATE, is_stored=True)
+        self.guest = Conversation("main", "agent:main:main", None, "telegram.direct.2", is_stored=True)
         self.service = None
         self._workers = []
 

@@ -56,7 +56,7 @@ def test_history_is_searchable_and_never_flushed(running, desk):
     running.wait(HOUR)
 
     assert desk.model.prompts == []
-    assert FENCE in running.service.recollection.search(running.owner, "fence", None).hits[0].text
+    assert FENCE in running.service.search(running.owner, "fence", None).hits[0].text
 
 
 def test_a_turn_that_no_hook_announced_is_found_within_a_minute(running, desk):

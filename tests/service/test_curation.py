@@ -9,7 +9,7 @@ from memflush.errors import InputError
 from memflush.frontends.gateway import commands, tools
 from memflush.journal.records import Reason
 from memflush.notes.item import Kind
-from memflush.service import Activity
+from memflush.service.background import Activity
 from tests.builders import Transcript
 
 FENCE, ROOF = "We decided to tar the fence.", "We decided to slate the roof."
@@ -46,7 +46,10 @@ def test_the_owner_sees_the_open_questions(running):
 
 @pytest.mark.parametrize("arguments", ["last", "questions", "drop k7m2qa", "undo", "preview", "save 1"])
 def test_a_guest_and_the_owner_in_a_group_are_refused(running, arguments):
-    for caller in (running.guest, replace(running.owner, session_key="agent:main:telegram:group:-5")):
+    for caller in (
+        running.guest,
+        replace(running.owner, session_key="agent:main:telegram:group:-5", chat="telegram.group.-5"),
+    ):
         with pytest.raises(InputError, match="Only the owner"):
             send(running, arguments, caller)
 

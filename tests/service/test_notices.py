@@ -2,7 +2,7 @@
 
 from memflush.journal.records import Reason
 from memflush.notes.item import Kind
-from memflush.service import Activity
+from memflush.service.background import Activity
 from tests.builders import Transcript
 from tests.desk import every_decision, outage
 
@@ -55,4 +55,4 @@ def test_an_unknown_host_schema_is_told_and_the_notes_still_answer(running, desk
     running.wait(HOUR)
     assert running.service.take_notice(running.owner) is None
     assert "upgrade memflush" in running.service.status(running.owner).overall.error
-    assert "06:40" in running.service.recollection.search(running.owner, "ferry", None).hits[0].text
+    assert "06:40" in running.service.search(running.owner, "ferry", None).hits[0].text

@@ -27,7 +27,7 @@ def rested(running, desk, monkeypatch):
 
 def brief(running):
     prompt = "What is the observatory gate code?"
-    return running.service.recollection.before_turn(running.owner, prompt, bootstrap_limit=0).brief
+    return running.service.before_turn(running.owner, prompt, bootstrap_limit=0).brief
 
 
 def test_a_turn_leaves_the_old_daily_notes_alone(rested, monkeypatch):
@@ -66,4 +66,4 @@ def test_an_old_note_edited_in_place_is_recalled_within_a_minute(rested, desk):
 
 def test_the_search_tool_sees_such_an_edit_at_once(rested, desk):
     write(desk, OLD, GATE)
-    assert "quince" in rested.service.recollection.search(rested.owner, "gate code", None).hits[0].text
+    assert "quince" in rested.service.search(rested.owner, "gate code", None).hits[0].text

@@ -6,7 +6,7 @@ from memflush.doctor.status import MemoryStatus
 from memflush.journal.records import Finding, FlushResult, Outcome
 from memflush.recall.brief import enclosed
 from memflush.search.hit import Hit
-from memflush.service import ChatStatus
+from memflush.service.conversation import ChatStatus
 from memflush.text import count, one_line
 
 HELD = "held for review, and not recalled until the owner approves"

@@ -11,7 +11,8 @@ from memflush.doctor import status
 from memflush.errors import InputError
 from memflush.journal.records import Reason
 from memflush.models.chat.choice import HOST, runs_in_gateway
-from memflush.service import Activity, Service
+from memflush.service import Service
+from memflush.service.background import Activity
 from memflush.store import Store
 from memflush.transcripts.openclaw.discovery import listed_keys
 from memflush.transcripts.openclaw.host_store import HostStore

@@ -134,6 +134,15 @@ class Ledger:
     def written_from(self, message_key: str) -> list[Finding]:
         return self.findings("message = ? AND verdict = 'written'", message_key)
 
+    def last_written(self, agent: str) -> list[Finding]:
+        """The items of the agent's latest flush that wrote any."""
+        flush = self._journal.db.value(
+            "SELECT max(f.id) FROM flushes f LEFT JOIN sessions s ON s.id = f.session"
+            " WHERE f.status = 'written' AND coalesce(s.agent, ?1) = ?1",
+            [agent],
+        )
+        return self.findings("flush = ? AND verdict = 'written'", flush)
+
     def findings(self, condition: str, *parameters: object) -> list[Finding]:
         rows = self._journal.db.rows(
             f"SELECT {_FINDING_COLUMNS} FROM findings WHERE {condition} ORDER BY rowid", parameters

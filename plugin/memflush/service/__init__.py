@@ -1,7 +1,209 @@
-"""memflush as it runs inside the gateway: in the background, and for whoever is asking."""
+"""`Service`: one workspace as a host's hooks, tools and commands see it, where it matters who is asking."""
 
-from memflush.service.background import Activity
-from memflush.service.conversation import Caller, ChatStatus
-from memflush.service.service import Service
+import logging
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
 
-__all__ = ["Activity", "Caller", "ChatStatus", "Service"]
+from memflush.audience import UNKNOWN
+from memflush.curation.audit import AuditedItem, describe
+from memflush.curation.curator import Curator
+from memflush.curation.items import Shelf
+from memflush.doctor import status
+from memflush.errors import InputError, MemflushError
+from memflush.flush.remember import remember
+from memflush.journal.records import Disposition, FlushResult, Reason
+from memflush.models.chat.choice import HOST
+from memflush.notes.item import Kind
+from memflush.recall.context import Additions, context_for, loaded_by_host
+from memflush.recall.expansion import Expansion
+from memflush.recall.trace import Brief, Trace
+from memflush.search.searcher import Results
+from memflush.service.background import Activity, Background
+from memflush.service.conversation import ChatStatus, Conversation
+from memflush.service.previews import Previews
+from memflush.service.recent import Recent
+from memflush.service.worker import Worker
+from memflush.store import Store, recovers
+
+_TOLD = "owner_was_told"
+_CONVERSATIONS = 100
+_DISCREET_NOTICE = "Search had to do without a model. The owner can see why."
+
+log = logging.getLogger(__name__)
+
+
+class Service:
+    def __init__(self, store: Store, started: datetime, worker: type[Worker] = Worker) -> None:
+        """What was said before the first start ever is history: searchable, but not flushed."""
+        self.store = store
+        self._flusher = store.runner.flusher(store.settings.flush.model or HOST, metered=True)
+        self._curator = Curator(store)
+        self._briefs: Recent[tuple[str, str], Brief] = Recent(_CONVERSATIONS)
+        self.previews = Previews(store, self._flusher, self._read)
+        self._background = Background(
+            store, self._flusher, started.timestamp(), self.previews.awaits_choice, worker
+        )
+
+    @property
+    def holds_for_review(self) -> bool:
+        return self.store.settings.curation.hold_for_review
+
+    def start(self) -> None:
+        self._background.start()
+
+    def stop(self) -> None:
+        self._background.stop()
+
+    def hear(self, activity: Activity) -> None:
+        """Returns at once."""
+        self._background.hear(activity)
+
+    @recovers
+    def before_turn(self, conversation: Conversation, prompt: str, bootstrap_limit: int) -> Additions:
+        """`bootstrap_limit` is how many characters of a file such as MEMORY.md the host loads."""
+        if not conversation.is_stored:
+            return Additions()  # incognito, or mail and webhooks, which anyone can write
+        session = conversation.session_id
+        # A compaction or a reset may have come just before this turn.
+        with suppress(MemflushError):  # the background meets the same fault, and tells the owner
+            session = self._read(conversation)
+        loaded = loaded_by_host(self.store.settings.workspace, prompt, bootstrap_limit)
+        standing, brief = context_for(
+            self.store.recaller, prompt, conversation.viewer, session or conversation.session_key, loaded
+        )
+        self._briefs.put(conversation.place, brief)
+        _log_shortfall(brief.trace)
+        return Additions(standing, brief.text)
+
+    @recovers
+    def last_brief(self, conversation: Conversation) -> Brief | None:
+        brief = self._briefs.get(conversation.place)
+        if brief is None:
+            return None
+        return replace(brief, trace=replace(brief.trace, notices=_for(conversation, brief.trace.notices)))
+
+    @recovers
+    def search(self, conversation: Conversation, query: str, limit: int | None) -> Results:
+        self.store.index.refresh_notes()
+        most = limit or self.store.settings.search.max_results
+        results = self.store.searcher.search(query, conversation.viewer, limit=most)
+        hits = [replace(hit, notice="") for hit in results.hits]
+        return replace(results, hits=hits, notices=_for(conversation, results.notices))
+
+    @recovers
+    def expand(self, conversation: Conversation, reference: str) -> Expansion:
+        return self.store.recaller.expand(reference, conversation.viewer)
+
+    @recovers
+    def remember(self, conversation: Conversation, text: str, kind: Kind) -> bool:
+        """Whether the note is new."""
+        if not self._is_on_record(conversation):
+            raise InputError("Not saved: this conversation is off the record.")
+        session = self._read(conversation) or conversation.session_key
+        self.previews.refuse_choice_by_agent(conversation, session)
+        finding = remember(
+            self.store.writer,
+            self.store.journal,
+            text,
+            kind,
+            agent=conversation.agent,
+            session=session,
+            chat=conversation.chat,
+            now=self.store.clock(),
+        )
+        return finding.verdict is Disposition.WRITTEN
+
+    @recovers
+    def flush(self, conversation: Conversation) -> list[FlushResult]:
+        """One try, at once. Returns the results that the caller may see."""
+        if not conversation.is_stored:
+            raise InputError("Nothing of this conversation is stored, so there is nothing to flush.")
+        session = self._read(conversation)
+        if session is None:
+            return []
+        self.store.intake.demand(session, Reason.MANUAL)
+        results: list[FlushResult] = []
+        while demands := self.store.schedule.demands(session):
+            run = self.store.runner.attempt(self._flusher, demands[0])
+            results += run.results
+            if run.error:
+                break
+        if conversation.is_private:
+            return results
+        return [
+            replace(result, notes=(), error=result.error and "the owner can see why")
+            for result in results
+            if conversation.viewer.sees(result.chat, conversation.agent)
+        ]
+
+    @recovers
+    def status(self, conversation: Conversation) -> ChatStatus:
+        session = self._session_of(conversation) or ""
+        overall = status.as_journalled(self.store, session) if conversation.is_private else None
+        return ChatStatus(
+            on_record=self._is_on_record(conversation),
+            pending_messages=self.store.ledger.count_pending(session, conversation.chat),
+            context_tokens=self.store.schedule.gauge(session).context_tokens,
+            overall=overall and replace(overall, error=self._background.fault() or overall.error),
+        )
+
+    @recovers
+    def set_recording(self, conversation: Conversation, on: bool) -> None:
+        if not conversation.is_stored:
+            raise InputError("Nothing of this conversation is stored, and no command changes that.")
+        if conversation.chat == UNKNOWN:
+            raise InputError("OpenClaw did not say whose chat this is, so nothing was changed.")
+        self.store.receipts.set_recording(conversation.session_key, conversation.chat, on, self.store.clock())
+
+    @recovers
+    def last_flush(self, conversation: Conversation) -> list[AuditedItem]:
+        """The items of the agent's latest flush that wrote any, as they stand now."""
+        conversation.require_owner()
+        shelf, written = Shelf(self.store), self.store.ledger.last_written(conversation.agent)
+        return [describe(self.store, shelf, placed) for each in written if (placed := shelf.lookup(each.id))]
+
+    def curator_for(self, conversation: Conversation) -> Curator:
+        conversation.require_owner()
+        return self._curator
+
+    @recovers
+    def take_notice(self, conversation: Conversation) -> str | None:
+        """A lasting failure or a proposal, the first time that the owner is there in private to hear it."""
+        failure = self._take_failure(conversation)
+        return failure or (self._background.chores.take_notice() if conversation.is_private else None)
+
+    def _take_failure(self, conversation: Conversation) -> str | None:
+        journal, trouble = self.store.journal, self.store.schedule.trouble()
+        fault = self._background.fault() or (trouble.error if trouble and trouble.lasting else None)
+        was_told = journal.recall(_TOLD)
+        if was_told and not (fault or trouble):
+            journal.note(_TOLD, None)
+        if was_told or not (fault and conversation.is_private):
+            return None
+        journal.note(_TOLD, self.store.clock())
+        return f"memflush cannot save notes: {fault.rstrip('.')}. The messages stay pending; see /memflush."
+
+    def _read(self, conversation: Conversation) -> str | None:
+        """Journal the conversation up to now. Returns the id of its session."""
+        self._background.read(Activity(conversation.agent, conversation.session_id))
+        return self._session_of(conversation)
+
+    def _session_of(self, conversation: Conversation) -> str | None:
+        return conversation.session_id or self.store.schedule.session_with_key(conversation.session_key)
+
+    def _is_on_record(self, conversation: Conversation) -> bool:
+        key, chat = conversation.session_key, conversation.chat
+        return conversation.is_stored and self.store.receipts.was_recording(key, chat, self.store.clock())
+
+
+def _for(conversation: Conversation, notices: list[str]) -> list[str]:
+    """A notice can name the owner's folders and servers."""
+    return [_DISCREET_NOTICE] if notices and not conversation.is_private else notices
+
+
+def _log_shortfall(trace: Trace) -> None:
+    if trace.timed_out:
+        log.warning("a recall was cut short at recall.deadlineMs")
+    for notice in trace.notices:
+        log.warning("a recall fell short. %s", notice)

@@ -13,9 +13,7 @@ from filelock import Timeout
 from memflush.flush.flusher import Flusher, Run
 from memflush.journal.records import Reason
 from memflush.journal.schedule import Demand
-from memflush.service.chores import Chores
-from memflush.service.model_care import ModelCare
-from memflush.service.publisher import Publisher
+from memflush.service.jobs import Chores, ModelCare, Publisher
 from memflush.service.worker import Worker
 from memflush.store import Store
 from memflush.text import count

@@ -10,10 +10,9 @@ from memflush.errors import InputError
 from memflush.flush.flusher import Flusher
 from memflush.journal.records import Finding
 from memflush.search.workers import Workers
-from memflush.service.answering import answering, answering_the_owner
 from memflush.service.conversation import Conversation
 from memflush.service.recent import Recent
-from memflush.store import Store
+from memflush.store import Store, recovers
 
 _PATIENCE_SECONDS = 15
 """The adapter waits a little longer than this for an answer."""
@@ -43,14 +42,15 @@ class Previews:
         self._turns: Recent[str, str] = Recent(_SESSIONS)
         """By session key, the last turn that the owner began there."""
 
-    @answering
+    @recovers
     def begin_turn(self, conversation: Conversation, turn: str) -> None:
         if conversation.is_private:
             self._turns.put(conversation.session_key, turn)
 
-    @answering_the_owner
+    @recovers
     def show(self, conversation: Conversation, *, by_agent: bool) -> list[Finding] | None:
         """What a flush would save. None while the model still reads, and then the next call has it."""
+        conversation.require_owner()
         session = self._catch_up(conversation) if conversation.is_stored else None
         if session is None:
             return []
@@ -69,8 +69,9 @@ class Previews:
         offer.shown_in_turn = self._turns.get(conversation.session_key)
         return offer.making.result().findings
 
-    @answering_the_owner
+    @recovers
     def save(self, conversation: Conversation, numbers: Collection[int], *, by_agent: bool) -> list[Finding]:
+        conversation.require_owner()
         session = self._catch_up(conversation) or ""
         offer = self._open.get(session)
         if offer is None or not offer.was_shown:

@@ -1,17 +1,32 @@
 """Who is asking, and for which agent, from the little that the host says."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
 
-from memflush.audience import Sender
+from memflush.audience import UNKNOWN, Sender, chat_of
 from memflush.config.agents import agent_id
+from memflush.config.settings import Settings
 from memflush.frontends.gateway.rpc import Json
+from memflush.message import Session, is_excluded
+from memflush.service.conversation import Conversation
 from memflush.service.recent import Recent
-from memflush.transcripts.openclaw.speakers import names_a_chat
+from memflush.transcripts.openclaw.host_store import ChannelChat, HostStore
+from memflush.transcripts.openclaw.speakers import names_a_chat, resolve
 
 _OWNER_SCOPE = "operator.admin"
 _LOCAL_CHANNELS = (None, "webchat")
 _SENDERS = 1_000
 _DEFAULT_BOOTSTRAP_LIMIT = 20_000
+
+
+@dataclass(frozen=True)
+class Caller:
+    agent: str
+    session_key: str
+    sender: Sender
+    session_id: str | None = None
+    address: str | None = None
+    """Of the chat on its channel, or "" if the host did not say. None unless it may be a merged group."""
 
 
 def agent_of(origin: Json, default: str) -> str:
@@ -92,3 +107,34 @@ def _is_local(caller: Json) -> bool:
 def _identity(caller: Json) -> tuple[object, ...]:
     """The id of a local client names its program, which several people can use."""
     return caller.get("channel"), caller.get("senderId"), _is_local(caller) and caller.get("sessionKey")
+
+
+def conversation_of(caller: Caller, settings: Settings) -> Conversation:
+    sender = resolve(caller.sender, caller.session_key, settings.owners)
+    if caller.address is None or names_a_chat(caller.session_key):
+        chat = chat_of(caller.session_key, sender)
+    else:
+        host = HostStore.of(settings.state_dir, caller.agent)
+        chat = _chat_at(caller.address, sender, host.chats() if host.path.exists() else [])
+    excluded = is_excluded(Session("", caller.session_key), settings.excluded_chats, chat)
+    return Conversation(caller.agent, caller.session_key, caller.session_id, chat, is_stored=not excluded)
+
+
+def _chat_at(address: str, sender: Sender, known: Sequence[ChannelChat]) -> str:
+    """In a session that groups share with direct chats, a chat is direct only if something shows it."""
+    if _is_of(address, sender.id):
+        return chat_of("", sender)
+    matches = [
+        chat
+        for chat in known
+        if chat.channel == sender.channel and (address == chat.address or _is_of(address, chat.peer))
+    ]
+    # As such a session changes hands, the host lists a chat under both kinds. The group then wins.
+    if group_key := next((chat.group_key for chat in matches if chat.group_key), None):
+        return chat_of(group_key, sender)
+    return chat_of("", sender) if matches else UNKNOWN
+
+
+def _is_of(address: str, peer: str | None) -> bool:
+    """Channels put their own prefixes before an id, as in `telegram:group:-100`."""
+    return bool(peer) and f":{address}".endswith(f":{peer}")

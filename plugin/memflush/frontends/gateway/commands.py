@@ -1,4 +1,4 @@
-"""The slash commands."""
+"""The slash commands. The adapter passes arguments through, so a new subcommand is one entry here."""
 
 import logging
 import re
@@ -6,10 +6,12 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
+from memflush.curation.verdicts import Action
 from memflush.errors import InputError
 from memflush.frontends import display
 from memflush.frontends.gateway import replies
-from memflush.service import Caller, Service
+from memflush.service import Service
+from memflush.service.conversation import Conversation
 
 _PATIENCE_SECONDS = 3
 _USAGE = (
@@ -26,17 +28,17 @@ log = logging.getLogger(__name__)
 _flushes = ThreadPoolExecutor(4, "flush-command")
 
 
-def run(service: Service, caller: Caller, name: str, arguments: str) -> str:
+def run(service: Service, conversation: Conversation, name: str, arguments: str) -> str:
     """The reply to `/<name> <arguments>`."""
     line = " ".join([name, *arguments.lower().replace(",", " ").split()])
     for pattern, command in _COMMANDS.items():
         if match := re.fullmatch(pattern, line):
-            return command(service, caller, *match.groups())
+            return command(service, conversation, *match.groups())
     raise InputError(_USAGE)
 
 
-def _flush(service: Service, caller: Caller) -> str:
-    flushing = _flushes.submit(service.flush, caller)
+def _flush(service: Service, conversation: Conversation) -> str:
+    flushing = _flushes.submit(service.flush, conversation)
     if wait([flushing], _PATIENCE_SECONDS).done:
         return display.flushes(flushing.result(), held=service.holds_for_review)
     flushing.add_done_callback(_log_failure)
@@ -48,50 +50,50 @@ def _log_failure(flushing: Future[Any]) -> None:
         log.error("/flush failed: %s", error)
 
 
-def _status(service: Service, caller: Caller) -> str:
-    return display.chat_status(service.status(caller))
+def _status(service: Service, conversation: Conversation) -> str:
+    return display.chat_status(service.status(conversation))
 
 
-def _off(service: Service, caller: Caller) -> str:
-    service.set_recording(caller, False)
+def _off(service: Service, conversation: Conversation) -> str:
+    service.set_recording(conversation, False)
     return "This conversation is off the record until /memflush on. OpenClaw still keeps its own transcript."
 
 
-def _on(service: Service, caller: Caller) -> str:
-    service.set_recording(caller, True)
+def _on(service: Service, conversation: Conversation) -> str:
+    service.set_recording(conversation, True)
     return "This conversation is on the record from here on."
 
 
-def _why(service: Service, caller: Caller) -> str:
-    return replies.why(service.recollection.last_brief(caller))
+def _why(service: Service, conversation: Conversation) -> str:
+    return replies.why(service.last_brief(conversation))
 
 
-def _last(service: Service, caller: Caller) -> str:
-    return replies.last_flush(service.review.last_flush(caller))
+def _last(service: Service, conversation: Conversation) -> str:
+    return replies.last_flush(service.last_flush(conversation))
 
 
-def _questions(service: Service, caller: Caller) -> str:
-    return replies.questions(service.review.questions(caller))
+def _questions(service: Service, conversation: Conversation) -> str:
+    return replies.questions(service.curator_for(conversation).questions())
 
 
-def _drop(service: Service, caller: Caller, item_id: str) -> str:
-    return replies.dropped(service.review.drop(caller, item_id))
+def _drop(service: Service, conversation: Conversation, item_id: str) -> str:
+    return replies.dropped(service.curator_for(conversation).judge(item_id, Action.DROP))
 
 
-def _undo(service: Service, caller: Caller, item_id: str | None) -> str:
-    return replies.undone(service.review.undo(caller, item_id))
+def _undo(service: Service, conversation: Conversation, item_id: str | None) -> str:
+    return replies.undone(service.curator_for(conversation).undo(item_id))
 
 
-def _preview(service: Service, caller: Caller) -> str:
-    findings = service.previews.show(caller, by_agent=False)
+def _preview(service: Service, conversation: Conversation) -> str:
+    findings = service.previews.show(conversation, by_agent=False)
     if findings is None:
         return "The conversation is still being read. Send /memflush preview again in a moment."
     return replies.preview_for_owner(findings) if findings else replies.NOTHING_TO_PREVIEW
 
 
-def _save(service: Service, caller: Caller, numbers: str | None) -> str:
+def _save(service: Service, conversation: Conversation, numbers: str | None) -> str:
     chosen = {int(number) for number in (numbers or "").split()}
-    return replies.chosen(service.previews.save(caller, chosen, by_agent=False))
+    return replies.chosen(service.previews.save(conversation, chosen, by_agent=False))
 
 
 _COMMANDS: dict[str, Callable[..., str]] = {

@@ -12,9 +12,11 @@ from memflush.errors import InputError, MemflushError
 from memflush.frontends.gateway import commands
 from memflush.frontends.gateway.callers import (
     Acquaintances,
+    Caller,
     address_of,
     agent_of,
     bootstrap_limit,
+    conversation_of,
     is_subagent,
     merges_groups,
     sender_of,
@@ -23,8 +25,10 @@ from memflush.frontends.gateway.rpc import Json, Peer, RemoteError
 from memflush.frontends.gateway.tools import TOOLS
 from memflush.journal.records import Reason
 from memflush.models.chat.host import HostError
-from memflush.service import Activity, Caller, Service
-from memflush.service.recollection import Additions
+from memflush.recall.context import Additions
+from memflush.service import Service
+from memflush.service.background import Activity
+from memflush.service.conversation import Conversation
 from memflush.store import Store
 from memflush.version import __version__
 
@@ -102,45 +106,51 @@ class Server:
         """The prompt of a person's turn is being built. Returns what memory adds to it."""
         if is_subagent(request["caller"], request["text"]):
             return asdict(Additions())
-        service, caller = self._resolve(self._acquaintances.recognise(request["caller"]))
-        limit = bootstrap_limit(self._config, caller.agent)
-        return asdict(service.recollection.before_turn(caller, request["text"], limit))
+        service, conversation = self._resolve(self._acquaintances.recognise(request["caller"]))
+        limit = bootstrap_limit(self._config, conversation.agent)
+        return asdict(service.before_turn(conversation, request["text"], limit))
 
     def turn(self, request: Json) -> str | None:
         """A person has begun a turn. Returns what they must be told, if anything."""
         if is_subagent(request["caller"]):
             return None
         self._acquaintances.meet(request["caller"])
-        service, caller = self._resolve(request["caller"])
-        service.previews.begin_turn(caller, request.get("run", ""))
-        return service.take_notice(caller)
+        service, conversation = self._resolve(request["caller"])
+        service.previews.begin_turn(conversation, request.get("run", ""))
+        return service.take_notice(conversation)
 
     def tool(self, request: Json) -> Json:
         tool, arguments = TOOLS[request["name"]], request.get("args") or {}
-        return self._reply(request, lambda service, caller: tool(service, caller, arguments))
+        return self._reply(request, lambda service, conversation: tool(service, conversation, arguments))
 
     def command(self, request: Json) -> Json:
         name, arguments = request["name"], request.get("args") or ""
-        return self._reply(request, lambda service, caller: commands.run(service, caller, name, arguments))
+        return self._reply(
+            request, lambda service, conversation: commands.run(service, conversation, name, arguments)
+        )
 
-    def _reply(self, request: Json, work: Callable[[Service, Caller], str]) -> Json:
+    def _reply(self, request: Json, work: Callable[[Service, Conversation], str]) -> Json:
         """A refusal is a reply like any other, and not a fault of the child."""
         try:
             return {"text": work(*self._resolve(request["caller"]))}
         except MemflushError as refusal:
             return {"text": str(refusal), "failed": True}
 
-    def _resolve(self, caller: Json) -> tuple[Service, Caller]:
+    def _resolve(self, caller: Json) -> tuple[Service, Conversation]:
         if not caller.get("sessionKey"):
             raise InputError("OpenClaw did not say which conversation this is, so memory stays closed.")
         agent = agent_of(caller, self._default_agent)
-        return self._service_of(agent), Caller(
-            agent=agent,
-            session_key=caller["sessionKey"],
-            sender=sender_of(caller, self._owners),
-            session_id=caller.get("sessionId"),
-            address=address_of(caller) if merges_groups(self._config) else None,
+        service, asking = (
+            self._service_of(agent),
+            Caller(
+                agent=agent,
+                session_key=caller["sessionKey"],
+                sender=sender_of(caller, self._owners),
+                session_id=caller.get("sessionId"),
+                address=address_of(caller) if merges_groups(self._config) else None,
+            ),
         )
+        return service, conversation_of(asking, service.store.settings)
 
     def _service_of(self, agent: str) -> Service:
         if agent not in self._services:

@@ -7,48 +7,49 @@ from memflush.frontends import display
 from memflush.frontends.gateway import replies
 from memflush.frontends.gateway.rpc import Json
 from memflush.notes.item import Kind
-from memflush.service import Caller, Service
+from memflush.service import Service
+from memflush.service.conversation import Conversation
 
 _MOST_HITS = 50
 
 
-def search(service: Service, caller: Caller, arguments: Json) -> str:
+def search(service: Service, conversation: Conversation, arguments: Json) -> str:
     limit = arguments.get("limit")
     if limit is not None and not (isinstance(limit, int) and 1 <= limit <= _MOST_HITS):
         raise InputError(f"limit must be a whole number from 1 to {_MOST_HITS}.")
-    results = service.recollection.search(caller, _text(arguments, "query"), limit)
+    results = service.search(conversation, _text(arguments, "query"), limit)
     return display.hits(results.hits, results.notices)
 
 
-def expand(service: Service, caller: Caller, arguments: Json) -> str:
-    return service.recollection.expand(caller, _text(arguments, "reference")).text
+def expand(service: Service, conversation: Conversation, arguments: Json) -> str:
+    return service.expand(conversation, _text(arguments, "reference")).text
 
 
-def remember(service: Service, caller: Caller, arguments: Json) -> str:
+def remember(service: Service, conversation: Conversation, arguments: Json) -> str:
     try:
         kind = Kind(arguments.get("kind") or Kind.FACT)
     except ValueError:
         raise InputError(f"kind must be one of: {', '.join(Kind)}.") from None
-    if not service.remember(caller, _text(arguments, "text"), kind):
+    if not service.remember(conversation, _text(arguments, "text"), kind):
         return "That is in memory already."
     return f"Saved, but {display.HELD}." if service.holds_for_review else "Saved."
 
 
-def preview(service: Service, caller: Caller, arguments: Json) -> str:
-    findings = service.previews.show(caller, by_agent=True)
+def preview(service: Service, conversation: Conversation, arguments: Json) -> str:
+    findings = service.previews.show(conversation, by_agent=True)
     if findings is None:
         return "The conversation is still being read. Call this tool again."
     return replies.preview_for_agent(findings) if findings else replies.NOTHING_TO_PREVIEW
 
 
-def save(service: Service, caller: Caller, arguments: Json) -> str:
+def save(service: Service, conversation: Conversation, arguments: Json) -> str:
     numbers = arguments.get("numbers")
     if not isinstance(numbers, list) or not all(type(number) is int for number in numbers):
         raise InputError("numbers must be a list of the preview's numbers.")
-    return replies.chosen(service.previews.save(caller, numbers, by_agent=True))
+    return replies.chosen(service.previews.save(conversation, numbers, by_agent=True))
 
 
-TOOLS: dict[str, Callable[[Service, Caller, Json], str]] = {
+TOOLS: dict[str, Callable[[Service, Conversation, Json], str]] = {
     "memflush_search": search,
     "memflush_expand": expand,
     "memflush_remember": remember,

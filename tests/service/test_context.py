@@ -16,7 +16,7 @@ QUESTION = "What is the observatory gate code?"
 
 
 def before_turn(running, prompt, caller=None, bootstrap_limit=20_000):
-    return running.service.recollection.before_turn(caller or running.owner, prompt, bootstrap_limit)
+    return running.service.before_turn(caller or running.owner, prompt, bootstrap_limit)
 
 
 def write(desk, path, text=GATE):

@@ -3,8 +3,7 @@
 import pytest
 
 from memflush.audience import PRIVATE, UNKNOWN, Sender
-from memflush.service import Caller
-from memflush.service.conversation import conversation_of
+from memflush.frontends.gateway.callers import Caller, conversation_of
 
 KNOWN_CHATS = [
     ("a", "telegram", "group", "-500", "telegram:-500"),
