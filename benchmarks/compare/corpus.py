@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.recall_data import Conversation, letters
-from memflush.language.lists import FUNCTION_WORDS
+from memflush.language.terms import FUNCTION_WORDS
 
 CHARACTERS_A_TOKEN = 4
 

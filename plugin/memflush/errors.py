@@ -1,5 +1,10 @@
 """The two ways in which memflush fails. Their messages are written for the user."""
 
+from enum import StrEnum
+from typing import TypeVar
+
+E = TypeVar("E", bound=StrEnum)
+
 
 class MemflushError(Exception):
     """Work failed. Nothing is lost, and the work stays pending."""
@@ -7,3 +12,11 @@ class MemflushError(Exception):
 
 class InputError(MemflushError):
     """A file, an argument or a setting is wrong. The message names it."""
+
+
+def member_of(choices: type[E], value: object, name: str) -> E:
+    """A caller's string as the member that it equals, which the code inside compares by identity."""
+    try:
+        return choices(str(value))
+    except ValueError:
+        raise InputError(f"Unknown {name} {value!r}. Allowed: {', '.join(choices)}.") from None

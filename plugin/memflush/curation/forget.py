@@ -11,7 +11,7 @@ from memflush.config.options import DAY_SECONDS
 from memflush.curation.audit import describe, sessions_named
 from memflush.curation.items import Placed, Shelf
 from memflush.errors import InputError
-from memflush.flush.grounding import touches
+from memflush.flush.support import touches
 from memflush.message import Message, Role, Skip
 from memflush.notes.markdown import unescape
 from memflush.notes.relation import without_relations

@@ -12,7 +12,7 @@ from pathlib import Path, PurePath
 from memflush.curation import forget, verdicts
 from memflush.curation.items import Shelf, day_of
 from memflush.curation.promotion import MAIN_FILE_LINES
-from memflush.flush.repeats import signature, statement_of
+from memflush.flush.reconcile import signature, statement_of
 from memflush.language.words import is_negation
 from memflush.notes.item import Item, Kind, Status
 from memflush.notes.layout import MAIN_FILE, archived_note, chat_of_note, daily_note

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from memflush.language.lists import FUNCTION_WORDS
-from memflush.language.terms import fold, terms_of, tokens_of
+from memflush.language.terms import FUNCTION_WORDS, fold, terms_of, tokens_of
 
 _SHARE_AT_SOURCE = 1 / 3
 _SHARE_ELSEWHERE = 2 / 3

@@ -13,9 +13,8 @@ from typing import Any, Protocol, cast
 
 from memflush import extras
 from memflush.errors import InputError, MemflushError
-from memflush.notes.format import parse_day
+from memflush.notes.format import compose, parse_day
 from memflush.notes.item import Kind
-from memflush.notes.wording import compose
 from memflush.redaction import redact
 from memflush.text import clean, fingerprint, one_line
 

@@ -5,19 +5,27 @@ from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 
 from memflush.audience import PRIVATE
-from memflush.flush.grounding import Vocabulary, adds_particulars, is_unrelated, leans_on, strays, touches
 from memflush.flush.prompt import Material
-from memflush.flush.quotes import Quotable, Support, find_quote
-from memflush.flush.relations import supported
-from memflush.flush.repeats import repeats, rewords
+from memflush.flush.reconcile import repeats, rewords
 from memflush.flush.reply import Reply
+from memflush.flush.support import (
+    Quotable,
+    Support,
+    Vocabulary,
+    adds_particulars,
+    find_quote,
+    is_unrelated,
+    leans_on,
+    strays,
+    supported_relations,
+    touches,
+)
 from memflush.journal.records import Disposition, Finding
 from memflush.message import OWNER_SPEAKER, Message, Role
 from memflush.models.proposal import Proposal
-from memflush.notes.format import item_id
+from memflush.notes.format import compose, item_id
 from memflush.notes.item import Item, Kind
 from memflush.notes.relation import Relation
-from memflush.notes.wording import compose
 from memflush.redaction import redact
 from memflush.text import fingerprint, one_line
 
@@ -82,7 +90,9 @@ def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo
             else:
                 findings.append(finding)
                 items.append(item)
-                relations[item.id] = supported(proposal.relations, item.text, evidence.around(support))
+                relations[item.id] = supported_relations(
+                    proposal.relations, item.text, evidence.around(support)
+                )
     return Checked(tuple(findings), tuple(items), relations)
 
 

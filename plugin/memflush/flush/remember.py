@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 
 from memflush.errors import InputError
 from memflush.flush.checks import FROM_OUTSIDE, NEEDS_A_PERSON
-from memflush.flush.grounding import leans_on
 from memflush.flush.prompt import Material
 from memflush.flush.reply import Reply
+from memflush.flush.support import leans_on
 from memflush.flush.writer import Writer
 from memflush.journal import Journal
 from memflush.journal.ledger import Ledger

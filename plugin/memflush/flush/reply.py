@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from memflush.flush.relations import read_relations
 from memflush.models.chat.json_reply import Garbled, json_values, without_thinking
 from memflush.models.proposal import Proposal
 from memflush.notes.format import parse_day
 from memflush.notes.item import Kind
 from memflush.notes.relation import Relation
 from memflush.resources import schema
-from memflush.text import one_line, shorten
+from memflush.text import clean, one_line, shorten
 
 if TYPE_CHECKING:
     from jsonschema.protocols import Validator
+
 
 _NO_FLUSH = re.compile(r"[\W_]*(?:(?:json|text|plaintext)\W+)?no[\W_]*(?:flush|reply)[\W_]*", re.IGNORECASE)
 _SAYS_NO_FLUSH = re.compile(
@@ -99,7 +99,7 @@ def _normalised(item: Any) -> Any:
     if not isinstance(item, dict):
         return item
     # A detail of the wrong type must not cost the item.
-    relations = read_relations(item.get("relations"))
+    relations = _read_relations(item.get("relations"))
     item = {name: value for name, value in item.items() if isinstance(value, str) and name != "relations"}
     if relations:
         item["relations"] = relations
@@ -131,3 +131,20 @@ def _validator() -> "Validator":
     from jsonschema import Draft202012Validator
 
     return Draft202012Validator(schema("flush"))
+
+
+def _read_relations(value: Any) -> list[str]:
+    """In the form that the schema asks for, from any that models use. What is unreadable is left out."""
+    entries = re.split(r"[;\n]", value) if isinstance(value, str) else value
+    triples = map(_parts, entries if isinstance(entries, list) else [entries])
+    return [" | ".join(parts) for parts in triples if len(parts) == len(Relation._fields)]
+
+
+def _parts(entry: Any) -> list[str]:
+    if isinstance(entry, dict):
+        ends = ("subject", "object")
+        verbs = [part for name, part in entry.items() if name not in ends]
+        entry = [entry["subject"], *verbs, entry["object"]] if entry.keys() >= {*ends} else [*entry.values()]
+    if isinstance(entry, list) and all(isinstance(part, str) for part in entry):
+        entry = "|".join(entry)
+    return [one_line(clean(part)) for part in entry.split("|")] if isinstance(entry, str) else []

@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from datetime import date, time
 from urllib.parse import unquote
 
-from memflush.language import language_of
+from memflush.language import Language, language_of
 from memflush.notes.item import Item, Kind, Mark
 from memflush.notes.markdown import escape, percent_encoded, unescape
 from memflush.notes.relation import FIELD, Relation, relations_in, render_relations
-from memflush.notes.wording import WORDING
 from memflush.text import fingerprint
 
 VERSION = 1
@@ -20,12 +19,81 @@ _ID_LENGTH = 8
 _BLOCK = re.compile(r"#{1,6} .*<!-- memflush:\d+(?P<fields>[^<>]*)-->\s*")
 _MARKER = re.compile(rf" <!-- (?P<kind>{'|'.join(Kind)})(?P<fields> [^<>]*)-->\s+\^(?P<id>[a-z0-9]+)\s*$")
 _BULLET = re.compile(r"\s*[-*+] ")
-_REPLACES = re.compile(
-    rf" (?:{'|'.join(wording.replaces for wording in WORDING.values())})\[\[[^\[\]]*#\^[a-z0-9]+\]\]$"
-)
 _COPIES = re.compile(r"<!-- (?:openclaw:dreaming:\S*?|memflush:promoted:)(start|end) -->")
 _LINK_TO_ITEM = re.compile(r"\[\[[^\[\]]*#\^[a-z0-9]+\]\]")
 _STRUCK = re.compile(r"~~(.*)~~")
+
+
+@dataclass(frozen=True)
+class Wording:
+    sections: str
+    """One heading for each `Kind`, in its order, with bars between."""
+    why: str
+    owner: str
+    until: str
+    replaces: str
+    by: str
+    full_stop: str = "."
+
+    def section(self, kind: Kind) -> str:
+        return self.sections.split("|")[list(Kind).index(kind)]
+
+
+WORDING: dict[Language, Wording] = {
+    "en": Wording(
+        "Decisions|Constraints|Open questions|Preferences|Corrections|Facts|Outcomes",
+        "Why: ",
+        "Owner: ",
+        "Until: ",
+        "Replaces: ",
+        "From: ",
+    ),
+    "zh": Wording(
+        "决定|约束|待解决的问题|偏好|纠正|事实|结果", "原因：", "负责人：", "截至：", "取代：", "来自：", "。"
+    ),
+    "ru": Wording(
+        "Решения|Ограничения|Открытые вопросы|Предпочтения|Поправки|Факты|Итоги",
+        "Причина: ",
+        "Отвечает: ",
+        "До: ",
+        "Заменяет: ",
+        "Источник: ",
+    ),
+    "vi": Wording(
+        "Quyết định|Ràng buộc|Câu hỏi còn mở|Sở thích|Đính chính|Thông tin|Kết quả",
+        "Lý do: ",
+        "Phụ trách: ",
+        "Đến: ",
+        "Thay cho: ",
+        "Nguồn: ",
+    ),
+}
+
+_DETAIL = re.compile(
+    rf"(?<=[.!?。！？…]) (?:{'|'.join(label for w in WORDING.values() for label in (w.why, w.until, w.by))})"
+)
+
+
+def statement_in(text: str) -> str:
+    """An item's text up to its reason, end date or source."""
+    return _DETAIL.split(text, 1)[0]
+
+
+def compose(text: str, *, why: str = "", owner: str = "", until: date | None = None, by: str = "") -> str:
+    """An item's text followed by those details that it does not state itself."""
+    wording = WORDING[language_of(text)]
+    details = [(wording.why, why), (wording.owner, owner), (wording.until, str(until or ""))]
+    added = [label + detail for label, detail in details if detail.casefold() not in text.casefold()]
+    if by:
+        added.append(wording.by + by)
+    if not added:
+        return text
+    return " ".join(part if part[-1] in ".!?。！？…" else part + wording.full_stop for part in [text, *added])
+
+
+_REPLACES = re.compile(
+    rf" (?:{'|'.join(wording.replaces for wording in WORDING.values())})\[\[[^\[\]]*#\^[a-z0-9]+\]\]$"
+)
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from memflush.notes.format import Block, items_marked, render_block
-from memflush.notes.wording import WORDING
+from memflush.notes.format import WORDING, Block, items_marked, render_block
 from memflush.text import clean, decode, encoding_of
 
 _ATTEMPTS = 5

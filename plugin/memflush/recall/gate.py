@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
-from memflush.language.chatter import is_chatter
-from memflush.language.phrases import is_small_talk, plain
+from memflush.language.phrases import is_chatter, is_small_talk, plain
 from memflush.language.terms import subject_words
 from memflush.text import clean, one_line, shorten
 from memflush.transcripts import typed_words

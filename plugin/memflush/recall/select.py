@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from memflush.language.chatter import is_chatter
+from memflush.language.phrases import is_chatter
 from memflush.recall.gate import Gate
 from memflush.recall.judges import Judge
 from memflush.search.hit import Found, Hit

@@ -12,10 +12,10 @@ from functools import cached_property
 from itertools import groupby, pairwise
 from pathlib import PurePosixPath
 
-from memflush.language.joints import JOINTS_IN_TEXT, is_joint, is_time
 from memflush.language.terms import analyse, is_unspaced, tokens_of
+from memflush.language.words import JOINTS_IN_TEXT, is_joint, is_time
+from memflush.notes.format import statement_in
 from memflush.notes.links import with_links_named
-from memflush.notes.wording import statement_in
 from memflush.tokens import estimate_tokens
 
 NAME = 1.0

@@ -17,8 +17,14 @@ from filelock import FileLock
 from memflush.audience import Viewer
 from memflush.errors import MemflushError
 from memflush.integrations.qmd.program import Program, QueryServer
-from memflush.language.lists import CHINESE_FUNCTION_WORDS
-from memflush.language.terms import all_terms, is_unspaced, subject_terms, terms_of, tokens_of
+from memflush.language.terms import (
+    CHINESE_FUNCTION_WORDS,
+    all_terms,
+    is_unspaced,
+    subject_terms,
+    terms_of,
+    tokens_of,
+)
 from memflush.models.encoders.embedder import Embedder
 from memflush.search.backend import BackendQuery, BackendSite, Condition, Published
 from memflush.search.hit import Found, Hit, Score

@@ -12,11 +12,10 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 
 from memflush.language import language_of
-from memflush.notes.format import parse_day, parse_note
+from memflush.notes.format import WORDING, parse_day, parse_note
 from memflush.notes.item import Item
 from memflush.notes.layout import chat_of_note
 from memflush.notes.relation import Relation
-from memflush.notes.wording import WORDING
 from memflush.redaction import redact
 from memflush.search.units import Unit, passages
 

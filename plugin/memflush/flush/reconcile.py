@@ -3,7 +3,7 @@
 import re
 
 from memflush.language.words import WORD, canonical, is_negation, word_set
-from memflush.notes.wording import WORDING
+from memflush.notes.format import WORDING
 
 # Signs carry meaning where they touch a word or compare: C++ is not C#, and -5 is not 5.
 _TOKEN = re.compile(rf"(?<![\w-])-(?=\d)|\d+(?:[.,:]\d+)*|{WORD.pattern}|[<>≤≥%$€£¥₽₫]|(?<=[\w+])[+#]")
