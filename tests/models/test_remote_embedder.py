@@ -5,8 +5,7 @@ import pytest
 
 from memflush.config.settings import EmbeddingSettings
 from memflush.models.encoders.choice import Encoders
-from memflush.models.encoders.remote import RemoteEmbedder
-from memflush.models.encoders.vendors import VENDORS
+from memflush.models.encoders.remote import VENDORS, RemoteEmbedder
 from memflush.models.faults import ModelError
 from memflush.tokens import estimate_tokens
 from tests.models.vendors import Answer

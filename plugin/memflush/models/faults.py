@@ -14,14 +14,13 @@ from memflush.models.chat.json_reply import json_or_none
 from memflush.redaction import redact
 from memflush.text import clean, one_line, shorten
 
+T = TypeVar("T")
+
 _TOO_LARGE = re.compile(
     r"context[ _](?:length|window|size|limit)|(?:prompt|input|request) (?:is )?too (?:long|large)"
     r"|too many tokens|maximum number of tokens",
     re.IGNORECASE,
 )
-
-
-T = TypeVar("T")
 
 
 class Fault(Enum):

@@ -7,8 +7,7 @@ from memflush.config.settings import EmbeddingSettings
 from memflush.models.encoders.catalog import MODEL_SETS, ModelSet, PublishedModel
 from memflush.models.encoders.embedder import Embedder
 from memflush.models.encoders.local import CrossEncoder, LocalEmbedder, LocalModel
-from memflush.models.encoders.remote import RemoteEmbedder
-from memflush.models.encoders.vendors import VENDORS
+from memflush.models.encoders.remote import VENDORS, RemoteEmbedder
 
 
 class Encoders:
