@@ -13,7 +13,7 @@ from memflush.config.settings import Settings
 from memflush.curation.curator import Curator
 from memflush.doctor import status
 from memflush.doctor.check import Diagnosis
-from memflush.errors import InputError, MemflushError
+from memflush.errors import InputError, MemflushError, member_of
 from memflush.evaluation import questions as evaluation
 from memflush.evaluation.questions import Accuracy, Question
 from memflush.exchange import exporting, importing
@@ -102,9 +102,9 @@ class Memory:
         return self.store.searcher.neighbourhood(name, OWNER, hops)
 
     @recovers
-    def remember(self, text: str, kind: Kind = Kind.FACT) -> Finding:
+    def remember(self, text: str, kind: Kind | str = Kind.FACT) -> Finding:
         """Save one statement to today's private note, through the checks of a flush."""
-        store, agent = self.store, self.settings.agent
+        store, agent, kind = self.store, self.settings.agent, member_of(Kind, kind, "kind")
         return remember(
             store.writer,
             store.journal,

@@ -148,3 +148,13 @@ def test_old_transcript_text_is_dropped_daily(running, desk):
     running.wait(2 * DAY, DAY)
     assert not desk.holds("Ottoline")
     assert desk.texts() == [FENCE]
+
+
+def test_the_agent_is_not_told_that_a_dropped_item_is_in_memory(running, desk):
+    running.hear(Transcript().turn(FENCE), Reason.RESET)
+    assert tools.remember(running.service, running.owner, {"text": FENCE}) == "That is in memory already."
+    send(running, f"drop {desk.entries()[0].item.id}")
+
+    with pytest.raises(InputError, match="Not saved: that message was noted before"):
+        tools.remember(running.service, running.owner, {"text": FENCE})
+    assert desk.texts() == []

@@ -1,4 +1,4 @@
-"""Writing one note because the agent asks to. It passes the same checks as a flush's items."""
+"""Writing one note on request. It passes the same checks as a flush's items."""
 
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -20,6 +20,7 @@ from memflush.text import clean, fingerprint, one_line
 
 LONGEST_NOTE = 2_000
 _RECENT_MESSAGES = 30
+_SOURCE = "remember tool"
 
 
 def remember(
@@ -34,9 +35,11 @@ def remember(
     now: float,
 ) -> Finding:
     text = one_line(redact(clean(text)))
-    if len(text) > LONGEST_NOTE:
-        raise InputError(f"A note has at most {LONGEST_NOTE:,} characters. Save one statement at a time.")
+    if not 0 < len(text) <= LONGEST_NOTE:
+        raise InputError(f"A note has 1 to {LONGEST_NOTE:,} characters. Save one statement at a time.")
     recent = Ledger(journal).latest(session, chat, _RECENT_MESSAGES)
+    # An earlier request is no reason to pass over a new one, once its note is gone.
+    recent = [each for each in recent if not (each.source == _SOURCE and writer.was_taken_out(each))]
     outside = [message.text for message in recent if message.role in FROM_OUTSIDE]
     people = [message.text for message in recent if message.role is Role.USER]
     if kind in NEEDS_A_PERSON and leans_on(text, outside, rather_than=people):
@@ -48,15 +51,18 @@ def remember(
     request = Message(
         fingerprint(session, chat, text, now), Role.ASSISTANT, text, datetime.fromtimestamp(now, UTC)
     )
-    request = replace(
-        request, session=session, agent=agent, chat=chat, speaker="assistant", source="remember tool"
-    )
+    request = replace(request, session=session, agent=agent, chat=chat, speaker="assistant", source=_SOURCE)
     position = journal.last_position(session)
     attempt = Attempt(session, chat, Reason.REMEMBER, now, position, position, model="agent")
     reply = Reply((Proposal(kind, text, quote=text),))
     (finding,) = writer.write(attempt, reply, Material([*recent, request]), settles=[]).findings
     if finding.verdict is Disposition.REJECTED:
         raise InputError(f"Not saved: {finding.reason}.")
+    source = journal.message(finding.message)
+    if finding.verdict is Disposition.REPEAT and source and writer.was_taken_out(source):
+        raise InputError(
+            "Not saved: that message was noted before, and the user has since corrected the note."
+        )
     if finding.verdict is Disposition.WRITTEN and finding.message == request.key:
         journal.add(request, state="flushed")
     return finding

@@ -29,7 +29,7 @@ from memflush.notes.format import Block, items_marked
 from memflush.notes.item import Item, Kind
 from memflush.notes.layout import archived_note, daily_note, inbox_note
 from memflush.notes.relation import Relation
-from memflush.notes.write import append_block
+from memflush.notes.write import append_block, require_legible
 from memflush.search.index import Index
 from memflush.text import decode
 
@@ -108,6 +108,8 @@ class Writer:
 
     def commit(self, attempt: Attempt, findings: Sequence[Finding], plan: WritePlan) -> None:
         """Write blocks that are checked already. The caller has held the lock since it checked them."""
+        for block in plan.blocks:
+            require_legible(block)  # first, since every later write would wait for a plan that cannot be done
         self._carry_out(
             self._ledger.begin(attempt, findings, orjson.dumps(plan, default=list).decode()), plan
         )
@@ -123,6 +125,13 @@ class Writer:
         )
         self._index.refresh_notes()
         return check(reply, material, precedents, self._settings.zone)
+
+    def was_taken_out(self, message: Message) -> bool:
+        """Whether a person has dropped, deleted or reworded an item that was written from the message."""
+        day = message.at.astimezone(self._settings.zone).date()
+        noted = items_marked(self._notes_of(message.chat, day), [message.key], day, message.chat)
+        as_written = {(item.id, item.text) for item in noted}
+        return any((old.id, old.text) not in as_written for old in self._ledger.written_from(message.key))
 
     def _was_forgotten_meanwhile(self, message: Message) -> bool:
         return self._receipts.is_forgotten(message.key) and message.text not in self._ledger.text_of(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from memflush.doctor.status import MemoryStatus
-from memflush.journal.records import Finding, FlushResult, Outcome
+from memflush.journal.records import Disposition, Finding, FlushResult, Outcome
 from memflush.recall.brief import enclosed
 from memflush.search.hit import Hit
 from memflush.service.conversation import ChatStatus
@@ -31,6 +31,12 @@ def hits(found: Sequence[Hit], notices: Sequence[str] = ()) -> str:
     text = enclosed(lead, (f"- {one_line(hit.text)} ({citation(hit)})" for hit in found))
     text = text or "Nothing in memory matches. Try other words, in the language they were said in."
     return "\n".join([text, *dict.fromkeys([*notices, *(hit.notice for hit in found if hit.notice)])])
+
+
+def remembered(finding: Finding, *, held: bool) -> str:
+    if finding.verdict is not Disposition.WRITTEN:
+        return "That is in memory already."
+    return f"Saved, but {HELD}." if held else "Saved."
 
 
 def saved(items: Sequence[Finding], *, held: bool = False) -> str:

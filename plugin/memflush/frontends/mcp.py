@@ -11,7 +11,6 @@ from pydantic import Field
 
 from memflush.errors import MemflushError
 from memflush.frontends import display
-from memflush.journal.records import Disposition
 from memflush.memory import Memory
 from memflush.notes.item import Kind
 from memflush.recall.expansion import REACH
@@ -55,7 +54,7 @@ def server_for(memory: Memory) -> MCPServer:
         """Save one statement that makes sense alone to today's note. Secrets are removed from it."""
         with _telling_the_agent():
             finding = memory.remember(text, kind)
-        return "Saved." if finding.verdict is Disposition.WRITTEN else "That is in memory already."
+        return display.remembered(finding, held=memory.settings.curation.hold_for_review)
 
     return server
 

@@ -8,22 +8,25 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path
 
+from memflush.errors import MemflushError
 from memflush.notes.format import WORDING, Block, items_marked, render_block
-from memflush.text import clean, decode, encoding_of
+from memflush.notes.item import Item
+from memflush.text import clean, decode, encoding_of, shorten
 
 _ATTEMPTS = 5
 
 _OUR_SECTIONS = {f"### {name}" for wording in WORDING.values() for name in wording.sections.split("|")}
 _COUNT = re.compile(r"(?<= items=)\d+")
 _HEADING = re.compile(r"(#{1,6}) ")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 Change = Callable[[list[str]], list[str]]
 """From a file's clean lines to those that it should have. It may be called more than once."""
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
 def append_block(path: Path, block: Block) -> None:
     """Returns once the items are on disk. Repeated after a crash, it adds only those that are missing."""
+    require_legible(block)
     path.parent.mkdir(parents=True, exist_ok=True)
     for _ in range(_ATTEMPTS):
         # Each round opens the path anew, so it notices an editor that has swapped the file meanwhile.
@@ -36,13 +39,25 @@ def append_block(path: Path, block: Block) -> None:
     raise OSError(f"{path} keeps being replaced by another program")
 
 
-def addition_for(existing: bytes, block: Block) -> bytes:
-    """The bytes that complete a file so that it holds the block's items."""
-    text = decode(existing)
+def require_legible(block: Block) -> None:
+    """Appending takes a file that holds the rendered block for done, so that must hold every item."""
+    if lost := _missing_from("\n".join(render_block(block)), block):
+        raise MemflushError(
+            f"The item `{shorten(lost[0].text, 60)}` would not read back, so it is not written."
+        )
+
+
+def _missing_from(text: str, block: Block) -> tuple[Item, ...]:
     first = block.items[0]
     marked = items_marked(text, (item.id for item in block.items), first.day, first.chat)
     present = {item.id for item in marked}
-    missing = tuple(item for item in block.items if item.id not in present)
+    return tuple(item for item in block.items if item.id not in present)
+
+
+def addition_for(existing: bytes, block: Block) -> bytes:
+    """The bytes that complete a file so that it holds the block's items."""
+    text = decode(existing)
+    missing = _missing_from(text, block)
     if not missing:
         return b""
 
@@ -53,7 +68,7 @@ def addition_for(existing: bytes, block: Block) -> bytes:
         # A legacy code page lacks most letters. Markdown reads character references as those letters.
         return lines.replace("\n", newline).encode(encoding, "xmlcharrefreplace")
 
-    title = f"# {first.day}\n\n"
+    title = f"# {block.items[0].day}\n\n"
     whole = "\n".join(render_block(block)) + "\n"
     if spelled(title + whole).startswith(existing):
         return spelled(title + whole)[len(existing) :]

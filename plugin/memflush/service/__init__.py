@@ -12,7 +12,7 @@ from memflush.curation.items import Shelf
 from memflush.doctor import status
 from memflush.errors import InputError, MemflushError
 from memflush.flush.remember import remember
-from memflush.journal.records import Disposition, FlushResult, Reason
+from memflush.journal.records import Finding, FlushResult, Reason
 from memflush.models.chat.choice import HOST
 from memflush.notes.item import Kind
 from memflush.recall.context import Additions, context_for, loaded_by_host
@@ -96,13 +96,12 @@ class Service:
         return self.store.recaller.expand(reference, conversation.viewer)
 
     @recovers
-    def remember(self, conversation: Conversation, text: str, kind: Kind) -> bool:
-        """Whether the note is new."""
+    def remember(self, conversation: Conversation, text: str, kind: Kind) -> Finding:
         if not self._is_on_record(conversation):
             raise InputError("Not saved: this conversation is off the record.")
         session = self._read(conversation) or conversation.session_key
         self.previews.refuse_choice_by_agent(conversation, session)
-        finding = remember(
+        return remember(
             self.store.writer,
             self.store.journal,
             text,
@@ -112,7 +111,6 @@ class Service:
             chat=conversation.chat,
             now=self.store.clock(),
         )
-        return finding.verdict is Disposition.WRITTEN
 
     @recovers
     def flush(self, conversation: Conversation) -> list[FlushResult]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from memflush.errors import InputError
+from memflush.errors import InputError, member_of
 from memflush.frontends import display
 from memflush.frontends.gateway import replies
 from memflush.frontends.gateway.rpc import Json
@@ -26,13 +26,9 @@ def expand(service: Service, conversation: Conversation, arguments: Json) -> str
 
 
 def remember(service: Service, conversation: Conversation, arguments: Json) -> str:
-    try:
-        kind = Kind(arguments.get("kind") or Kind.FACT)
-    except ValueError:
-        raise InputError(f"kind must be one of: {', '.join(Kind)}.") from None
-    if not service.remember(conversation, _text(arguments, "text"), kind):
-        return "That is in memory already."
-    return f"Saved, but {display.HELD}." if service.holds_for_review else "Saved."
+    kind = member_of(Kind, arguments.get("kind") or Kind.FACT, "kind")
+    finding = service.remember(conversation, _text(arguments, "text"), kind)
+    return display.remembered(finding, held=service.holds_for_review)
 
 
 def preview(service: Service, conversation: Conversation, arguments: Json) -> str:

@@ -1,0 +1,57 @@
+"""`Memory` as a program calls it: plain values go in, and what it reports has happened."""
+
+import pytest
+
+from memflush import InputError, MemflushError
+from memflush.notes.item import Kind
+
+TEA = "Tea is at five."
+
+
+@pytest.mark.parametrize("kind", Kind)
+def test_remember_takes_a_kind_as_a_string(desk, kind):
+    finding = desk.memory.remember(TEA, kind.value)
+
+    assert finding.verdict == "written"
+    assert [(item.id, item.kind, item.text) for item in desk.memory.curator.audit().items] == [
+        (finding.id, kind, TEA)
+    ]
+
+
+@pytest.mark.parametrize("kind", ["wish", "Fact", "", None, 3])
+def test_an_unknown_kind_is_refused_by_name(desk, kind):
+    with pytest.raises(InputError, match=f"Unknown kind {kind!r}. Allowed: decision, constraint"):
+        desk.memory.remember(TEA, kind)
+
+    assert desk.notes() == ""
+
+
+@pytest.mark.parametrize("text", ["", " \n", "\x00"])
+def test_an_empty_note_is_refused(desk, text):
+    with pytest.raises(InputError, match="1 to 2,000 characters"):
+        desk.memory.remember(text)
+
+
+@pytest.mark.parametrize("removal", ["drop", "editor"])
+def test_what_was_taken_out_can_be_remembered_again(desk, removal):
+    first = desk.memory.remember(TEA)
+    assert desk.memory.remember(TEA).verdict == "repeat"
+    if removal == "drop":
+        desk.memory.curator.judge(first.id, "drop")
+    else:
+        next(desk.workspace.glob("memory/*.md")).write_text("")
+    desk.clock.sleep(60)
+
+    assert desk.memory.remember(TEA).verdict == "written"
+    assert desk.texts() == [TEA]
+
+
+def test_a_block_that_would_not_read_back_fails_and_holds_up_nothing(desk, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("memflush.notes.format.render_item", lambda item, *_: f"- {item.text}")
+        with pytest.raises(MemflushError, match="would not read back"):
+            desk.memory.remember(TEA)
+
+    assert desk.notes() == ""
+    assert desk.memory.status().last_flush is None
+    assert desk.memory.remember(TEA).verdict == "written"
