@@ -13,15 +13,13 @@ from pathlib import PurePosixPath
 
 from memflush.audience import OWNER
 from memflush.config.settings import Settings
-from memflush.journal import DIALOGUE, Journal
+from memflush.journal import Journal, context
 from memflush.search.index import Index
 from memflush.search.index.note_files import find_notes, is_fresh, signature_of
-from memflush.search.index.schema import as_json
 from memflush.search.units import Unit, units_of_message
 from memflush.text import fingerprint
 
 _ALL_LINES = 2**31
-_SAID_IN = f"chat IN (SELECT value FROM json_each(?)) AND {DIALOGUE}"
 
 
 @dataclass(frozen=True)
@@ -72,8 +70,7 @@ class Holdings:
         """It differs whenever the snapshot may."""
         notes, now = self._notes(), time.time()
         files = [(path, signature_of(status), is_fresh(status, now)) for path, status in notes.items()]
-        sql = f"SELECT count(*) || ' ' || total(length(text)) FROM messages WHERE {_SAID_IN}"
-        messages = scope.chats and self._journal.db.value(sql, (as_json(scope.chats),))
+        messages = scope.chats and context.stamp_of(self._journal, scope.chats)
         return fingerprint(scope, self._today(), files, messages)
 
     def paths(self, scope: Selection) -> list[str]:
@@ -95,7 +92,7 @@ class Holdings:
 
         # A reader of the copy could not tell that these messages were overruled.
         outdated = {entry.item.message for entry in entries if not entry.holds(today)}
-        for message in self._journal.select(_SAID_IN, as_json(scope.chats)) if scope.chats else ():
+        for message in context.said_in(self._journal, scope.chats) if scope.chats else ():
             if message.key not in outdated:
                 yield from map(LivePassage, units_of_message(message, self._settings.zone))
 

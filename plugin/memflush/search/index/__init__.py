@@ -17,7 +17,7 @@ from memflush.errors import MemflushError
 from memflush.journal import Journal
 from memflush.notes.item import Item
 from memflush.search.hit import Found, Hit
-from memflush.search.index import items, read, vectors, write
+from memflush.search.index import items, read, vectors
 from memflush.search.index.indexer import Indexer, Progress
 from memflush.search.index.items import IndexedItem, Recalls
 from memflush.search.index.read import Graph
@@ -47,7 +47,6 @@ class Counts:
 class Index:
     def __init__(self, path: Path, settings: Settings, journal: Journal) -> None:
         self._path = path
-        self._journal = journal
         self._zone = settings.zone
         self._weights = Weights(settings.search.text_weight, settings.search.vector_weight)
         self._follows_relations = settings.search.relations
@@ -75,7 +74,7 @@ class Index:
     def purge(self, message_keys: Sequence[str]) -> None:
         """After text was deleted from notes and from these messages: leave none of its bytes in the file."""
         self.refresh()
-        self._run(lambda database: write.purge(database, self._journal, self._zone, message_keys))
+        self._run(lambda database: self._indexer.purge(database, message_keys))
 
     def search(
         self,

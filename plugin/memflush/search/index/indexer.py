@@ -3,16 +3,17 @@
 import logging
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 
 from memflush.config.settings import Settings
 from memflush.database import Database
-from memflush.journal import Journal
+from memflush.journal import Journal, context
+from memflush.message import Message
 from memflush.search.index import write
 from memflush.search.index.note_files import Watchlist, find_notes, is_fresh, signature_of
 from memflush.search.index.note_units import read_note
-from memflush.search.units import thread_of, units_of_message
+from memflush.search.units import Unit, thread_of, units_of_message
 from memflush.text import decode, fingerprint
 
 Progress = Callable[[int, int], None]
@@ -51,6 +52,10 @@ class Indexer:
         for file in files:
             self._index_note(database, *file)
         self._watchlist = watchlist
+
+    def purge(self, database: Database, keys: Sequence[str]) -> None:
+        """Make the index hold of these messages only what the journal still has."""
+        write.purge(database, keys, self._units_of(context.searchable(self._journal, keys)))
 
     def far_behind(self, database: Database) -> tuple[int, int] | None:
         source, position = write.journal_cursor(database)
@@ -111,14 +116,13 @@ class Indexer:
                 return
             yield position
             messages = self._journal.searchable_after(position, _MESSAGES_PER_BATCH)
-            units = [
-                (thread_of(message), unit)
-                for message in messages
-                for unit in units_of_message(message, self._settings.zone)
-            ]
-            write.append_messages(
-                database, units, (source, position), messages[-1].position if messages else last
-            )
+            reached = messages[-1].position if messages else last
+            write.append_messages(database, self._units_of(messages), (source, position), reached)
+
+    def _units_of(self, messages: Sequence[Message]) -> list[tuple[str, Unit]]:
+        """Each with its thread."""
+        zone = self._settings.zone
+        return [(thread_of(each), unit) for each in messages for unit in units_of_message(each, zone)]
 
     def _complain(self, path: str, reason: object) -> None:
         """Once, and not on every turn."""

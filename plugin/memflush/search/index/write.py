@@ -1,4 +1,4 @@
-"""Every change to the tables of the index. Each function is one short transaction."""
+"""Every change to the tables of the index. Each is one short transaction, but for a purge."""
 
 import re
 from collections import defaultdict
@@ -7,10 +7,8 @@ from dataclasses import fields, replace
 from datetime import date
 from pathlib import PurePosixPath
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from memflush.database import Database
-from memflush.journal import DIALOGUE, Journal
 from memflush.language.dates import day_terms
 from memflush.language.terms import all_terms, terms_of
 from memflush.message import OWNER_SPEAKER, Role
@@ -20,7 +18,7 @@ from memflush.notes.relation import Relation
 from memflush.search.index import segments, sketches
 from memflush.search.index.schema import UNIT_FIELDS, as_json, content_hash, store_graph, unit_from
 from memflush.search.index.vectors import drop_unused
-from memflush.search.units import Unit, thread_of, units_of_message
+from memflush.search.units import Unit
 from memflush.text import fingerprint
 
 Values = dict[str, Any]
@@ -113,7 +111,35 @@ def append_messages(
         database.execute("REPLACE INTO state VALUES ('position', ?)", (position,))
 
 
-def replace_messages(database: Database, keys: Sequence[str], units: Sequence[tuple[str, Unit]]) -> None:
+def leave_journal(database: Database, successor: str | None) -> None:
+    """Drop a batch of messages, and once none is left, turn to the start of another journal."""
+    with database.transaction():
+        if journal_cursor(database)[0] == successor:
+            return
+        ids = [
+            row["id"] for row in database.rows("SELECT id FROM units WHERE NOT is_note LIMIT ?", (_BATCH,))
+        ]
+        _delete_units(database, ids)
+        # Half dropped, the messages are those of no journal, even if the old one comes back.
+        database.execute(
+            "REPLACE INTO state VALUES ('journal', ?), ('position', 0), ('messages', 0)",
+            ("" if ids else successor,),
+        )
+
+
+def purge(database: Database, keys: Sequence[str], remaining: Sequence[tuple[str, Unit]]) -> None:
+    """Of these messages, keep only the `remaining` units, and none of the others' bytes in the file."""
+    _replace_messages(database, keys, remaining)
+    sketches.remake_cut(database)
+    # FTS5 deletes by adding a marker that repeats the terms. Only a full merge drops both.
+    for (table,) in database.rows(
+        "SELECT name FROM sqlite_schema WHERE sql LIKE 'CREATE VIRTUAL%USING fts5 (%'"
+    ):
+        database.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+    database.scrub()
+
+
+def _replace_messages(database: Database, keys: Sequence[str], units: Sequence[tuple[str, Unit]]) -> None:
     """Put these units where those of the messages stood. It is rare, so it needs no index."""
     with database.transaction():
         old = database.rows(
@@ -130,22 +156,6 @@ def replace_messages(database: Database, keys: Sequence[str], units: Sequence[tu
         ]
         _add_units(database, rows)
         _count_messages(database, len({row["message"] for row in rows}) - len(places))
-
-
-def leave_journal(database: Database, successor: str | None) -> None:
-    """Drop a batch of messages, and once none is left, turn to the start of another journal."""
-    with database.transaction():
-        if journal_cursor(database)[0] == successor:
-            return
-        ids = [
-            row["id"] for row in database.rows("SELECT id FROM units WHERE NOT is_note LIMIT ?", (_BATCH,))
-        ]
-        _delete_units(database, ids)
-        # Half dropped, the messages are those of no journal, even if the old one comes back.
-        database.execute(
-            "REPLACE INTO state VALUES ('journal', ?), ('position', 0), ('messages', 0)",
-            ("" if ids else successor,),
-        )
 
 
 def _stored(database: Database, path: str) -> dict[Unit, list[tuple[int, int, int]]]:
@@ -229,19 +239,3 @@ def _count_messages(database: Database, more: int) -> None:
 def _add_to_totals(database: Database, units: int, length: float) -> None:
     changes = [(units, "units"), (length, "length"), (max(-units, 0), "deleted")]
     database.connection.executemany("UPDATE state SET value = value + ? WHERE name = ?", changes)
-
-
-def purge(database: Database, journal: Journal, zone: ZoneInfo, message_keys: Sequence[str]) -> None:
-    """Make the index hold of these messages only what the journal still has."""
-    remaining = (
-        message for key in message_keys for message in journal.select(f"key = ? AND {DIALOGUE}", key)
-    )
-    units = [(thread_of(message), unit) for message in remaining for unit in units_of_message(message, zone)]
-    replace_messages(database, message_keys, units)
-    sketches.remake_cut(database)
-    # FTS5 deletes by adding a marker that repeats the terms. Only a full merge drops both.
-    for (table,) in database.rows(
-        "SELECT name FROM sqlite_schema WHERE sql LIKE 'CREATE VIRTUAL%USING fts5 (%'"
-    ):
-        database.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
-    database.scrub()
