@@ -2,15 +2,15 @@
 
 import re
 
-from memflush.language.words import WORD, canonical, is_negation, word_set
-from memflush.notes.format import WORDING
+from memflush.language import any_of, word_set
+from memflush.language.words import WORD, canonical, is_negation
 
 # Signs carry meaning where they touch a word or compare: C++ is not C#, and -5 is not 5.
 _TOKEN = re.compile(rf"(?<![\w-])-(?=\d)|\d+(?:[.,:]\d+)*|{WORD.pattern}|[<>≤≥%$€£¥₽₫]|(?<=[\w+])[+#]")
 _CLAUSE_END = re.compile(r"[.!?;:](?:\s+|$)|[。！？；：\n]| [—–-] ")
-_FILLER = word_set("a an the is are be will we well our please that 的 了 мы будем sẽ nhé")
-_CONDITIONS = word_set("if unless maybe rejected если nếu 如 若")
-_DETAILS = re.compile("|".join(f"{wording.why}|{wording.owner}" for wording in WORDING.values()))
+_FILLER = word_set(lambda x: x.filler)
+_CONDITIONS = word_set(lambda x: x.conditions)
+_DETAILS = re.compile(any_of(lambda x: f"{x.wording.why}|{x.wording.owner}"))
 
 
 def repeats(text: str, known: str) -> bool:

@@ -13,14 +13,14 @@ from itertools import accumulate
 
 from rapidfuzz import fuzz, process
 
-from memflush.language import language_of
-from memflush.language.words import DATE, WORD, canonical, is_negation, unaccented, word_set, words
+from memflush.language import language_of, word_set
+from memflush.language.words import DATE, WORD, canonical, is_negation, unaccented, words
 from memflush.message import Message
 from memflush.notes.format import statement_in
 from memflush.notes.relation import Relation
 from memflush.text import one_line
 
-NEAR = 78
+_NEAR = 78
 """Similarity, out of 100, from which a passage counts as the one quoted."""
 _SHORTEST_NEAR = 8
 _LONGEST_NEEDLE = 400
@@ -31,12 +31,7 @@ _SENTENCE_REACH = 200
 _SAME_WORD = 75
 _STEM = 4
 _TIME_OR_ROUND_NUMBER = re.compile(r"\b\d\d?:\d\d\b|\b(?:19|20)\d\d\b|\b\d[\d,. ]*00\b")
-_EMPTY_WORDS = word_set(
-    "the and for with that this from are was were will has have had not but all any "
-    "its their they you your should must use uses used user users assistant want "
-    "wants prefer prefers decided decision always never это что для как при "
-    "пользователь решено решили 的 了 是 用 户 在 nguoi dung cua khong"
-)
+_EMPTY_WORDS = word_set(lambda x: x.empty_words)
 
 _MOST_RELATIONS = 3
 _LONGEST_PART = 40
@@ -75,7 +70,7 @@ class Support:
         return one_line(text[start : end if end - self.end <= _SENTENCE_REACH else self.end])
 
 
-class Letters:
+class _Letters:
     """A text reduced to its letters and digits, which remembers where they stood."""
 
     def __init__(self, text: str) -> None:
@@ -106,12 +101,12 @@ class Quotable:
         self.message = message
 
     @cached_property
-    def _as_written(self) -> Letters:
-        return Letters(self.message.text)
+    def _as_written(self) -> _Letters:
+        return _Letters(self.message.text)
 
     @cached_property
-    def _without_dates(self) -> Letters:
-        return Letters(_blank_dates(self.message.text))
+    def _without_dates(self) -> _Letters:
+        return _Letters(_blank_dates(self.message.text))
 
     def exact(self, needle: str) -> Support | None:
         at = self._as_written.find_words(needle)
@@ -122,11 +117,11 @@ class Quotable:
         if len(letters.squashed) <= len(needle):
             # A partial match would find a short message, such as "ok", inside any long quote.
             score, start, end = fuzz.ratio(needle, letters.squashed), 0, len(letters.squashed)
-        elif found := fuzz.partial_ratio_alignment(needle, letters.squashed, score_cutoff=NEAR):
+        elif found := fuzz.partial_ratio_alignment(needle, letters.squashed, score_cutoff=_NEAR):
             score, start, end = found.score, found.dest_start, found.dest_end
         else:
             return None
-        return Support(self.message, *letters.span(start, end), min(score, 99)) if score >= NEAR else None
+        return Support(self.message, *letters.span(start, end), min(score, 99)) if score >= _NEAR else None
 
 
 def find_quote(quote: str, candidates: Sequence[Quotable]) -> Support | None:
@@ -140,12 +135,12 @@ def find_quote(quote: str, candidates: Sequence[Quotable]) -> Support | None:
 
 
 def _exact(quote: str, candidates: Sequence[Quotable]) -> Support | None:
-    needle = Letters(quote).squashed
+    needle = _Letters(quote).squashed
     return next(filter(None, (candidate.exact(needle) for candidate in candidates)), None) if needle else None
 
 
 def _near(quote: str, candidates: Sequence[Quotable]) -> Support | None:
-    needle = Letters(_blank_dates(quote)).squashed[:_LONGEST_NEEDLE]
+    needle = _Letters(_blank_dates(quote)).squashed[:_LONGEST_NEEDLE]
     # One Chinese character says as much as several letters, and UTF-8 weighs it so.
     if len(needle.encode()) < _SHORTEST_NEAR:
         return None

@@ -1,18 +1,45 @@
-"""English, Chinese, Russian and Vietnamese: terms, dates and set phrases."""
+"""Each language is one file of data. To add one, write a `Language` and list it here."""
 
 import re
-from typing import Literal
+from collections.abc import Callable, Iterable
 
-Language = Literal["en", "zh", "ru", "vi"]
-_LETTERS: dict[Language, re.Pattern[str]] = {
-    "zh": re.compile("[\u4e00-\u9fff]"),
-    "ru": re.compile("[а-яё]", re.IGNORECASE),
-    "vi": re.compile("[ăđơư\u1ea0-\u1ef9]", re.IGNORECASE),
+from memflush.language.chinese import CHINESE
+from memflush.language.english import ENGLISH
+from memflush.language.russian import RUSSIAN
+from memflush.language.shape import Language, Regex, Words
+from memflush.language.vietnamese import VIETNAMESE
+
+LANGUAGES = (ENGLISH, CHINESE, RUSSIAN, VIETNAMESE)
+
+SPACED_LETTERS = "".join(language.alphabet for language in LANGUAGES if language.is_spaced)
+UNSPACED_LETTERS = "".join(language.alphabet for language in LANGUAGES if not language.is_spaced)
+_OWN_LETTERS = {
+    language.code: re.compile(language.own_letter) for language in LANGUAGES if language.own_letter
 }
 
 
-def language_of(text: str) -> Language:
-    """Which of the four languages a text is in. Code and names in Latin letters do not sway it."""
-    counts = {language: len(letters.findall(text)) for language, letters in _LETTERS.items()}
-    likeliest = max(counts, key=lambda language: counts[language])
-    return likeliest if counts[likeliest] * 25 > len(text) else "en"
+def language_of(text: str) -> str:
+    """The code of the language that a text is in. Code and names in Latin letters do not sway it."""
+    counts = {code: len(letter.findall(text)) for code, letter in _OWN_LETTERS.items()}
+    likeliest = max(counts, key=lambda code: counts[code])
+    return likeliest if counts[likeliest] * 25 > len(text) else ENGLISH.code
+
+
+def word_set(pick: Callable[[Language], Words]) -> frozenset[str]:
+    """One field's words in all languages."""
+    return frozenset(word for language in LANGUAGES for word in pick(language).split())
+
+
+def any_of(pick: Callable[[Language], Regex], languages: Iterable[Language] = LANGUAGES) -> Regex:
+    """One field's alternatives in all languages, with no brackets around them."""
+    return "|".join(filter(None, map(pick, languages)))
+
+
+def any_whole(pick: Callable[[Language], Regex]) -> Regex:
+    """The same, as whole words in the languages that have spaces."""
+    return any_of(lambda x: rf"\b(?:{pick(x)})\b" if x.is_spaced and pick(x) else pick(x))
+
+
+def filled(pattern: Regex, **parts: Regex) -> Regex:
+    """With each `<name>` replaced by the part of that name."""
+    return re.sub(r"(?<!\?P)<(\w+)>", lambda slot: parts[slot[1]], pattern)

@@ -4,10 +4,13 @@ Date libraries turn a phrase into one instant. A question needs a period, often 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import zip_longest
 
+from memflush.language import LANGUAGES, SPACED_LETTERS, UNSPACED_LETTERS, any_of, filled
+from memflush.language.shape import Dates, Regex
 from memflush.language.terms import fold
 
 
@@ -35,105 +38,72 @@ def _term(year: int, month: int = 0, day: int = 0) -> str:
     return f"@{year}-{month}-{day}"
 
 
-# All patterns are matched against folded text, so Vietnamese has no accents here.
-_MONTHS = [
-    "january|jan|январ[ьяе]",
-    "february|feb|феврал[ьяе]",
-    "march|mar|март[ае]?",
-    "april|apr|апрел[ьяе]",
-    "may|ма[йяе]",
-    "june|jun|июн[ьяе]",
-    "july|jul|июл[ьяе]",
-    "august|aug|август[ае]?",
-    "september|sept?|сентябр[ьяе]",
-    "october|oct|октябр[ьяе]",
-    "november|nov|ноябр[ьяе]",
-    "december|dec|декабр[ьяе]",
-]
-_WEEKDAYS = [
-    "monday|понедельник|(?:周|星期)一|thu hai",
-    "tuesday|вторник|(?:周|星期)二|thu ba",
-    "wednesday|среду|(?:周|星期)三|thu tu",
-    "thursday|четверг|(?:周|星期)四|thu nam",
-    "friday|пятницу|(?:周|星期)五|thu sau",
-    "saturday|субботу|(?:周|星期)六|thu bay",
-    "sunday|воскресенье|(?:周|星期)[日天]|chu nhat",
-]
-_NUMBERS = [
-    "a|one|один|одну|一|mot",
-    "two|дв[ае]|[二两]|hai",
-    "three|три|三|ba",
-    "four|четыре|四|bon|tu",
-    "five|пять|五|nam",
-    "six|шесть|六|sau",
-    "seven|семь|七|bay",
-    "eight|восемь|八|tam",
-    "nine|девять|九|chin",
-    "ten|десять|十|muoi",
-    "eleven|十一|muoi mot",
-    "twelve|十二|muoi hai",
-]
-_SPANS = {
-    "day": "days?|день|дня|дней|天|ngay|hom",
-    "week": "weeks?|недел[юиь]|个?(?:周|星期)|tuan",
-    "month": "months?|месяц(?:а|ев)?|个月|thang",
-    "year": "years?|года?|лет|年|nam",
-}
-_SPANS_BACK = {
-    ("day", 2): "day before yesterday|позавчера|前天|hom kia",
-    ("day", 1): "yesterday|last night|вчера|昨[天晚日]|(?:hom|toi|dem) qua",
-    ("day", 0): "today|tonight|this morning|сегодня|今[天晚日]|(?:hom|sang) nay",
-    ("week", 1): "last week|прошл(?:ой|ую) недел[еию]|上个?(?:周|星期)|先週|tuan (?:truoc|roi|qua)",
-    ("week", 0): "this week|эт(?:ой|у) недел[еию]|[这本]个?(?:周|星期)|今週|tuan nay",
-    ("month", 1): "last month|прошл(?:ом|ый) месяце?|上个?月|先月|thang (?:truoc|roi)",
-    ("month", 0): "this month|это[мт] месяце?|[这本]个?月|今月|thang nay",
-    ("year", 1): "last year|прошл(?:ом|ый) году?|去年|nam (?:ngoai|truoc)",
-    ("year", 0): "this year|это[мт] году?|今年|nam nay",
-}
+def _said(pick: Callable[[Dates], Regex]) -> Regex:
+    return f"(?:{any_of(lambda x: pick(x.dates))})"
 
 
-def _any(patterns: list[str]) -> str:
-    return "|".join(reversed(patterns))  # eleven before ten, where one starts like the other
+def _table(pick: Callable[[Dates], Sequence[Regex]]) -> list[Regex]:
+    """The tables of all languages, joined row by row."""
+    return ["|".join(filter(None, row)) for row in zip_longest(*(pick(x.dates) for x in LANGUAGES))]
 
 
-def _phrase(pattern: str) -> re.Pattern[str]:
+def _any_row(table: list[Regex]) -> Regex:
+    return "|".join(reversed(table))  # eleven before ten, where one starts like the other
+
+
+def _phrase(pattern: Regex) -> re.Pattern[str]:
     """Whole words, and no part of an identifier such as DEC-0054. Chinese needs no space around it."""
-    edge = "[a-zа-я0-9_]"
+    edge, glued = f"[{SPACED_LETTERS}0-9_]", f"[{UNSPACED_LETTERS}]"
     return re.compile(
-        rf"(?:(?<!{edge})(?<!{edge}[-/.:])|(?=[一-鿿]))(?:{pattern})(?:(?<=[一-鿿])|(?![-/.]?{edge}))"
+        rf"(?:(?<!{edge})(?<!{edge}[-/.:])|(?={glued}))(?:{pattern})(?:(?<={glued})|(?![-/.]?{edge}))"
     )
 
 
+def _span_table(span: str) -> list[Regex]:
+    return _table(lambda d: d.spans[span])
+
+
+_DAYS_IN = {"day": 1, "week": 7, "month": 30, "year": 365}
+_MONTHS = _table(lambda d: d.months.split(", "))
+_WEEKDAYS = _table(lambda d: d.weekdays.split(", "))
+_NUMBERS = _table(lambda d: d.counts.split(", "))
+_SPANS = {span: _span_table(span)[0] for span in _DAYS_IN}
+
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
-_DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|-?го)?"
-_MONTH = f"(?P<month>{_any(_MONTHS)})"
-_MONTH_NUMBER = rf"(?P<month>[01]?\d|{_any(_NUMBERS)})"
-_COUNT = rf"(?P<count>\d{{1,3}}|{_any(_NUMBERS)})"
+_DAY = rf"(?P<day>[0-3]?\d){_said(lambda d: d.ordinal)}?"
+_MONTH = f"(?P<month>{_any_row(_MONTHS)})"
+_MONTH_NUMBER = rf"(?P<month>[01]?\d|{_any_row(_NUMBERS)})"
+_COUNT = rf"(?P<count>\d{{1,3}}|{_any_row(_NUMBERS)})"
 _SPAN = f"(?P<span>{'|'.join(_SPANS.values())})"
+_OF = f"(?:{_said(lambda d: d.of)} )?"
 
 _CALENDAR = [
-    _phrase(pattern)
+    _phrase(filled(pattern, year=_YEAR, month=_MONTH_NUMBER, day=_DAY))
     for pattern in (
         rf"{_YEAR}[-/](?P<month>[01]\d)(?:[-/]{_DAY})?",
         rf"{_DAY}[./](?P<month>[01]?\d)[./]{_YEAR}",
-        rf"(?:{_YEAR} ?年 ?)?{_MONTH_NUMBER} ?月(?: ?{_DAY} ?[日号])?",
-        rf"(?:{_DAY} )?thang {_MONTH_NUMBER}(?:(?: nam |/|, ){_YEAR})?",
-        rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?",
-        rf"{_MONTH} {_DAY}(?:(?:, ?| ){_YEAR})?",
-        rf"{_MONTH},? (?:of )?{_YEAR}",
-        # Alone, "may" and "march" are verbs.
-        rf"(?:in|of|during|since|from|last|this|early|late|mid|в|за|с|начале|конце) {_MONTH}",
-        rf"(?:in|of|during|since|spring|summer|autumn|fall|winter|в|за|nam) {_YEAR}",
-        rf"{_YEAR} ?年",
+        *(x.dates.numbered_date for x in LANGUAGES),
+        f"{_DAY} {_OF}{_MONTH}(?:,? ?{_YEAR})?",
+        f"{_MONTH} {_DAY}(?:(?:, ?| ){_YEAR})?",
+        f"{_MONTH},? {_OF}{_YEAR}",
+        f"{_said(lambda d: d.before_month)} {_MONTH}",
+        f"{_said(lambda d: d.before_year)} {_YEAR}",
+        *(x.dates.numbered_year for x in LANGUAGES),
     )
+    if pattern
 ]
-_AGO = _phrase(rf"(?:{_COUNT} ?|(?=[а-я])){_SPAN} ?(?:ago|назад|以?前|truoc)")
-_LATEST = _phrase(rf"(?:(?:last|past|последние) |(?:最近|过去) ?){_COUNT} ?{_SPAN}")
+_AGO = _phrase(f"(?:{_COUNT} ?|{_said(lambda d: d.uncounted)}){_SPAN} ?{_said(lambda d: d.ago)}")
+_LATEST = _phrase(f"{_said(lambda d: d.latest)}{_COUNT} ?{_SPAN}")
 _WEEKDAY = _phrase(
-    rf"(?:(?:last|on|во?|прошл\w\w|hom|vao) |(?P<week_before>上个?)|(?=[周星]))(?P<name>{_any(_WEEKDAYS)})"
+    f"(?:(?P<week_before>{_said(lambda d: d.before_last_weeks_day)})"
+    f"|{_said(lambda d: d.before_weekday)})(?P<name>{_any_row(_WEEKDAYS)})"
 )
-_NAMED = {_phrase(pattern): span_back for span_back, pattern in _SPANS_BACK.items()}
-_DAYS_IN = {"day": 1, "week": 7, "month": 30, "year": 365}
+# The furthest first, as "the day before yesterday" holds "yesterday".
+_NAMED = {
+    _phrase(pattern): (span, back)
+    for span in _DAYS_IN
+    for back, pattern in reversed(list(enumerate(_span_table(span)[1:])))
+}
 
 
 def periods_in(question: str, today: date) -> list[Period]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date, time
 from urllib.parse import unquote
 
-from memflush.language import Language, language_of
+from memflush.language import LANGUAGES, language_of
 from memflush.notes.item import Item, Kind, Mark
 from memflush.notes.markdown import escape, percent_encoded, unescape
 from memflush.notes.relation import FIELD, Relation, relations_in, render_relations
@@ -23,54 +23,12 @@ _COPIES = re.compile(r"<!-- (?:openclaw:dreaming:\S*?|memflush:promoted:)(start|
 _LINK_TO_ITEM = re.compile(r"\[\[[^\[\]]*#\^[a-z0-9]+\]\]")
 _STRUCK = re.compile(r"~~(.*)~~")
 
-
-@dataclass(frozen=True)
-class Wording:
-    sections: str
-    """One heading for each `Kind`, in its order, with bars between."""
-    why: str
-    owner: str
-    until: str
-    replaces: str
-    by: str
-    full_stop: str = "."
-
-    def section(self, kind: Kind) -> str:
-        return self.sections.split("|")[list(Kind).index(kind)]
-
-
-WORDING: dict[Language, Wording] = {
-    "en": Wording(
-        "Decisions|Constraints|Open questions|Preferences|Corrections|Facts|Outcomes",
-        "Why: ",
-        "Owner: ",
-        "Until: ",
-        "Replaces: ",
-        "From: ",
-    ),
-    "zh": Wording(
-        "决定|约束|待解决的问题|偏好|纠正|事实|结果", "原因：", "负责人：", "截至：", "取代：", "来自：", "。"
-    ),
-    "ru": Wording(
-        "Решения|Ограничения|Открытые вопросы|Предпочтения|Поправки|Факты|Итоги",
-        "Причина: ",
-        "Отвечает: ",
-        "До: ",
-        "Заменяет: ",
-        "Источник: ",
-    ),
-    "vi": Wording(
-        "Quyết định|Ràng buộc|Câu hỏi còn mở|Sở thích|Đính chính|Thông tin|Kết quả",
-        "Lý do: ",
-        "Phụ trách: ",
-        "Đến: ",
-        "Thay cho: ",
-        "Nguồn: ",
-    ),
-}
-
+WORDING = {language.code: language.wording for language in LANGUAGES}
 _DETAIL = re.compile(
     rf"(?<=[.!?。！？…]) (?:{'|'.join(label for w in WORDING.values() for label in (w.why, w.until, w.by))})"
+)
+_REPLACES = re.compile(
+    rf" (?:{'|'.join(wording.replaces for wording in WORDING.values())})\[\[[^\[\]]*#\^[a-z0-9]+\]\]$"
 )
 
 
@@ -89,11 +47,6 @@ def compose(text: str, *, why: str = "", owner: str = "", until: date | None = N
     if not added:
         return text
     return " ".join(part if part[-1] in ".!?。！？…" else part + wording.full_stop for part in [text, *added])
-
-
-_REPLACES = re.compile(
-    rf" (?:{'|'.join(wording.replaces for wording in WORDING.values())})\[\[[^\[\]]*#\^[a-z0-9]+\]\]$"
-)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+from memflush.language import any_of, any_whole
 from memflush.language.phrases import is_chatter, is_small_talk, plain
 from memflush.language.terms import subject_words
 from memflush.text import clean, one_line, shorten
@@ -12,28 +13,12 @@ from memflush.transcripts import typed_words
 _LONGEST_QUERY = 600
 _LONGEST_LOAN = 200
 
-# Matched against `plain` text, so Vietnamese has no accents here.
-_PAST = re.compile(
-    r"\b(?:remember|recall|remind me|last (?:time|week|month|year|night)|the other day|yesterday|ago|earlier"
-    r"|previously|back (?:then|when)|as usual|the usual|like before|same as before"
-    r"|where were we|le(?:ft|ave) off|(?:did|didn't|have|had) (?:we|i)|did you (?:say|tell|suggest|mention)"
-    r"|(?:we|i|you)(?:'ve| have| had| already)* "
-    r"(?:said|told|agreed|decided|discussed|talked|mentioned|chose|picked))\b"
-    r"|\b(?:помнишь|помните|напомни\w*|вспомни\w*|прошл\w+ (?:раз|недел\w|месяце?|году?)|вчера|раньше|ранее"
-    r"|как обычно|(?:мы|я|ты) (?:\w+ )?(?:решил|договорил|договаривал|обсужда|говорил|выбра|остановил)\w*)\b"
-    r"|记得|記得|上次|上回|之前|以前|当初|当时|昨天|前几天|上周|上个月|老样子|(?:说|聊|提|讨论|商量|决定)过"
-    r"|\b(?:(?:con|co) nho|nhac lai|(?:lan|hom|bua|tuan|thang|luc) truoc|hom qua|hoi (?:do|truoc)"
-    r"|truoc day|nhu cu|da (?:noi|chot|ban|chon|quyet dinh|thong nhat))\b"
-)
-_POINTS_BACK = re.compile(
-    r"^(?:and|but|so|а|и|con|the con|vay)\b|\b(?:what|how) about\b"
-    r"|\b(?:it|its|that|this|them|those|there|he|she)\b"
-    r"|\b(?:это\w*|он[аио]?|его|ее|их|него|нее|них|там|cai (?:do|nay|ay)|thi sao)\b|[它他她那呢]|这个"
-)
+_CONJUNCTION = f"(?:{any_of(lambda x: x.prompts.conjunctions)})"
+_PAST = re.compile(any_whole(lambda x: x.prompts.past))
+_POINTS_BACK = re.compile(rf"^{_CONJUNCTION}\b|{any_whole(lambda x: x.prompts.pointing_back)}")
 _ASKS = re.compile(
-    r"^(?:(?:and|but|so|а|и) )?(?:why|when|where|who|which|what(?! an? )|how (?:much|many|long|come)"
-    r"|почему|зачем|когда|где|кто|что|какая|какой|сколько|(?:tai |vi )?sao)\b"
-    r"|\b(?:khi nao|o dau|bao nhieu|gi)\b|什么|哪|谁|多少"
+    f"^(?:{_CONJUNCTION} )?(?:{any_whole(lambda x: x.prompts.question_openers)})"
+    f"|{any_whole(lambda x: x.prompts.question_words)}"
 )
 
 

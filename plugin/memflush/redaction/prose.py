@@ -1,73 +1,57 @@
 """Secrets that someone tells in a sentence, such as "the wifi password for the cabin is …"."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from memflush.language import LANGUAGES, SPACED_LETTERS, any_of, word_set
+from memflush.language.shape import Regex, Secrets
 from memflush.redaction.values import Span, is_code, is_digest, is_stand_in, looks_chosen, looks_generated
 from memflush.text import CJK
 
-_CUES = (
-    *("pass", "pw", "pin", "code", "key", "token", "secret", "phrase", "combination"),
-    *("码", "碼", "口令", "钥", "令牌"),
-    *("парол", "пин", "код", "ключ", "токен"),
-    *("khẩu", "khau", "mk", "mã", "khóa", "khoá"),
-)
+
+def _said(pick: Callable[[Secrets], Regex]) -> Regex:
+    """Fit for a verbose pattern. English comes last, as the others add to its words: "pin码" before "pin"."""
+    return any_of(lambda x: pick(x.secrets), reversed(LANGUAGES)).replace(" ", r"\ ")
+
+
+_CUES = tuple(cue for language in LANGUAGES for cue in language.secrets.cues.split())
 _NOUN = re.compile(
-    r"""密[码碼] | 口令 | (?P<chinese_key>[密秘私]钥|令牌) | (?<![a-zа-я_./-]) (?:
-        (?P<passphrase> pass[ ]?phrase | (?:seed|recovery)[ ]phrase )
-      | password | passwd | passcode | pwd? | pass(?=[ ](?:wifi|is|là|la)\b)
-      | парол[ьяюе]м? | m[ậa]t[ ]kh[ẩa]u | mật[ ]mã | mk
-      | (?P<pin> pin(?:[ ]?(?:code|码))?
-            | (?:door|gate|alarm|lock|safe|garage|access|security)[ ](?:code|combination)
-            | пин(?:-?код)? | код[ ](?:от|домофона|доступа) | mã[ ](?:pin|cửa|khóa|khoá) )
-      | (?P<named_key> (?:api|access|secret|license)[ -]?key | token | secret
-            | токен | api[ -]ключ | ключ[ ]api )
-      | (?P<key> key | ключ | khóa | khoá | pass )
-    ) (?![a-zа-я0-9_(/@>-] | \.\w)""",
+    rf"""{_said(lambda s: s.glued_password)} | (?P<glued_key> {_said(lambda s: s.glued_key)} )
+    | (?<![{SPACED_LETTERS}_./-]) (?:
+        (?P<passphrase> {_said(lambda s: s.passphrase)} )
+      | {_said(lambda s: s.password)}
+      | (?P<pin> {_said(lambda s: s.pin)} )
+      | (?P<named_key> {_said(lambda s: s.named_key)} )
+      | (?P<key> {_said(lambda s: s.key)} )
+    ) (?![{SPACED_LETTERS}0-9_(/@>-] | \.\w)""",
     re.VERBOSE,
 )
 _TOKEN = re.compile(
     rf"""[ \t]*+ (?:
-        (?P<link> (?:is|was|to|are|be|это|на|теперь|будет|такой|là|la|thành|thanh)(?![^\s:]) | ['’]s\b
+        (?P<link> (?:{_said(lambda s: s.links)})(?![^\s:])
             | [:：] (?:[ \t]*+\r?\n){{1,2}} (?:```\w*+\r?\n)?    # before a word that has a line to itself
               (?= [^\s:]{{1,300}}+ [ \t]*+ (?:$|[\r\n]) )
             | [:：=—–] | ->? (?=\s) | →
-            | [{CJK}]{{0,8}}?[是为為成] )
+            | {_said(lambda s: s.glued_links)} )
       | ["'`“‘«「] (?P<quoted>[^\r\n"'`”’»」]{{1,200}}) ["'`”’»」]
       | (?P<word> [{CJK}]{{1,8}} | (?:(?!:\s)[^\s"`\\，。；：！？、（）{CJK}]){{1,300}}+ )
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
-_CLAUSE_END = re.compile(r"""[ \t]*(?:$|[\r\n.,;!)，。；！]|(?:btw|now|and|nhé|nha|nhe)\b)""")
+_CLAUSE_END = re.compile(rf"[ \t]*(?:$|[\r\n.,;!)，。；！]|(?:{_said(lambda s: s.afterwords)})\b)")
 _PHRASE = re.compile(r"(?: [a-z]{3,12}){3,24}(?=[ \t]*(?:$|[\r\n.,;]))")
-_PREPOSITIONS = re.compile(
-    r"in|on|at|for|of|from|with|via|by|under|into|commit|port|version|в|от|для|к|из|у|с|по|trong|ở|của|cua|cho"
-    r"|.*[在从用]"
-)
-_NOT_THE_SECRET = re.compile(
-    r"manager|reset|policy|field|length|hash|file|prompt|page|form|rules?|hint|link|auth\w*|count|limit|usage|id"
-    r"|name|(?:长度|管理|文件|策略|规则).*"
-)
-_ORDINARY = re.compile(
-    r"""[a-z]{1,4} | [a-z]+(?:ed|ing|ly|ble|ful|less|ive|ous|tion|sion|ment|ary|ory|where|thing|n['’]t)
-    | wrong|right|correct|incorrect|valid|invalid|empty|blank|optional|strong|stronger|short|shorter|longer
-    | secure|insecure|private|public|different|unknown|known|simple|complex|random|unique|default|there|ready
-    | given|shown|hidden|taken|written|stolen|broken|forgotten|reset|still|again|later|today|tomorrow|above
-    | below|yours|theirs|better|enough|other|login|continue|proceed|change|update|rotate|unlock|connect|access
-    | present|absent|plaintext|important|current|string|boolean|number|bytes|object|input|value|varchar|prompt
-    | bitwarden|keepass(?:xc)?|lastpass|keychain|vault|vaultwarden|dashlane
-    | (?:[a-z]+-)?sensitive|[a-z]+-[a-z]+ed
-    | khong|nhieu|duoc|nhung|truoc|[a-z_]*(?:password|passwd|secret|token|key)""",
-    re.VERBOSE | re.IGNORECASE,
-)
+_SENTENCE_WORD = re.compile(rf"\b(?:{_said(lambda s: s.sentence_words)})\b")
+_SPOKEN = re.compile(rf"(?:{_said(lambda s: s.spoken)})\Z")
+_ASIDES = word_set(lambda x: x.secrets.asides)
+_PREPOSITIONS = re.compile(_said(lambda s: s.prepositions))
+_NOT_THE_SECRET = re.compile(_said(lambda s: s.topics))
+_ORDINARY = re.compile(_said(lambda s: s.ordinary), re.IGNORECASE)
 _SAID_FIRST = re.compile(
-    r"""(?<!\S) ["'`]? (?P<value>[^\s"'`]{5,64}) ["'`]? [ ] (?:is|as|[-—]|это|là) [ ]
-    (?:(?:the|my|our|your|a|это)[ ])? (?:[\w-]{1,20}[ ]){0,2} \Z""",
+    rf"""(?<!\S) ["'`]? (?P<value>[^\s"'`]{{5,64}}) ["'`]? [ ] (?:[-—]|{_said(lambda s: s.links_back)}) [ ]
+    (?:(?:{_said(lambda s: s.determiners)})[ ])? (?:[\w-]{{1,20}}[ ]){{0,2}} \Z""",
     re.VERBOSE,
 )
-_LOGIN_PAIR = re.compile(
-    r"(?:log ?in|sign in|creds|credentials)(?: (?:with|as|is|are)|:) [\w.@-]{2,60} ?/ ?([^\s/]{5,64})(?!\S)"
-)
+_LOGIN_PAIR = re.compile(rf"(?:{_said(lambda s: s.login)}) [\w.@-]{{2,60}} ?/ ?([^\s/]{{5,64}})(?!\S)")
 _LONG_WORD = 200
 """Only the start of such a word is read, and it is no part of a sentence."""
 _REST_OF_LONG_KEY = re.compile(r"[\w.+/=-]*[\w+/=-]", re.ASCII)
@@ -144,14 +128,14 @@ def _secret_after(text: str, position: int, kind: str) -> Span | None:
         if group == "word" and (token["word"][-1] in ".;?!," or len(value) >= _LONG_WORD):
             return None
         previous = value.lower()
-        is_linked = is_linked and previous in ("now", "just", "still", "actually", "probably", "теперь")
+        is_linked = is_linked and previous in _ASIDES
     return None
 
 
 def _is_spoken(text: str, end_of_noun: int) -> bool:
     """Whether the noun is one that no program has for a name."""
     tail = text[max(0, end_of_noun - 8) : end_of_noun].lower()
-    return not tail[-3:].isascii() or tail.endswith((" key", " code", "pin", "mk", "khau", "phrase"))
+    return not tail[-3:].isascii() or bool(_SPOKEN.search(tail))
 
 
 def _is_announced(text: str, position: int) -> bool:
@@ -162,7 +146,7 @@ def _is_announced(text: str, position: int) -> bool:
 
 def _phrase_at(text: str, position: int) -> Span | None:
     phrase = _PHRASE.match(text, position)
-    if not phrase or re.search(r"\b(?:the|not|too|and|for|with|stored|saved|kept)\b", phrase[0]):
+    if not phrase or _SENTENCE_WORD.search(phrase[0]):
         return None
     return phrase.start() + 1, phrase.end()
 
@@ -186,6 +170,6 @@ def _fits(value: str, kind: str, *, is_linked: bool) -> bool:
         return False
     if kind == "key":
         return len(value) >= 16 and looks_generated(value) and not is_digest(value)
-    if kind in ("named_key", "chinese_key"):
+    if kind in ("named_key", "glued_key"):
         return len(value) >= 10 and (looks_generated(value) or (is_linked and looks_chosen(value)))
     return is_number or looks_chosen(value)

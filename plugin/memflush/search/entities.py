@@ -12,6 +12,7 @@ from functools import cached_property
 from itertools import groupby, pairwise
 from pathlib import PurePosixPath
 
+from memflush.language import word_set
 from memflush.language.terms import analyse, is_unspaced, tokens_of
 from memflush.language.words import JOINTS_IN_TEXT, is_joint, is_time
 from memflush.notes.format import statement_in
@@ -27,6 +28,7 @@ ASIDE = 0.55
 
 _LONGEST_STATEMENT = 70
 """In tokens. A longer passage speaks of too much for any plain word to stand for it."""
+_ARTICLES = word_set(lambda x: x.articles)
 _DATED = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d")
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z][a-z])(?<!\bMrs)[.!?]\s|[。！？\n:：]")
 _WITHIN_A_NAME = re.compile(r"[ ]*|\. | & ")
@@ -144,4 +146,4 @@ def _keys(token: str) -> Sequence[str]:
 
 
 def _is_article(token: str) -> bool:
-    return token.casefold() in ("the", "a", "an", "our", "my")
+    return token.casefold() in _ARTICLES

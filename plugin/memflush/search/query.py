@@ -5,16 +5,10 @@ from datetime import date
 from itertools import pairwise
 
 from memflush.language.dates import Period, periods_in
-from memflush.language.terms import (
-    HINT_WEIGHT,
-    WORD_WEIGHT,
-    all_terms,
-    subject_terms,
-    terms_of,
-)
+from memflush.language.terms import HINT_WEIGHT, WORD_WEIGHT, all_terms, subject_terms, terms_of
 from memflush.text import clean
 
-MAX_CHARACTERS = 4_000
+_MAX_CHARACTERS = 4_000
 _MAX_PERIODS = 4
 
 
@@ -31,8 +25,8 @@ class Query:
 
 
 def parse_query(text: str, today: date) -> Query:
-    if len(text) > MAX_CHARACTERS:  # the question stands before or after what was pasted
-        text = f"{text[: MAX_CHARACTERS // 2]}\n{text[-MAX_CHARACTERS // 2 :]}"
+    if len(text) > _MAX_CHARACTERS:  # the question stands before or after what was pasted
+        text = f"{text[: _MAX_CHARACTERS // 2]}\n{text[-_MAX_CHARACTERS // 2 :]}"
     text = clean(text)
     periods = tuple(periods_in(text, today)[:_MAX_PERIODS])
     weights = subject_terms(text) or dict.fromkeys(all_terms(text), WORD_WEIGHT)

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from memflush.language import english
 from memflush.models.encoders.catalog import ENGLISH, MULTILINGUAL
 
 _LETTERS = re.compile(r"[^\W\d_]")
 _PROSE = re.compile(r"(?:\b[^\W\d_]+,? ){8}")
-_ENGLISH_WORD = re.compile(
-    r"\b(?:the|and|of|to|is|are|for|with|that|this|it|you|we|my|not|be|have|has|at|from|on)\b", re.IGNORECASE
-)
+_ENGLISH_WORD = re.compile(rf"\b(?:{english.ENGLISH.commonest})\b", re.IGNORECASE)
 
 _FOREIGN_LETTERS = 0.12
 """Vietnamese has twice this share of letters outside ASCII, and English with a café in it has less."""
