@@ -17,8 +17,11 @@ from memflush.flush.intake import Intake
 from memflush.flush.runner import Runner
 from memflush.flush.writer import Writer
 from memflush.journal import Journal, receipts
+from memflush.journal.erase import Eraser
 from memflush.journal.ledger import Ledger
+from memflush.journal.reports import Reports
 from memflush.journal.schedule import Schedule
+from memflush.journal.verdicts import VerdictLog
 from memflush.models.chat.host import HostCall
 from memflush.recall.gate import gate
 from memflush.recall.recaller import Recaller
@@ -82,6 +85,9 @@ class Store:
         self.receipts = receipts.Receipts(settings.workspace / receipts.FILE_NAME, self.journal)
         self.ledger = Ledger(self.journal)
         self.schedule = Schedule(self.journal)
+        self.reports = Reports(self.journal, settings.zone)
+        self.verdicts = VerdictLog(self.journal)
+        self.eraser = Eraser(self.journal)
         self.index = Index(self.folder / "index.sqlite", settings, self.journal)
         self.holdings = Holdings(settings, self.index, self.journal, clock)
         self.backend = self._open_backend()

@@ -231,7 +231,7 @@ def test_the_hosts_model_is_judged_by_its_last_call(clinic, desk):
 
 def test_a_message_on_which_the_model_keeps_failing(clinic, desk):
     desk.watch(talk())
-    desk.store.ledger.mark_stubborn(desk.store.journal.select("role = 'user'"))
+    desk.store.ledger.mark_stubborn([m for m in desk.store.reports.all_messages() if m.role == "user"])
     assert "The model fails on 1 message" in clinic.says("fault", "work")
 
 

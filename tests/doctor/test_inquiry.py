@@ -175,7 +175,7 @@ def test_a_flush_that_fails(clinic, desk):
     desk.watch(talk().compaction())
     assert "out of order" in clinic.says("fault", "flushed", FACT)
 
-    desk.store.ledger.mark_stubborn(desk.store.journal.select("role = 'user'"))
+    desk.store.ledger.mark_stubborn([m for m in desk.store.reports.all_messages() if m.role == "user"])
     assert "fails on this message" in clinic.says("fault", "flushed", FACT)
 
 

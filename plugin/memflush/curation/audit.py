@@ -1,13 +1,15 @@
 """What was saved, what was not, and what each rests on."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from sqlite3 import Row
+from math import inf
 
 from memflush.curation.items import Placed, Shelf, day_of
 from memflush.errors import InputError
 from memflush.journal.records import Disposition
+from memflush.journal.reports import AuditedFlush as AuditedFlush
+from memflush.journal.reports import Coverage as Coverage
+from memflush.journal.reports import Extent
 from memflush.notes.item import Kind, Mark, Status
 from memflush.store import Store
 from memflush.text import fingerprint
@@ -59,41 +61,6 @@ class Rejection:
 
 
 @dataclass(frozen=True)
-class AuditedFlush:
-    id: int
-    session: str
-    chat: str
-    reason: str
-    status: str
-    model: str
-    at: datetime
-    first_said: datetime
-    last_said: datetime
-    first: int
-    last: int
-    """The journal positions of its range."""
-    messages: int
-    items: int
-    repeats: int
-    input_tokens: int
-    output_tokens: int
-    error: str | None
-
-
-@dataclass(frozen=True)
-class Coverage:
-    """A compaction or reset, and the states of the messages between it and the one before."""
-
-    session: str
-    kind: str
-    at: datetime
-    first: int
-    last: int
-    messages: dict[str, int]
-    flushes: list[int]
-
-
-@dataclass(frozen=True)
 class Audit:
     items: list[AuditedItem]
     held: list[AuditedItem]
@@ -105,12 +72,13 @@ class Audit:
 
 
 def audit(store: Store, scope: Scope) -> Audit:
-    items = items_in(store, scope)
-    calls = flushes_in(store, scope)
+    items = _items_in(store, scope)
+    extent = extent_of(store, scope)
+    calls = store.reports.flushes(extent)
     rejected = [
         Rejection(call.id, finding.kind, finding.text, finding.quote, finding.reason)
         for call in calls
-        for finding in store.ledger.findings("flush = ? AND verdict = ?", call.id, Disposition.REJECTED)
+        for finding in store.ledger.findings_of(call.id, Disposition.REJECTED)
         if scope.kind in (None, finding.kind)
     ]
     return Audit(
@@ -118,15 +86,15 @@ def audit(store: Store, scope: Scope) -> Audit:
         held=[item for item in items if item.held],
         rejected=rejected,
         flushes=[call for call in calls if call.status != "probe"],
-        compactions=_coverage(store, scope),
+        compactions=store.reports.coverage(extent),
         input_tokens=sum(call.input_tokens for call in calls),
         output_tokens=sum(call.output_tokens for call in calls),
     )
 
 
-def items_in(store: Store, scope: Scope) -> list[AuditedItem]:
+def _items_in(store: Store, scope: Scope) -> list[AuditedItem]:
     shelf = Shelf(store)
-    sessions = {fingerprint(session, size=4) for session in sessions_named(store, scope.session)}
+    sessions = {fingerprint(session, size=4) for session in extent_of(store, scope).sessions}
     return [
         describe(store, shelf, placed)
         for placed in shelf.items(path for path in shelf.paths() if scope.has_day(day_of(path)))
@@ -137,7 +105,7 @@ def items_in(store: Store, scope: Scope) -> list[AuditedItem]:
 
 
 def open_questions(store: Store) -> list[AuditedItem]:
-    questions = items_in(store, Scope(kind=Kind.OPEN_QUESTION))
+    questions = _items_in(store, Scope(kind=Kind.OPEN_QUESTION))
     return [question for question in questions if question.status is Status.LIVE and not question.held]
 
 
@@ -162,18 +130,19 @@ def history(store: Store, item_id: str) -> list[AuditedItem]:
 
 
 def describe(store: Store, shelf: Shelf, placed: Placed) -> AuditedItem:
-    item, db = placed.item, store.journal.db
-    found = db.rows("SELECT quote, flush FROM findings WHERE item = ? AND verdict = 'written'", [item.id])
-    text = item.text
+    item, text = placed.item, placed.item.text
+    written = [
+        each for each in store.ledger.proposed_as(item.id) if each.finding.verdict is Disposition.WRITTEN
+    ]
     if placed.mark is Mark.DROPPED:
-        text = db.value("SELECT text FROM verdicts WHERE item = ? ORDER BY id DESC", [item.id]) or ""
+        text = past[-1].text if (past := store.verdicts.on(item.id)) else ""
     status, successor = shelf.standing(placed)
     return AuditedItem(
         id=item.id,
         kind=item.kind,
         text=text,
         # With a new journal the passage is not known, but the message is.
-        quote=found[-1]["quote"] if found else store.ledger.text_of(item.message),
+        quote=written[-1].finding.quote if written else store.ledger.text_of(item.message),
         status=status,
         day=item.day,
         path=placed.path,
@@ -186,89 +155,29 @@ def describe(store: Store, shelf: Shelf, placed: Placed) -> AuditedItem:
         until=item.until,
         replaces=item.replaces,
         successor=successor,
-        flush=found[-1]["flush"] if found else None,
+        flush=written[-1].flush if written else None,
     )
 
 
-def flushes_in(store: Store, scope: Scope) -> list[AuditedFlush]:
-    rows = store.journal.db.rows(
-        """SELECT f.*, coalesce(a.at, f.at) AS first_said, coalesce(z.at, f.at) AS last_said
-           FROM flushes f
-           LEFT JOIN messages a ON a.position = f.first LEFT JOIN messages z ON z.position = f.last
-           WHERE last_said >= :since AND first_said < :until ORDER BY f.id""",
-        moments(store, scope),
-    )
-    return [_flush(store, row) for row in _in_session(store, scope, rows)]
+def flush_numbered(store: Store, number: int) -> AuditedFlush:
+    if flush := store.reports.flush(number):
+        return flush
+    raise InputError(f"There is no flush {number}. `memflush audit` shows their numbers.")
 
 
-def sessions_named(store: Store, name: str | None) -> list[str]:
-    if name is None:
-        return []
-    rows = store.journal.db.rows("SELECT id FROM sessions WHERE ? IN (id, key)", [name])
-    if not rows:
-        raise InputError(f"There is no session {name!r}. `memflush audit` shows the session of each flush.")
-    return [row["id"] for row in rows]
+def sessions_named(store: Store, name: str) -> list[str]:
+    if sessions := store.reports.sessions_named(name):
+        return sessions
+    raise InputError(f"There is no session {name!r}. `memflush audit` shows the session of each flush.")
 
 
-def moments(store: Store, scope: Scope) -> dict[str, float]:
-    """The start of the scope's first day and the end of its last, in the user's zone."""
+def extent_of(store: Store, scope: Scope) -> Extent:
+    """From the start of the scope's first day to the end of its last, in the user's zone."""
     zone = store.settings.zone
-    return {
-        "since": datetime.combine(scope.since, time.min, zone).timestamp() if scope.since else 0,
-        "until": (datetime.combine(scope.until, time.min, zone) + timedelta(days=1)).timestamp()
+    return Extent(
+        datetime.combine(scope.since, time.min, zone).timestamp() if scope.since else -inf,
+        (datetime.combine(scope.until, time.min, zone) + timedelta(days=1)).timestamp()
         if scope.until
-        else float("inf"),
-    }
-
-
-def _flush(store: Store, row: Row) -> AuditedFlush:
-    db = store.journal.db
-    verdicts = dict(
-        map(tuple, db.rows("SELECT verdict, count(*) FROM findings WHERE flush = ? GROUP BY 1", [row["id"]]))
+        else inf,
+        () if scope.session is None else sessions_named(store, scope.session),
     )
-    messages = db.value(
-        "SELECT count(*) FROM messages WHERE session = :session AND position BETWEEN :first AND :last"
-        " AND chat = :chat AND state != 'skipped'",
-        dict(row),
-    )
-    as_stored = ("id", "session", "chat", "reason", "status", "model", "first", "last", "error")
-    return AuditedFlush(
-        **{name: row[name] for name in (*as_stored, "input_tokens", "output_tokens")},
-        at=_moment(store, row["at"]),
-        first_said=_moment(store, row["first_said"]),
-        last_said=_moment(store, row["last_said"]),
-        messages=messages,
-        items=verdicts.get(Disposition.WRITTEN, 0),
-        repeats=verdicts.get(Disposition.REPEAT, 0),
-    )
-
-
-def _coverage(store: Store, scope: Scope) -> list[Coverage]:
-    db = store.journal.db
-    boundaries = db.rows(
-        """SELECT *, (SELECT coalesce(max(after), 0) + 1 FROM boundaries
-                      WHERE session = b.session AND after <= b.after AND rowid < b.rowid) AS first
-           FROM boundaries b WHERE at >= :since AND at < :until ORDER BY at""",
-        moments(store, scope),
-    )
-    covered = []
-    for row in _in_session(store, scope, boundaries):
-        between = "FROM messages WHERE session = :session AND position BETWEEN :first AND :after"
-        states = db.rows(f"SELECT state, count(*) {between} GROUP BY state", dict(row))
-        flushes = db.rows(f"SELECT DISTINCT flush {between} AND flush IS NOT NULL ORDER BY flush", dict(row))
-        at, counts = _moment(store, row["at"]), dict(map(tuple, states))
-        covered.append(
-            Coverage(
-                row["session"], row["kind"], at, row["first"], row["after"], counts, [f[0] for f in flushes]
-            )
-        )
-    return covered
-
-
-def _in_session(store: Store, scope: Scope, rows: Sequence[Row]) -> list[Row]:
-    sessions = sessions_named(store, scope.session)
-    return [row for row in rows if scope.session is None or row["session"] in sessions]
-
-
-def _moment(store: Store, at: float) -> datetime:
-    return datetime.fromtimestamp(at, store.settings.zone)

@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 
-from memflush.errors import InputError
-from memflush.journal import DIALOGUE
+from memflush.curation.audit import flush_numbered
 from memflush.message import Message, Role
 from memflush.store import Store
 from memflush.text import shorten
@@ -50,29 +49,22 @@ def around(store: Store, message_key: str, quote: str) -> Evidence:
     if not text:
         return Evidence([], source.session, source.position)
 
-    def neighbours(side: str) -> list[Excerpt]:
-        condition = f"session = ? AND chat = ? AND {DIALOGUE} AND {side} LIMIT {_REACH}"
-        messages = store.journal.select(condition, source.session, source.chat, source.position)
-        return [_excerpt(store, message, _LONGEST_NEIGHBOUR) for message in messages]
-
+    before, after = store.reports.dialogue_around(source, _REACH)
     at = source.at.astimezone(store.settings.zone)
     excerpts = [
-        *reversed(neighbours("position < ? ORDER BY position DESC")),
+        *(_excerpt(store, message, _LONGEST_NEIGHBOUR) for message in before),
         Excerpt(source.speaker, source.role, at, *split_at_quote(text, quote), is_source=True),
-        *neighbours("position > ? ORDER BY position"),
+        *(_excerpt(store, message, _LONGEST_NEIGHBOUR) for message in after),
     ]
     return Evidence(excerpts, source.session, source.position)
 
 
-def of_flush(store: Store, flush: int) -> Evidence:
+def of_flush(store: Store, number: int) -> Evidence:
     """The dialogue that a flush read."""
-    rows = store.journal.db.rows("SELECT session, chat, first, last FROM flushes WHERE id = ?", [flush])
-    if not rows:
-        raise InputError(f"There is no flush {flush}. `memflush audit` lists them.")
-    in_range = f"session = ? AND chat = ? AND position BETWEEN ? AND ? AND {DIALOGUE} ORDER BY position"
-    messages = store.journal.select(in_range, *rows[0])
+    flush = flush_numbered(store, number)
+    messages = store.reports.dialogue_of(flush)
     excerpts = [_excerpt(store, message, _LONGEST_IN_RANGE) for message in messages[:_MOST_IN_RANGE]]
-    return Evidence(excerpts, rows[0]["session"], rows[0]["last"], len(messages) - len(excerpts))
+    return Evidence(excerpts, flush.session, flush.last, len(messages) - len(excerpts))
 
 
 def split_at_quote(text: str, quote: str) -> tuple[str, str, str]:

@@ -1,4 +1,7 @@
-"""Removing text for good: what would go, and taking it from the notes, the journal and the index."""
+"""Removing text for good: from the notes, the journal, the index, and the free pages and logs of both.
+
+An `Erasure` says what would go. Making one removes nothing, so a person sees it before `forget` acts.
+"""
 
 import logging
 import re
@@ -6,36 +9,26 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import takewhile
 
 from memflush.config.options import DAY_SECONDS
 from memflush.curation.audit import describe, sessions_named
 from memflush.curation.items import Placed, Shelf
 from memflush.errors import InputError
 from memflush.flush.support import touches
-from memflush.message import Message, Role, Skip
+from memflush.journal.erase import GAP
+from memflush.message import Message, Role
 from memflush.notes.markdown import unescape
 from memflush.notes.relation import without_relations
 from memflush.notes.write import rewrite, without_lines
-from memflush.search.index.schema import as_json
 from memflush.store import Store
 from memflush.text import clean, fingerprint
 
-SHORTEST_PHRASE = 3
+_SHORTEST_PHRASE = 3
 _TELLING_QUOTE = 16
 """A shorter quote, such as "ok do that", says other things in other messages."""
 _LONGEST_TURN = 200
-_PAGE = 5_000
 _MARKER = re.compile(r"<!--.*?-->(?:\s+\^[a-z0-9]+\s*$)?")
-
-GAP = "[forgotten]"
-
-_AMONG = "IN (SELECT value FROM json_each(?))"
-_TEXT_COLUMNS = {
-    "findings": ("text", "quote", "reason"),
-    "verdicts": ("text", "line"),
-    "flushes": ("error",),
-    "sessions": ("error",),
-}
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +56,7 @@ class Erasure:
     """These have the phrases only in the relations of their markers, and lose only those."""
 
 
-def pattern_of(phrases: Iterable[str]) -> re.Pattern[str]:
+def _pattern_of(phrases: Iterable[str]) -> re.Pattern[str]:
     """Finds any of the phrases, whatever their letter case and spacing. With none, it finds nothing."""
     spaced = (
         r"\s+".join(map(re.escape, phrase.split())) for phrase in sorted(phrases, key=len, reverse=True)
@@ -76,10 +69,9 @@ def of_item(store: Store, item_id: str) -> Erasure:
     shelf = _ready(store)
     placed = shelf.find(item_id)
     item = describe(store, shelf, placed)
-    earlier_texts = store.journal.db.rows(
-        "SELECT text FROM verdicts WHERE item = ?1 UNION SELECT text FROM findings WHERE item = ?1", [item.id]
-    )
-    texts = [text for text in {item.text, *(row[0] for row in earlier_texts)} if _is_telling(text)]
+    judged = (verdict.text for verdict in store.verdicts.on(item.id))
+    proposed = (each.finding.text for each in store.ledger.proposed_as(item.id))
+    texts = [text for text in {item.text, *judged, *proposed} if _is_telling(text)]
     source = store.journal.message(item.message)
     echoes = [m for m in _rest_of_turn(store, source) if touches(_all_of(m), item.quote)] if source else []
     erasure = _erasure(store, shelf, [placed], [source, *echoes] if source else [], texts)
@@ -91,7 +83,7 @@ def of_session(store: Store, name: str) -> Erasure:
     shelf = _ready(store)
     sessions = sessions_named(store, name)
     marks = {fingerprint(session, size=4) for session in sessions}
-    messages = [message for session in sessions for message in store.journal.select("session = ?", session)]
+    messages = [message for session in sessions for message in store.reports.messages_of(session)]
     keys = {message.key for message in messages}
     items = [
         placed for placed in shelf.items() if placed.item.session in marks or placed.item.message in keys
@@ -101,8 +93,8 @@ def of_session(store: Store, name: str) -> Erasure:
 
 def of_phrase(store: Store, phrase: str) -> Erasure:
     phrase = clean(phrase).strip()
-    if len(phrase.encode()) < SHORTEST_PHRASE:
-        raise InputError(f"A phrase to forget has at least {SHORTEST_PHRASE} letters.")
+    if len(phrase.encode()) < _SHORTEST_PHRASE:
+        raise InputError(f"A phrase to forget has at least {_SHORTEST_PHRASE} letters.")
     return _with_cuts(store, _erasure(store, _ready(store), [], [], [phrase]))
 
 
@@ -116,7 +108,7 @@ def _ready(store: Store) -> Shelf:
 def _erasure(
     store: Store, shelf: Shelf, items: Sequence[Placed], messages: Sequence[Message], phrases: list[str]
 ) -> Erasure:
-    pattern = pattern_of(phrases)
+    pattern = _pattern_of(phrases)
     ids = {placed.item.id for placed in items}
     ids |= {placed.item.id for placed in shelf.items() if pattern.search(placed.item.text)}
     lines = [
@@ -152,8 +144,8 @@ def _lines_with(lines: list[str], ids: set[str], pattern: re.Pattern[str]) -> se
 
 
 def _with_cuts(store: Store, erasure: Erasure) -> Erasure:
-    pattern, erased = pattern_of(erasure.phrases), {message.key for message in erasure.erased_messages}
-    everything = _all_messages(store) if erasure.phrases else ()
+    pattern, erased = _pattern_of(erasure.phrases), {message.key for message in erasure.erased_messages}
+    everything = store.reports.all_messages() if erasure.phrases else ()
     cut = [m for m in everything if m.key not in erased and pattern.search(f"{_all_of(m)}\n{m.speaker}")]
     return replace(
         erasure, cut_messages=cut, copies_that_remain=_copies(store, [*erasure.erased_messages, *cut])
@@ -177,18 +169,8 @@ def _copies(store: Store, messages: Sequence[Message]) -> list[str]:
 
 
 def _rest_of_turn(store: Store, source: Message) -> Iterator[Message]:
-    condition = "session = ? AND position > ? ORDER BY position LIMIT ?"
-    for message in store.journal.select(condition, source.session, source.position, _LONGEST_TURN):
-        if message.role is Role.USER:
-            return
-        yield message
-
-
-def _all_messages(store: Store) -> Iterator[Message]:
-    after = 0
-    while page := store.journal.select("position > ? ORDER BY position LIMIT ?", after, _PAGE):
-        yield from page
-        after = page[-1].position
+    later = store.reports.messages_of(source.session, after=source.position, limit=_LONGEST_TURN)
+    return takewhile(lambda message: message.role is not Role.USER, later)
 
 
 def _all_of(message: Message) -> str:
@@ -204,13 +186,12 @@ def forget(store: Store, erasure: Erasure) -> None:
     keys = [message.key for message in [*erasure.erased_messages, *erasure.cut_messages]]
     with store.writer.exclusive():
         store.receipts.forget(keys)
-        with store.journal.db.transaction():
-            _erase_from_journal(store, erasure)
+        _erase_from_journal(store, erasure)
         by_path: dict[str, set[str]] = defaultdict(set)
         for line in erasure.lines:
             by_path[line.path].add(line.text)
         for path in by_path.keys() | {line.path for line in erasure.cut_lines}:
-            change = partial(_without, by_path[path], pattern_of(erasure.phrases))
+            change = partial(_without, by_path[path], _pattern_of(erasure.phrases))
             rewrite(store.settings.workspace / path, change)
         _leave_no_trace(store, keys)
 
@@ -218,63 +199,34 @@ def forget(store: Store, erasure: Erasure) -> None:
 def expired_messages(store: Store) -> list[str]:
     """The keys of the messages that are older than the setting allows, and not pending."""
     days = store.settings.curation.keep_transcript_days
-    if not days:
-        return []
-    rows = store.journal.db.rows(
-        "SELECT key FROM messages WHERE at < ? AND state != 'pending' AND (text != '' OR calls != '')",
-        [store.clock() - days * DAY_SECONDS],
-    )
-    return [row["key"] for row in rows]
+    return store.eraser.expirable(store.clock() - days * DAY_SECONDS) if days else []
 
 
 def expire(store: Store) -> int:
     """Drop old transcript text. The ledger keeps each message's state, and each item keeps its quote."""
-    if keys := expired_messages(store):
-        store.journal.db.execute(
-            f"UPDATE messages SET text = '', calls = '', reason = iif(reason = ?, ?, reason)"
-            f" WHERE key {_AMONG}",
-            [Skip.HISTORY, Skip.EXPIRED, as_json(keys)],
-        )
-        _leave_no_trace(store, keys)
-    return len(keys)
+    if not (keys := expired_messages(store)):
+        return 0
+    expired = store.eraser.expire(keys)
+    _leave_no_trace(store, keys)
+    return expired
 
 
 def _erase_from_journal(store: Store, erasure: Erasure) -> None:
-    db, pattern = store.journal.db, pattern_of(erasure.phrases)
-    erased, items = as_json([message.key for message in erasure.erased_messages]), as_json(erasure.items)
-    db.execute(
-        f"UPDATE messages SET text = '', calls = '', state = 'skipped', reason = ? WHERE key {_AMONG}",
-        [Skip.FORGOTTEN, erased],
-    )
-    db.connection.create_function("cut", 1, lambda text: text and pattern.sub(GAP, text))
-    db.execute(
-        f"UPDATE messages SET text = cut(text), calls = cut(calls), speaker = cut(speaker)"
-        f" WHERE key {_AMONG}",
-        [as_json([message.key for message in erasure.cut_messages])],
-    )
-    db.execute(f"DELETE FROM verdicts WHERE item {_AMONG}", [items])
-    # Other items of an erased message keep their quotes, or they could no longer be checked.
-    db.execute(
-        f"DELETE FROM findings WHERE item {_AMONG} OR (message {_AMONG} AND verdict != 'written')",
-        [items, erased],
-    )
-    sessions = as_json(erasure.session_ids)
-    db.execute(
-        f"DELETE FROM findings WHERE flush IN (SELECT id FROM flushes WHERE session {_AMONG})", [sessions]
-    )
-    db.execute(f"UPDATE flushes SET error = ? WHERE error IS NOT NULL AND session {_AMONG}", [GAP, sessions])
-    db.execute(f"UPDATE sessions SET error = NULL WHERE id {_AMONG}", [sessions])
-    # A marker spells a phrase in its own way, which `cut` would not find.
-    db.connection.create_function("unrelated", 1, lambda line: without_relations(line, pattern))
-    db.execute("UPDATE verdicts SET line = unrelated(line) WHERE line != unrelated(line)")
-    for table, columns in _TEXT_COLUMNS.items():
-        for column in columns:
-            db.execute(f"UPDATE {table} SET {column} = cut({column}) WHERE {column} != cut({column})")
+    eraser, pattern = store.eraser, _pattern_of(erasure.phrases)
+    with store.journal.transaction():
+        eraser.erase_messages([message.key for message in erasure.erased_messages])
+        eraser.erase_items(erasure.items)
+        eraser.erase_flushes_of(erasure.session_ids)
+        eraser.cut(
+            [message.key for message in erasure.cut_messages],
+            from_text=partial(pattern.sub, GAP),
+            from_marker=lambda line: without_relations(line, pattern),
+        )
 
 
 def _leave_no_trace(store: Store, message_keys: list[str]) -> None:
     store.index.purge(message_keys)
-    store.journal.db.scrub()
+    store.eraser.scrub()
     for damaged in store.folder.glob("*.damaged-*"):
         log.warning("Deleting %s, a damaged copy of the journal that may hold the text.", damaged)
         damaged.unlink()

@@ -219,16 +219,9 @@ def _is_live(store: Store, shelf: Shelf, placed: Placed) -> bool:
 def _candidates(store: Store, live: Sequence[Placed]) -> list[Merit]:
     recalls, pinned = store.index.recalls(), store.receipts.flagged(_PINNED)
     private = Viewer(frozenset([PRIVATE]))
-    said_again = store.journal.db.rows(
-        """SELECT DISTINCT f.text, f.message FROM findings f WHERE verdict = 'repeat' AND message != ''
-           AND NOT EXISTS (
-               SELECT 1 FROM findings WHERE message = f.message AND verdict = 'written' AND text = f.text)
-           ORDER BY rowid DESC LIMIT ?""",
-        [_RECENT_REPEATS],
-    )
     recurrences = Counter(
         known
-        for text, _ in said_again
+        for text in store.ledger.said_again(_RECENT_REPEATS)
         for known in store.index.similar_notes(text, private, 3)
         if repeats(text, known)
     )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memflush.curation.audit import Scope, moments, sessions_named
+from memflush.curation.audit import Scope, extent_of, flush_numbered
 from memflush.errors import InputError
 from memflush.flush import runner
 from memflush.flush.extractors import extractor_named
@@ -12,7 +12,6 @@ from memflush.journal.schedule import Demand
 from memflush.message import Message
 from memflush.models.chat.choice import HOST, runs_in_gateway
 from memflush.progress import Progress
-from memflush.search.index.schema import as_json
 from memflush.store import Store
 
 
@@ -27,8 +26,7 @@ def reflush(
     messages = _settled(store, flushes, scope)
     name = model or store.settings.flush.model or HOST
     if runs_in_gateway(name) and store.host is None and not (model or prompt):
-        for message in messages:
-            store.journal.db.execute("UPDATE messages SET state = 'pending' WHERE key = ?", [message.key])
+        store.ledger.make_pending(messages)
         return store.runner.flush_pending(None, None, progress)
 
     settings = (
@@ -57,18 +55,5 @@ def _settled(store: Store, flushes: Sequence[int], scope: Scope) -> list[Message
         raise InputError(
             "Name a range: the number of a flush, as `memflush audit` shows it, a day or a session."
         )
-    for flush in flushes:
-        if not store.journal.db.value("SELECT 1 FROM flushes WHERE id = ?", [flush]):
-            raise InputError(f"There is no flush {flush}. `memflush audit` shows their numbers.")
-    return store.journal.select(
-        """state IN ('flushed', 'empty') AND (text != '' OR calls != '') AND at >= ?1 AND at < ?2
-           AND (?3 = '[]' OR session IN (SELECT value FROM json_each(?3)))
-           AND (?4 = '[]' OR EXISTS (
-               SELECT 1 FROM flushes f WHERE f.id IN (SELECT value FROM json_each(?4))
-               AND f.session = messages.session AND f.chat = messages.chat
-               AND position BETWEEN f.first AND f.last))
-           ORDER BY position""",
-        *moments(store, scope).values(),
-        as_json(sessions_named(store, scope.session)),
-        as_json(list(flushes)),
-    )
+    numbers = [flush_numbered(store, number).id for number in flushes]
+    return store.reports.settled(extent_of(store, scope), numbers)

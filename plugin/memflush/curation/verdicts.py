@@ -11,6 +11,7 @@ from memflush.curation import promotion
 from memflush.curation.audit import AuditedItem, describe
 from memflush.curation.items import Placed, Shelf, bare_id
 from memflush.errors import InputError
+from memflush.journal.verdicts import PastVerdict
 from memflush.notes.format import Block, render_block, restyle
 from memflush.notes.item import Kind, Mark, Status
 from memflush.notes.layout import daily_note, inbox_note
@@ -53,18 +54,9 @@ def judge(store: Store, item_id: str, action: Action, text: str | None = None) -
         text = _checked_text(text) if action is Action.EDIT else None
         _refuse_nonsense(action, placed, shelf.standing(placed)[0])
         item, line = placed.item, _line_of(shelf, placed)
-        store.journal.db.execute(
-            "INSERT INTO verdicts (item, action, at, text, line, was_held, was_promoted)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [
-                item.id,
-                action,
-                store.clock(),
-                item.text,
-                line,
-                placed.is_held,
-                promotion.is_promoted(store, item.id),
-            ],
+        was_promoted = promotion.is_promoted(store, item.id)
+        store.verdicts.add(
+            PastVerdict(item.id, action, store.clock(), item.text, line, placed.is_held, was_promoted)
         )
         judged = restyle(line, _mark_for(action, placed.mark), text)
         _put(store, shelf, placed, judged, held=False)
@@ -85,22 +77,19 @@ def judge_all(store: Store, item_ids: Sequence[str], action: Action) -> list[Rul
 
 def undo(store: Store, item_id: str | None = None) -> Ruling:
     """Take back the last verdict, or the last one on an item."""
-    item_id = item_id and bare_id(item_id)
     with store.writer.exclusive():
-        rows = store.journal.db.rows(
-            "SELECT * FROM verdicts WHERE item = coalesce(?, item) ORDER BY id DESC LIMIT 1", [item_id]
-        )
-        if not rows:
+        item_id = store.verdicts.last_judged() if item_id is None else bare_id(item_id)
+        if not item_id or not (past := store.verdicts.on(item_id)):
             raise InputError("There is no verdict to undo.")
-        verdict, shelf = rows[0], Shelf(store)
-        placed = shelf.lookup(verdict["item"])
+        verdict, shelf = past[-1], Shelf(store)
+        placed = shelf.lookup(item_id)
         if placed:
-            _put(store, shelf, placed, verdict["line"], held=verdict["was_held"])
-            (promotion.promote if verdict["was_promoted"] else promotion.demote)(store, verdict["item"])
-        store.journal.db.execute("DELETE FROM verdicts WHERE id = ?", [verdict["id"]])
+            _put(store, shelf, placed, verdict.line, held=verdict.was_held)
+            (promotion.promote if verdict.was_promoted else promotion.demote)(store, item_id)
+        store.verdicts.remove_last_on(item_id)
         if not placed:
-            raise InputError(f"The item {verdict['item']} was deleted from the notes, so it stays as it is.")
-        return _concluded(store, Action(verdict["action"]), verdict["item"])
+            raise InputError(f"The item {item_id} was deleted from the notes, so it stays as it is.")
+        return _concluded(store, Action(verdict.action), item_id)
 
 
 def _checked_text(text: str | None) -> str:

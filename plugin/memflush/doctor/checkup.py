@@ -61,14 +61,14 @@ def _plugin(installation: Installation | None) -> Iterator[Check]:
 
 
 def _with_store(store: Store, installation: Installation | None, is_workspace_named: bool) -> Iterator[Check]:
-    service = follower_of(store, installation, is_workspace_named)
-    yield from plugin.service(service, installation)
+    follower = follower_of(store, installation, is_workspace_named)
+    yield from plugin.following(follower, installation)
     examinations: dict[str, Callable[[Store], Iterable[Check]]] = {
         "journal": storage.journal,
-        "transcripts": partial(storage.transcripts, service=service),
-        "model": partial(flushing.model, service=service),
+        "transcripts": partial(storage.transcripts, follower=follower),
+        "model": partial(flushing.model, follower=follower),
         "threshold": flushing.threshold,
-        "work": partial(flushing.work, service=service),
+        "work": partial(flushing.work, follower=follower),
         "daily cap": flushing.daily_cap,
         "review": flushing.review,
         "index": storage.index,

@@ -26,7 +26,7 @@ _PROBE_SECONDS = 20
 _PROBE_OUTPUT_TOKENS = 1_024  # thinking counts too
 
 
-def model(store: Store, service: Follower) -> Iterator[Check]:
+def model(store: Store, follower: Follower) -> Iterator[Check]:
     name = store.settings.flush.model
     if name == LOCAL:
         found = (
@@ -35,20 +35,17 @@ def model(store: Store, service: Follower) -> Iterator[Check]:
         yield advice("model", found, f"Set {_FLUSH}.model to host, anthropic/<model> or openai/<model>.")
     elif name and not runs_in_gateway(name):
         yield _by_request(name, store.settings)
-    elif service in (Follower.NONE, Follower.BY_HAND):
+    elif follower in (Follower.NONE, Follower.BY_HAND):
         yield ok("model", "Not checked: with no gateway, each flush names its own with --model.")
     else:
         # `memflush watch` has the model that its command line named.
-        is_watch = service in (Follower.WATCH, Follower.WATCH_DOWN)
+        is_watch = follower in (Follower.WATCH, Follower.WATCH_DOWN)
         yield _by_ledger(store, "*" if is_watch else f"{HOST}*")
 
 
 def threshold(store: Store) -> Iterator[Check]:
     flush = store.settings.flush
-    reported = store.journal.db.value(
-        "SELECT context_window FROM sessions WHERE context_window ORDER BY last_at DESC LIMIT 1"
-    )
-    window = reported or flush.context_window
+    window = store.reports.latest_context_window() or flush.context_window
     limits = limits_for(flush, window)
     if not flush.enabled:
         yield advice("threshold", "memflush flushes only on request.", f"Set {_FLUSH}.enabled to true.")
@@ -59,7 +56,7 @@ def threshold(store: Store) -> Iterator[Check]:
         yield ok("threshold", f"A flush is due at {limits.threshold:,} of {window:,} tokens.")
 
 
-def work(store: Store, service: Follower) -> Iterator[Check]:
+def work(store: Store, follower: Follower) -> Iterator[Check]:
     pending, trouble = store.ledger.count_pending(), store.schedule.trouble()
     waiting = f"{count(pending, 'message')} pending"
     if stubborn := store.ledger.count_stubborn():
@@ -68,7 +65,7 @@ def work(store: Store, service: Follower) -> Iterator[Check]:
     elif trouble and _CAP not in trouble.error:
         found = sentence(f"{waiting}, and the flush fails: {trouble.error}")
         yield fault("work", found, "Nothing is lost. Remove the cause, then run `memflush flush`.")
-    elif pending and not service.is_running:
+    elif pending and not follower.is_running:
         yield advice("work", f"{waiting}, and nothing is running to flush them.", "Run `memflush flush`.")
     else:
         yield ok("work", f"{waiting}, until the next flush." if pending else "Nothing is pending.")
@@ -123,17 +120,14 @@ def _by_request(name: str, settings: Settings) -> Check:
 
 def _by_ledger(store: Store, models: str) -> Check:
     """Only the gateway can call the host's model, so its last call has to tell."""
-    calls = store.journal.db.rows(
-        "SELECT model, status, at, error FROM flushes WHERE model GLOB ? ORDER BY id DESC LIMIT 1", [models]
-    )
-    if not calls:
+    call = store.reports.last_call(models)
+    if call is None:
         return ok("model", "It has not been called yet. The first flush will test it.")
-    name, status, at, error = calls[0]
-    when = f"{datetime.fromtimestamp(at, store.settings.zone):%Y-%m-%d %H:%M}"
-    if status != Outcome.FAILED:
-        return ok("model", f"{name} last answered at {when}.")
+    when = f"{call.at:%Y-%m-%d %H:%M}"
+    if call.status != Outcome.FAILED:
+        return ok("model", f"{call.model} last answered at {when}.")
     return (fault if store.ledger.count_pending() else advice)(
         "model",
-        sentence(f"The last call, at {when}, failed: {error}"),
+        sentence(f"The last call, at {when}, failed: {call.error}"),
         f"See `openclaw models status`, or set {_FLUSH}.model to another. Then run `memflush flush`.",
     )

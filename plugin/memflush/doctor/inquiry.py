@@ -22,15 +22,15 @@ from memflush.search.index.indexer import MAX_NOTE_BYTES
 from memflush.store import Store
 from memflush.text import clean, count, one_line, shorten
 
-SAY_AGAIN = 'Tell the agent again, with "remember this", or write it in MEMORY.md.'
+_SAY_AGAIN = 'Tell the agent again, with "remember this", or write it in MEMORY.md.'
 _NOT_STORED: dict[str | None, tuple[str, str]] = {
     EXCLUDED: (
         "That chat is never stored: it is incognito, or matches excludeChats.",
-        f"Take its pattern out of excludeChats, for what is said there later. {SAY_AGAIN}",
+        f"Take its pattern out of excludeChats, for what is said there later. {_SAY_AGAIN}",
     ),
-    Skip.OFF_RECORD: ("That chat was off the record.", f"Send `/memflush on` there. {SAY_AGAIN}"),
-    Skip.FORGOTTEN: ("It was removed with `memflush forget`.", SAY_AGAIN),
-    Skip.EXPIRED: ("No note has it, and the message was older than keepTranscriptDays.", SAY_AGAIN),
+    Skip.OFF_RECORD: ("That chat was off the record.", f"Send `/memflush on` there. {_SAY_AGAIN}"),
+    Skip.FORGOTTEN: ("It was removed with `memflush forget`.", _SAY_AGAIN),
+    Skip.EXPIRED: ("No note has it, and the message was older than keepTranscriptDays.", _SAY_AGAIN),
 }
 
 
@@ -42,10 +42,10 @@ def inquire(store: Store, fact: str) -> Diagnosis:
         raise InputError('Give the fact in a few words, such as "the backup runs at night".')
     store.intake.catch_up()
     brief = _trial(store, fact)
-    evidence = Tracker(store, matcher)
-    if trail := evidence.best_trail():
+    tracker = Tracker(store, matcher)
+    if trail := tracker.best_trail():
         return Diagnosis.of(_links(store, trail, matcher, brief))
-    if trail := _by_meaning(evidence, matcher, brief):
+    if trail := _by_meaning(tracker, matcher, brief):
         found = "No passage has enough of these words. This is what recall brings up for them."
         guess = advice("words", found, "If it is something else, try the words that it was said in.")
         return Diagnosis.of([guess, *_links(store, trail, matcher, brief)])
@@ -73,10 +73,10 @@ def _trial(store: Store, prompt: str) -> Brief:
     return store.recaller.recall(prompt, viewer_in(PRIVATE, store.settings.agent), is_trial=True)
 
 
-def _by_meaning(evidence: Tracker, matcher: Matcher, brief: Brief) -> Trail | None:
+def _by_meaning(tracker: Tracker, matcher: Matcher, brief: Brief) -> Trail | None:
     """A hit that shares the words, yet left no trail, is only somebody asking the same."""
     hits = (hit for hit in brief.hits if not matcher.find(hit.text))
-    return next(map(evidence.trail_of, hits), None)
+    return next(map(tracker.trail_of, hits), None)
 
 
 def _is_indexed(store: Store, trail: Trail) -> bool:
@@ -99,28 +99,21 @@ def _is_it(trail: Trail, matcher: Matcher, hit: Hit) -> bool:
 
 
 def _never_said(store: Store) -> Check:
-    unreadable = store.journal.db.value(
-        "SELECT count(*) FROM messages WHERE reason IN (?, ?, ?)",
-        [Skip.OFF_RECORD, Skip.FORGOTTEN, Skip.EXPIRED],
-    )
+    unreadable = store.reports.count_textless()
     found = "No conversation, note or text file of this workspace says anything like it."
     if unreadable:
         found += f" Off the record, forgotten or expired, and so not seen: {count(unreadable, 'message')}."
-    fix = f"Try the words and the language that it was said in, or another --agent. {SAY_AGAIN}"
+    fix = f"Try the words and the language that it was said in, or another --agent. {_SAY_AGAIN}"
     return fault("said", found, fix)
 
 
 def _links_to_the_notes(trail: Trail, today: date, *, is_indexed: bool) -> Iterator[Check]:
-    """In order, up to the first that is broken."""
+    """In order, up to the first that is broken. A link is None if the trail did not pass it."""
     chain = [_said(trail), _stored(trail), _flushed(trail), _accepted(trail), _written(trail, today)]
     for check in filter(None, [*chain, _in_paths(trail), _indexed(trail, is_indexed)]):
         yield check
         if check.level is Level.FAULT:
             return
-
-
-def quoted(text: str) -> str:
-    return f"“{shorten(one_line(text), 200)}”"
 
 
 def _said(trail: Trail) -> Check | None:
@@ -130,7 +123,7 @@ def _said(trail: Trail) -> Check | None:
     message = spoken.message
     where = spoken.session_key or message.source
     chat = "" if message.chat == PRIVATE else f" (chat {message.chat})"
-    words = f": {quoted(trail.passage)}" if trail.passage else "."
+    words = f": {_quoted(trail.passage)}" if trail.passage else "."
     return ok("said", f"By {message.speaker} on {spoken.day}, in {where}{chat}{words}")
 
 
@@ -153,7 +146,7 @@ def _flushed(trail: Trail) -> Check | None:
         found = "It is history: memflush was not following the conversation then."
         return fault("flushed", found, f"Run `memflush flush --since {spoken.day}`.")
     if spoken.state == "skipped":
-        return fault("flushed", f"Such a message is never flushed or searched: {spoken.reason}.", SAY_AGAIN)
+        return fault("flushed", f"Such a message is never flushed or searched: {spoken.reason}.", _SAY_AGAIN)
     if spoken.reason == STUBBORN:
         fix = "Run `memflush flush --model MODEL` with another model."
         return fault("flushed", "The model fails on this message, though others get through.", fix)
@@ -171,20 +164,20 @@ def _accepted(trail: Trail) -> Check | None:
     if proposal is None:
         return ok("accepted", f"As item {trail.item.id}.") if trail.item else None
     if proposal.verdict is Disposition.REJECTED:
-        found = sentence(f"The item {quoted(proposal.text)} was rejected: {proposal.reason}")
+        found = sentence(f"The item {_quoted(proposal.text)} was rejected: {proposal.reason}")
         return fault("accepted", found, _reflush(trail.flush))
     if proposal.verdict is Disposition.REPEAT:
-        found = f"The item {quoted(proposal.text)} was left out as a repeat, but no note says it now."
+        found = f"The item {_quoted(proposal.text)} was left out as a repeat, but no note says it now."
         return fault("accepted", found, "Write it in MEMORY.md.")
-    return ok("accepted", f"As {quoted(proposal.text)}")
+    return ok("accepted", f"As {_quoted(proposal.text)}")
 
 
 def _written(trail: Trail, today: date) -> Check:
     if trail.item:
         return _standing(trail.item, today, trail.was_reworded)
     if trail.place:
-        return ok("written", f"At {trail.place}: {quoted(trail.passage)}")
-    return fault("written", "Its line was deleted from the notes, and no flush brings it back.", SAY_AGAIN)
+        return ok("written", f"At {trail.place}: {_quoted(trail.passage)}")
+    return fault("written", "Its line was deleted from the notes, and no flush brings it back.", _SAY_AGAIN)
 
 
 def _standing(item: AuditedItem, today: date, was_reworded: bool) -> Check:
@@ -194,7 +187,7 @@ def _standing(item: AuditedItem, today: date, was_reworded: bool) -> Check:
     if item.held:
         return fault("written", f"It is held for review, at {place}.", f"Run `memflush keep {item.id}`.")
     if was_reworded:
-        found = f"It was edited, and {place} now reads {quoted(item.text)}"
+        found = f"It was edited, and {place} now reads {_quoted(item.text)}"
         return fault("written", found, f"Run `memflush edit {item.id} TEXT`.")
     if item.successor:
         found = f"It was {item.status} by item {item.successor}, which is recalled in its place."
@@ -205,7 +198,7 @@ def _standing(item: AuditedItem, today: date, was_reworded: bool) -> Check:
     if item.until and item.until < today:
         fix = f"If it still holds, delete `until={item.until}` from the comment at {place}."
         return fault("written", f"It expired after {item.until}.", fix)
-    return ok("written", f"At {place}: {quoted(item.text)}")
+    return ok("written", f"At {place}: {_quoted(item.text)}")
 
 
 def _in_paths(trail: Trail) -> Check | None:
@@ -215,7 +208,7 @@ def _in_paths(trail: Trail) -> Check | None:
     if place.is_searched:
         return ok("in paths", f"{place.path} is searched.")
     if place.path.lower().endswith("dreams.md") or place.path.startswith("memory/dreaming/"):
-        return fault("in paths", "The files of OpenClaw's dreaming are never searched.", SAY_AGAIN)
+        return fault("in paths", "The files of OpenClaw's dreaming are never searched.", _SAY_AGAIN)
     if not place.path.lower().endswith(".md"):
         fix = "Give it the ending .md, and put it in memory/ or add it to memorySearch.paths."
         return fault("in paths", f"{place.path} is not searched: only Markdown is.", fix)
@@ -273,7 +266,7 @@ def _not_gathered(trace: Trace, agent: str, settings: Settings) -> Check:
 
 
 def _not_selected(trace: Trace, is_it: Callable[[Hit], bool], settings: Settings) -> Check:
-    verdict = next((verdict for verdict in trace.verdicts if is_it(verdict.found.hit)), None)
+    verdict = next((each for each in trace.verdicts if is_it(each.found.hit)), None)
     if verdict and not verdict.passed:
         return fault(
             "selected",
@@ -291,6 +284,10 @@ def _not_selected(trace: Trace, is_it: Callable[[Hit], bool], settings: Settings
 def _late(link: str, settings: Settings) -> Check:
     found = f"The deadline of {settings.recall.deadline_ms:g} ms passed first."
     return fault(link, found, "Raise recall.deadlineMs.")
+
+
+def _quoted(text: str) -> str:
+    return f"“{shorten(one_line(text), 200)}”"
 
 
 def _with_notices(found: str, trace: Trace) -> str:

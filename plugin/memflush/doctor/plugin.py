@@ -1,4 +1,7 @@
-"""Checks that OpenClaw has the plugin, allows it and runs it, from its files: `openclaw` starts slowly."""
+"""Checks that OpenClaw has the plugin, allows it what it needs, and runs it.
+
+It reads OpenClaw's files, since `openclaw` itself takes many seconds to start.
+"""
 
 import os
 import shutil
@@ -27,11 +30,11 @@ from memflush.store import Store
 from memflush.version import __version__
 
 _PYTHON = (*OURS, "python")
-_ADAPTERS_DEFAULT = "python3"
+_DEFAULT_PYTHON = "python3"
 _PRINT_VERSION = "from memflush.version import __version__; print(__version__)"
 _START_SECONDS = 20
 
-_INSTALL = "Run `memflush install`, then `openclaw gateway restart`."
+_RUN_INSTALL = "Run `memflush install`, then `openclaw gateway restart`."
 _TWO_FLUSHES = "OpenClaw's own flush is on too, which costs twice and writes twice."
 _ACCESS = (*ENTRY, "hooks", "allowConversationAccess")
 _OUR_FLUSH = (*OURS, "compaction", "memoryFlush", "enabled")
@@ -39,6 +42,8 @@ _OUR_FLUSH = (*OURS, "compaction", "memoryFlush", "enabled")
 
 @dataclass(frozen=True)
 class Installation:
+    """How memflush is set up in OpenClaw."""
+
     config: Tree
     adapter: Path
     """Where the host keeps the plugin, if it has it."""
@@ -59,7 +64,7 @@ class Installation:
 
     @property
     def python(self) -> str:
-        return text_at(self.config, _PYTHON) or _ADAPTERS_DEFAULT
+        return text_at(self.config, _PYTHON) or _DEFAULT_PYTHON
 
 
 class Follower(Enum):
@@ -94,22 +99,6 @@ def follower_of(store: Store, installation: Installation | None, is_workspace_na
     return Follower.BY_HAND if is_workspace_named else Follower.NOT_INSTALLED
 
 
-def version_in(python: str) -> str | None:
-    """The version of memflush that an interpreter imports. Raises `OSError` if it cannot be run."""
-    if shutil.which(python) == sys.executable:
-        return __version__
-    try:
-        done = subprocess.run(
-            [python, "-P", "-c", _PRINT_VERSION],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_START_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
-        raise OSError(0, f"no answer in {_START_SECONDS} seconds") from None
-    return (done.returncode == 0 and done.stdout.decode(errors="replace").strip()) or None
-
-
 def checks(installation: Installation) -> Iterator[Check]:
     config = installation.config
     yield from _refused_settings(config)
@@ -121,8 +110,8 @@ def checks(installation: Installation) -> Iterator[Check]:
     yield from _host_flush(config)
 
 
-def service(state: Follower, installation: Installation | None) -> Iterator[Check]:
-    match state:
+def following(follower: Follower, installation: Installation | None) -> Iterator[Check]:
+    match follower:
         case Follower.GATEWAY:
             yield ok("gateway", "It is running memflush.")
         case Follower.GATEWAY_DOWN:
@@ -141,14 +130,14 @@ def service(state: Follower, installation: Installation | None) -> Iterator[Chec
                 "Run `memflush watch` again, or `memflush install`.",
             )
         case Follower.NOT_INSTALLED | Follower.BY_HAND:
-            yield (fault if state is Follower.NOT_INSTALLED else advice)(
+            yield (fault if follower is Follower.NOT_INSTALLED else advice)(
                 "plugin",
                 "It is not installed, so OpenClaw's conversations are not flushed.",
                 "Run `memflush install`; with an OpenClaw from before 2026.9, `memflush watch`.",
             )
         case Follower.NONE:
             yield ok("plugin", "Not needed: no agent of OpenClaw works in this workspace.")
-    if state is Follower.WATCH and installation and _flushes_twice(installation.config):
+    if follower is Follower.WATCH and installation and _flushes_twice(installation.config):
         fix = f"Set {dotted(HOST_FLUSH)} to false."
         yield advice("host flush", _TWO_FLUSHES, fix)
 
@@ -164,9 +153,11 @@ def _refused_settings(config: Tree) -> Iterator[Check]:
 def _files(installation: Installation) -> Check:
     folder = installation.adapter
     if not folder.exists():
-        return fault("plugin", f"It is configured, but {folder} is missing.", _INSTALL)
+        return fault("plugin", f"It is configured, but {folder} is missing.", _RUN_INSTALL)
     if not adapter.is_current(folder):
-        return fault("plugin", f"The copy in {folder} is not that of this memflush, {__version__}.", _INSTALL)
+        return fault(
+            "plugin", f"The copy in {folder} is not that of this memflush, {__version__}.", _RUN_INSTALL
+        )
     return ok("plugin", f"Version {__version__} is in {folder}.")
 
 
@@ -177,28 +168,44 @@ def _enabled(config: Tree) -> Check:
     if PLUGIN in list_at(config, key("plugins.deny")):
         return fault("enabled", "plugins.deny names memflush.", "Take it out of that list.")
     if lookup(config, (*ENTRY, "enabled")) is False:
-        return fault("enabled", f"{dotted(ENTRY)}.enabled is false.", _INSTALL)
+        return fault("enabled", f"{dotted(ENTRY)}.enabled is false.", _RUN_INSTALL)
     if allowed and PLUGIN not in allowed:
-        return fault("enabled", f"{dotted(PLUGIN_LIST)} leaves memflush out.", _INSTALL)
+        return fault("enabled", f"{dotted(PLUGIN_LIST)} leaves memflush out.", _RUN_INSTALL)
     return ok("enabled", "OpenClaw may load it.")
 
 
 def _interpreter(python: str) -> Check:
     try:
-        version = version_in(python)
+        version = _version_in(python)
     except OSError as error:
-        return fault("python", f"The gateway cannot run {python}: {error.strerror}.", _INSTALL)
+        return fault("python", f"The gateway cannot run {python}: {error.strerror}.", _RUN_INSTALL)
     if version is None:
-        return fault("python", f"{python} cannot import memflush.", _INSTALL)
+        return fault("python", f"{python} cannot import memflush.", _RUN_INSTALL)
     if version != __version__:
-        return fault("python", f"{python} has memflush {version}, and this is {__version__}.", _INSTALL)
+        return fault("python", f"{python} has memflush {version}, and this is {__version__}.", _RUN_INSTALL)
     return ok("python", python)
+
+
+def _version_in(python: str) -> str | None:
+    """The version of memflush that an interpreter imports. Raises `OSError` if it cannot be run."""
+    if shutil.which(python) == sys.executable:
+        return __version__
+    try:
+        done = subprocess.run(
+            [python, "-P", "-c", _PRINT_VERSION],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_START_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise OSError(0, f"no answer in {_START_SECONDS} seconds") from None
+    return (done.returncode == 0 and done.stdout.decode(errors="replace").strip()) or None
 
 
 def _access(config: Tree) -> Check:
     if lookup(config, _ACCESS) is True:
         return ok("access", "It may read conversations.")
-    return fault("access", f"{dotted(_ACCESS)} is not true, so memflush is not told of a turn.", _INSTALL)
+    return fault("access", f"{dotted(_ACCESS)} is not true, so memflush is not told of a turn.", _RUN_INSTALL)
 
 
 def _other_grants(config: Tree) -> Iterator[Check]:
@@ -209,16 +216,16 @@ def _other_grants(config: Tree) -> Iterator[Check]:
     if unset := [dotted(edit.key) for edit in draft.edits if edit.key[:-1] == (*ENTRY, "llm")]:
         found = f"Without {' and '.join(unset)}, OpenClaw may refuse memflush's calls to a model."
         is_needed = runs_in_gateway(text_at(config, (*OURS, *MODEL.key)) or HOST)
-        yield (fault if is_needed else advice)("access", found, _INSTALL)
+        yield (fault if is_needed else advice)("access", found, _RUN_INSTALL)
     for name in dict.fromkeys(dotted(edit.key[:-1]) for edit in draft.edits if "tools" in edit.key):
-        yield advice("tools", f"The policy in {name} hides memflush's tools from the agent.", _INSTALL)
+        yield advice("tools", f"The policy in {name} hides memflush's tools from the agent.", _RUN_INSTALL)
     for warning in draft.warnings:
         yield advice("tools", warning, "Edit that list, if the agent should have them.")
 
 
 def _host_flush(config: Tree) -> Iterator[Check]:
     if _flushes_twice(config):
-        yield fault("host flush", _TWO_FLUSHES, _INSTALL)
+        yield fault("host flush", _TWO_FLUSHES, _RUN_INSTALL)
     else:
         is_off = lookup(config, HOST_FLUSH) is False
         yield ok("host flush", "OpenClaw's own flush is off." if is_off else "It is on, in place of ours.")

@@ -8,7 +8,7 @@ from memflush.config.settings import Settings
 from memflush.doctor.check import Check, advice, fault, ok, sentence
 from memflush.doctor.plugin import Follower
 from memflush.errors import MemflushError
-from memflush.journal import DIALOGUE, receipts
+from memflush.journal import receipts
 from memflush.message import is_excluded
 from memflush.models.encoders.catalog import ENGLISH, MODEL_SETS, MULTILINGUAL
 from memflush.notes.layout import CHAT_NOTES, INBOX, PRIVATE_NOTES
@@ -19,10 +19,8 @@ from memflush.store import Store
 from memflush.text import count
 from memflush.transcripts.source import UnknownSchemaError
 
-_PROBE = "Hello."
-_TURNED_OFF = ok("embedder", "It is turned off, so search goes by keywords.")
-
-_NAME = "back end"
+_PROBE_TEXT = "Hello."
+_EMBEDDER_OFF = ok("embedder", "It is turned off, so search goes by keywords.")
 
 
 def workspace(settings: Settings) -> Iterator[Check]:
@@ -51,7 +49,7 @@ def journal(store: Store) -> Iterator[Check]:
     yield ok("journal", f"{count(messages, 'message')} in {store.folder}.")
 
 
-def transcripts(store: Store, service: Follower) -> Iterator[Check]:
+def transcripts(store: Store, follower: Follower) -> Iterator[Check]:
     """It lists the sessions and reads none, which after an install would take long."""
     settings = store.settings
     if not settings.host_agents:
@@ -67,22 +65,18 @@ def transcripts(store: Store, service: Follower) -> Iterator[Check]:
         return
     unread = [source for source in sources if not store.intake.has_read(source)]
     unread = [source for source in unread if not is_excluded(source.session, settings.excluded_chats)]
-    if unread and not service.is_running:
+    if unread and not follower.is_running:
         found = f"The journal is behind on {count(len(unread), 'session')} of OpenClaw's."
         yield advice("transcripts", found, "Run `memflush index`.")
     else:
         yield ok("transcripts", f"OpenClaw has {count(len(sources), 'session')} for this workspace.")
 
 
-def _nearest_existing(path: Path) -> Path:
-    return next(each for each in (path, *path.parents) if os.path.lexists(each))
-
-
 def index(store: Store) -> Iterator[Check]:
     store.index.refresh_notes()  # as each search does
     yield from _unsearchable_notes(store)
     indexed = store.index.counts()
-    journalled = store.journal.db.value(f"SELECT count(*) FROM messages WHERE {DIALOGUE}")
+    journalled = store.reports.count_dialogue()
     if store.settings.search.session_memory and journalled > indexed.messages:
         found = f"It is {count(journalled - indexed.messages, 'message')} behind the journal."
         yield advice("index", found, "Run `memflush index`.")
@@ -96,19 +90,41 @@ def embedder(store: Store) -> Iterator[Check]:
     settings, searcher = store.settings, store.searcher
     chosen = settings.embedding.model_set
     if not settings.search.vector_weight or settings.embedding.provider == "none":
-        yield _TURNED_OFF
+        yield _EMBEDDER_OFF
     elif model := searcher.encoders.embedder():
         try:
-            model.embed_query(_PROBE)
+            model.embed_query(_PROBE_TEXT)
         except (MemflushError, OSError) as error:
             yield fault("embedder", sentence(f"Search goes by keywords alone: {error}"), _mend_models(store))
         else:
             yield _readiness(store, model.name)
     elif chosen == "none":
-        yield _TURNED_OFF
+        yield _EMBEDDER_OFF
     else:
         fix = f"Run `memflush fetch {chosen if chosen in MODEL_SETS else searcher.best_model_set()}`."
         yield advice("embedder", "No model is fetched, so search goes by keywords alone.", fix)
+
+
+def backend(store: Store) -> Iterator[Check]:
+    backend, name = store.backend, store.settings.search.backend
+    if backend is None:
+        return
+    try:
+        condition = backend.examine()
+    except (MemflushError, OSError) as error:
+        fix = f'Correct that, or memorySearch.{name}. To do without, set memorySearch.backend to "builtin".'
+        yield fault("back end", sentence(f"Only the built-in search answers. {error}"), fix)
+        return
+    if condition.is_behind:
+        yield advice(
+            "back end", f"{condition.summary} The notes have changed since.", "Run `memflush publish`."
+        )
+    else:
+        yield ok("back end", condition.summary)
+    for path in backend.scope.paths or ():
+        if not store.holdings.paths(Selection((path,))):
+            fix = "Name a file or a folder of notes, by its path from the workspace."
+            yield advice("back end", f"{path} is to be shared, and holds no note that is searched.", fix)
 
 
 def recall(store: Store) -> Iterator[Check]:
@@ -119,11 +135,15 @@ def recall(store: Store) -> Iterator[Check]:
         return
     try:
         if model := store.searcher.encoders.cross_encoder():
-            model.margins(_PROBE, [_PROBE])
+            model.margins(_PROBE_TEXT, [_PROBE_TEXT])
     except (MemflushError, OSError) as error:
         yield fault("recall", sentence(f"The cross-encoder fails: {error}"), _mend_models(store))
     else:
         yield ok("recall", "Memories are brought up before each reply.")
+
+
+def _nearest_existing(path: Path) -> Path:
+    return next(each for each in (path, *path.parents) if os.path.lexists(each))
 
 
 def _unsearchable_notes(store: Store) -> Iterator[Check]:
@@ -156,23 +176,3 @@ def _mend_models(store: Store) -> str:
         "Check the provider, its key and the model paths under memorySearch. If a fetched model is damaged, "
         f"delete its folder and run `memflush fetch {store.searcher.best_model_set()}`."
     )
-
-
-def backend(store: Store) -> Iterator[Check]:
-    backend, name = store.backend, store.settings.search.backend
-    if backend is None:
-        return
-    try:
-        condition = backend.examine()
-    except (MemflushError, OSError) as error:
-        fix = f'Correct that, or memorySearch.{name}. To do without, set memorySearch.backend to "builtin".'
-        yield fault(_NAME, sentence(f"Only the built-in search answers. {error}"), fix)
-        return
-    if condition.is_behind:
-        yield advice(_NAME, f"{condition.summary} The notes have changed since.", "Run `memflush publish`.")
-    else:
-        yield ok(_NAME, condition.summary)
-    for path in backend.scope.paths or ():
-        if not store.holdings.paths(Selection((path,))):
-            fix = "Name a file or a folder of notes, by its path from the workspace."
-            yield advice(_NAME, f"{path} is to be shared, and holds no note that is searched.", fix)

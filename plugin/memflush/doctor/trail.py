@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -16,6 +16,7 @@ from memflush.curation.audit import AuditedItem, describe
 from memflush.curation.items import Placed, Shelf
 from memflush.errors import MemflushError
 from memflush.journal.records import Disposition, Finding
+from memflush.journal.reports import Spoken
 from memflush.language.terms import all_terms, subject_terms
 from memflush.message import Entry, Message, Role, Skip
 from memflush.notes.item import Status
@@ -29,13 +30,13 @@ from memflush.transcripts.source import Source
 EXCLUDED = "excluded"
 """Beside the reasons of `Skip`, for a message that the journal never gets."""
 
-_ENOUGH = 0.45
+_ENOUGH_OF_THE_WORDS = 0.45
 _PASSAGE_TOKENS = 80
 _SHORTEST_ROOT = 4
 _SHORTEST_MISSPELT = 5
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
 
-_NEARLY = 0.7
+_NEARLY_AS_GOOD = 0.7
 """A note is shorter than what was said, so it may match this much less and still be the same thing."""
 _ECHO = 0.75
 """The agent repeats the user's words, even to say that it does not know."""
@@ -45,19 +46,6 @@ _TEXT_FILES = (".md", ".markdown", ".txt", ".rst", ".org")
 _NOT_THE_USERS = {"node_modules", "venv", "site-packages"}
 _MOST_FILES = 2_000
 _MOST_BYTES = 16 * 1024 * 1024
-
-
-@dataclass(frozen=True)
-class Spoken:
-    message: Message
-    day: date
-    session_key: str
-    state: str
-    """In the ledger."""
-    reason: str | None = None
-    flush: int | None = None
-    error: str | None = None
-    """Why its session's flush fails."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +60,8 @@ class Place:
 
 @dataclass(frozen=True)
 class Trail:
+    """How far one fact got, as far as anything still shows."""
+
     passage: str
     """The words that matched. Empty for what memflush was told not to keep."""
     spoken: Spoken | None = None
@@ -92,6 +82,8 @@ class Match:
 
 
 class Matcher:
+    """Whether a text says roughly what the user typed. It needs no index, which may be the broken link."""
+
     def __init__(self, fact: str) -> None:
         self._weights = subject_terms(fact) or dict.fromkeys(all_terms(fact), 1.0)
         # A journal has millions of words, and few different ones.
@@ -131,7 +123,7 @@ class Matcher:
         """0 unless it is enough. One word in common is chance."""
         found = self._terms_in(text)
         share = sum(self._weights[term] for term in found) / sum(self._weights.values())
-        return share if share >= _ENOUGH and len(found) >= min(2, len(self._weights)) else 0
+        return share if share >= _ENOUGH_OF_THE_WORDS and len(found) >= min(2, len(self._weights)) else 0
 
     def _terms_like(self, word: str) -> frozenset[str]:
         terms = set(all_terms(word))
@@ -179,7 +171,7 @@ class Tracker:
         ]
         if _best_share(furthest_first) < _CONVINCING:  # it means reading every transcript again
             furthest_first.append(list(self._withheld()))
-        enough = _NEARLY * _best_share(furthest_first)
+        enough = _NEARLY_AS_GOOD * _best_share(furthest_first)
         bests = (max(leads, key=lambda lead: (lead.share, lead.rank)) for leads in furthest_first if leads)
         return next((lead.trail for lead in bests if lead.share >= enough), None)
 
@@ -224,31 +216,28 @@ class Tracker:
 
     def _proposals(self) -> Iterator[_Lead]:
         """What a model made of the messages. The ledger keeps it after its line is changed or deleted."""
-        for row in self._store.journal.db.rows("SELECT * FROM findings"):
-            match = self._matcher.find(row["text"]) or self._matcher.find(row["quote"])
+        for proposed in self._store.ledger.all_proposed():
+            finding = proposed.finding
+            match = self._matcher.find(finding.text) or self._matcher.find(finding.quote)
             if match is None:
                 continue
-            verdict = Disposition(row["verdict"])
-            placed = self._items.get(row["item"]) if verdict is Disposition.WRITTEN else None
-            if placed:
-                text = placed.item.text
-                yield _Lead(
-                    match.share, self._item_trail(placed, text != row["text"] and not self._says(text))
-                )
+            was_written = finding.verdict is Disposition.WRITTEN
+            if was_written and (placed := self._items.get(finding.id)):
+                was_reworded = placed.item.text != finding.text and not self._matcher.find(placed.item.text)
+                yield _Lead(match.share, self._item_trail(placed, was_reworded))
                 continue
-            finding = Finding(
-                verdict, row["kind"], row["text"], row["quote"], row["message"], reason=row["reason"]
-            )
-            trail = Trail(row["quote"] or row["text"], self._spoken(row["message"]), finding, row["flush"])
-            yield _Lead(match.share, trail, verdict is Disposition.WRITTEN)
+            spoken = self._store.reports.spoken(finding.message)
+            trail = Trail(finding.quote or finding.text, spoken, finding, proposed.flush)
+            yield _Lead(match.share, trail, was_written)
 
     def _journalled(self) -> Iterator[_Lead]:
         """Oldest first, and only those that beat all before them."""
         best = 0.0
-        for key, role, text in self._store.journal.db.execute("SELECT key, role, text FROM messages"):
-            if (match := self._matcher.find_statement(text)) and _weighed(match.share, role) > best:
-                best = _weighed(match.share, role)
-                yield _Lead(best, self._message_trail(key, match.passage))
+        for message in self._store.reports.all_messages():
+            match = self._matcher.find_statement(message.text)
+            if match and (share := _weighed(match.share, message.role)) > best:
+                best = share
+                yield _Lead(best, self._message_trail(message.key, match.passage))
 
     def _withheld(self) -> Iterator[_Lead]:
         """What OpenClaw still has and the journal may not. It is neither stored nor shown."""
@@ -273,7 +262,7 @@ class Tracker:
     def _why_withheld(self, message: Message) -> str | None:
         if self._store.receipts.is_forgotten(message.key):
             return Skip.FORGOTTEN
-        spoken = self._spoken(message.key)
+        spoken = self._store.reports.spoken(message.key)
         if spoken is None:
             return EXCLUDED
         if spoken.reason == Skip.OFF_RECORD:
@@ -286,27 +275,12 @@ class Tracker:
         kept = {placed: self._matcher.share_kept(passage, placed.item.text) for placed in noted}
         if kept and max(kept.values()) >= _GIST:
             return self._item_trail(max(kept, key=kept.__getitem__))
-        return Trail(passage, self._spoken(key))
+        return Trail(passage, self._store.reports.spoken(key))
 
     def _item_trail(self, placed: Placed, was_reworded: bool = False) -> Trail:
         item = describe(self._store, self._shelf, placed)
-        spoken, place = self._spoken(item.message), Place(item.path, item.line)
+        spoken, place = self._store.reports.spoken(item.message), Place(item.path, item.line)
         return Trail(item.quote or item.text, spoken, None, item.flush, item, was_reworded, place)
-
-    def _spoken(self, key: str) -> Spoken | None:
-        journal = self._store.journal
-        message = journal.message(key)
-        if message is None:
-            return None
-        (row,) = journal.db.rows(
-            """SELECT coalesce(s.key, ''), state, reason, flush, s.error
-               FROM messages m LEFT JOIN sessions s ON s.id = m.session WHERE m.key = ?""",
-            [key],
-        )
-        return Spoken(message, message.at.astimezone(self._store.settings.zone).date(), *row)
-
-    def _says(self, text: str) -> bool:
-        return self._matcher.find(text) is not None
 
     def _reads(self, path: str) -> bool:
         return os.access(self._shelf.file(path), os.R_OK)
@@ -321,8 +295,8 @@ def _best_share(kinds: list[list[_Lead]]) -> float:
     return max((lead.share for leads in kinds for lead in leads), default=0)
 
 
-def _weighed(share: float, role: str) -> float:
-    return share if role == Role.USER else _ECHO * share
+def _weighed(share: float, role: Role) -> float:
+    return share if role is Role.USER else _ECHO * share
 
 
 def _text_files(workspace: Path) -> Iterator[Path]:

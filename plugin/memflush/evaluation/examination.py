@@ -14,6 +14,7 @@ from memflush.evaluation.scorecard import Performance, Scorecard, scorecard
 from memflush.flush.extractors import extractor_named, request_tokens
 from memflush.flush.replay import replay
 from memflush.journal.records import Outcome
+from memflush.journal.reports import Extent
 from memflush.models.chat.choice import LOCAL
 from memflush.progress import Progress, unreported
 from memflush.store import Store
@@ -64,16 +65,16 @@ class Examination:
         with self._scratch(case) as (settings, transcript), closing(Store(settings)) as store:
             report = replay(store.runner, [transcript], self._model, None, unreported)
             # The report leaves out failures that a later try made good. The ledger has every call.
-            calls = store.journal.db.rows("SELECT status, error, input_tokens, output_tokens FROM flushes")
+            calls = store.reports.flushes(Extent())
             items = [item for flush in report.flushes for item in flush.items]
             return Performance(
                 case=case,
                 written=[Written(item.text, _line_of(item.message, store)) for item in items],
                 rejected=[item for flush in report.flushes for item in flush.rejected],
                 calls=len(calls),
-                failures=[call["error"] for call in calls if call["status"] == Outcome.FAILED],
-                input_tokens=sum(call["input_tokens"] for call in calls),
-                output_tokens=sum(call["output_tokens"] for call in calls),
+                failures=[call.error or "" for call in calls if call.status == Outcome.FAILED],
+                input_tokens=sum(call.input_tokens for call in calls),
+                output_tokens=sum(call.output_tokens for call in calls),
                 error=report.error,
             )
 

@@ -1,10 +1,10 @@
 """The account of every message and every flush."""
 
-from collections.abc import Sequence
-from dataclasses import astuple, fields
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, dataclass, fields
 from datetime import datetime, tzinfo
 
-from memflush.journal import Journal
+from memflush.journal import Journal, message_of
 from memflush.journal.records import Attempt, Disposition, Finding, FlushResult, Outcome, Reason
 from memflush.message import Message, Skip
 
@@ -13,6 +13,13 @@ STUBBORN = "the model fails on it"
 
 _EARLIER_MESSAGES = 4
 _FINDING_COLUMNS = ", ".join("item" if field.name == "id" else field.name for field in fields(Finding))
+_FINDINGS = f"SELECT flush, {_FINDING_COLUMNS} FROM findings"
+
+
+@dataclass(frozen=True)
+class Proposed:
+    flush: int
+    finding: Finding
 
 
 class Ledger:
@@ -20,7 +27,8 @@ class Ledger:
         self._journal = journal
 
     def pending(self, session: str, *, after: int, through: int, limit: int, stubborn: bool) -> list[Message]:
-        return self._journal.select(
+        return self._messages(
+            "SELECT * FROM messages WHERE "
             "session = ? AND state = 'pending' AND position > ? AND position <= ? AND reason IS ?"
             " ORDER BY position LIMIT ?",
             *(session, after, through, STUBBORN if stubborn else None, limit),
@@ -28,7 +36,8 @@ class Ledger:
 
     def earlier(self, message: Message) -> list[Message]:
         """The last dialogue before a message that a model has already been shown."""
-        recent = self._journal.select(
+        recent = self._messages(
+            "SELECT * FROM messages WHERE "
             "position IN (SELECT position FROM messages WHERE session = ? AND position < ?"
             "             ORDER BY position DESC LIMIT 100)"
             " AND chat = ? AND state IN ('flushed', 'empty') AND role IN ('user', 'assistant') AND text != ''"
@@ -39,7 +48,8 @@ class Ledger:
 
     def latest(self, session: str, chat: str, limit: int) -> list[Message]:
         """The end of a chat's part in a session, oldest first, without what is never shown to a model."""
-        return self._journal.select(
+        return self._messages(
+            "SELECT * FROM messages WHERE "
             "position IN (SELECT position FROM messages WHERE session = ? ORDER BY position DESC LIMIT ?)"
             " AND chat = ? AND state != 'skipped' ORDER BY position",
             *(session, limit, chat),
@@ -77,8 +87,8 @@ class Ledger:
             )
 
     def history_since(self, moment: float, *, after: int, limit: int) -> list[Message]:
-        return self._journal.select(
-            "position > ? AND reason = ? AND at >= ? ORDER BY position LIMIT ?",
+        return self._messages(
+            "SELECT * FROM messages WHERE position > ? AND reason = ? AND at >= ? ORDER BY position LIMIT ?",
             after,
             Skip.HISTORY,
             moment,
@@ -98,6 +108,10 @@ class Ledger:
             "UPDATE messages SET state = 'pending', reason = NULL WHERE reason = ? AND at >= ?",
             [Skip.HISTORY, moment],
         )
+
+    def make_pending(self, messages: Sequence[Message]) -> None:
+        for message in messages:
+            self._journal.db.execute("UPDATE messages SET state = 'pending' WHERE key = ?", [message.key])
 
     def record_failure(self, attempt: Attempt, error: str) -> None:
         self._insert(attempt, Outcome.FAILED, error=error)
@@ -132,7 +146,29 @@ class Ledger:
         return str(self._journal.db.value("SELECT text FROM messages WHERE key = ?", [message_key]) or "")
 
     def written_from(self, message_key: str) -> list[Finding]:
-        return self.findings("message = ? AND verdict = 'written'", message_key)
+        sql = f"{_FINDINGS} WHERE message = ? AND verdict = 'written' ORDER BY rowid"
+        return [each.finding for each in self._proposed(sql, message_key)]
+
+    def proposed_as(self, item_id: str) -> list[Proposed]:
+        return list(self._proposed(f"{_FINDINGS} WHERE item = ? ORDER BY rowid", item_id))
+
+    def all_proposed(self) -> Iterator[Proposed]:
+        return self._proposed(f"{_FINDINGS} ORDER BY rowid")
+
+    def findings_of(self, flush: int, verdict: Disposition) -> list[Finding]:
+        sql = f"{_FINDINGS} WHERE flush = ? AND verdict = ? ORDER BY rowid"
+        return [each.finding for each in self._proposed(sql, flush, verdict)]
+
+    def said_again(self, limit: int) -> list[str]:
+        """The latest repeats, once for each message. A second reading of an item's own message is none."""
+        rows = self._journal.db.rows(
+            """SELECT DISTINCT f.text, f.message FROM findings f WHERE verdict = 'repeat' AND message != ''
+               AND NOT EXISTS (
+                   SELECT 1 FROM findings WHERE message = f.message AND verdict = 'written' AND text = f.text)
+               ORDER BY rowid DESC LIMIT ?""",
+            [limit],
+        )
+        return [row["text"] for row in rows]
 
     def last_written(self, agent: str) -> list[Finding]:
         """The items of the agent's latest flush that wrote any."""
@@ -141,13 +177,10 @@ class Ledger:
             " WHERE f.status = 'written' AND coalesce(s.agent, ?1) = ?1",
             [agent],
         )
-        return self.findings("flush = ? AND verdict = 'written'", flush)
+        return self.findings_of(flush, Disposition.WRITTEN)
 
     def findings(self, condition: str, *parameters: object) -> list[Finding]:
-        rows = self._journal.db.rows(
-            f"SELECT {_FINDING_COLUMNS} FROM findings WHERE {condition} ORDER BY rowid", parameters
-        )
-        return [Finding(Disposition(row[0]), *row[1:]) for row in rows]
+        return [each.finding for each in self._proposed(f"{_FINDINGS} WHERE {condition}", *parameters)]
 
     def results_after(self, flush: int, zone: tzinfo) -> list[FlushResult]:
         """The flushes that got through after the one with this id."""
@@ -166,7 +199,7 @@ class Ledger:
                 messages=row["messages"],
                 context_tokens=0,
                 threshold=0,
-                items=tuple(self.findings("flush = ? AND verdict = ?", row["id"], Disposition.WRITTEN)),
+                items=tuple(self.findings_of(row["id"], Disposition.WRITTEN)),
                 input_tokens=row["input_tokens"],
             )
             for row in rows
@@ -186,6 +219,13 @@ class Ledger:
             "SELECT at FROM flushes WHERE status IN ('written', 'no_flush') ORDER BY id DESC LIMIT 1"
         )
         return at
+
+    def _messages(self, sql: str, *parameters: object) -> list[Message]:
+        return [message_of(row) for row in self._journal.db.rows(sql, parameters)]
+
+    def _proposed(self, sql: str, *parameters: object) -> Iterator[Proposed]:
+        for flush, verdict, *rest in self._journal.db.rows(sql, parameters):
+            yield Proposed(flush, Finding(Disposition(verdict), *rest))
 
     def _insert(
         self, attempt: Attempt, status: str, *, error: str | None = None, plan: str | None = None
