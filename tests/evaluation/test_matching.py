@@ -2,7 +2,7 @@
 
 import pytest
 
-from memflush.evaluation.matching import Needle, Summary, Written
+from memflush.evaluation.cases import Needle, Summary, Written
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,8 @@
-"""Reading labelled transcripts: a transcript with a file of labels beside it, or an AMI meeting."""
+"""Labelled transcripts: one with a file of labels beside it, or an AMI meeting.
+
+The rule by which a written item meets a label compares words, and understands nothing.
+
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,14 +15,67 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 from memflush.errors import InputError
-from memflush.evaluation.matching import Label, Needle, Summary, letters
+from memflush.language.terms import FUNCTION_WORDS, fold, terms_of, tokens_of
 from memflush.text import decode, shorten
+
+_SHARE_AT_SOURCE = 1 / 3
+_SHARE_ELSEWHERE = 2 / 3
+_FEWEST_ELSEWHERE = 3
 
 _LABELS = ".labels.json"
 _AMI_KINDS = {"decisions": "decision", "actions": "action", "problems": "problem"}
 _AMI_CREDIT = "the AMI Consortium's annotators"
 _MEETING_START = datetime(2005, 1, 3, 9, tzinfo=UTC)  # the files have no date, and a note needs one
 _FIRST_TURN_LINE = 2  # after the session's header
+
+
+@dataclass(frozen=True)
+class Written:
+    text: str
+    line: int
+    """Where in the transcript its quote stands."""
+
+
+@dataclass(frozen=True)
+class Needle:
+    """A label that names what any right item must hold."""
+
+    kind: str
+    text: str
+    spellings: tuple[str, ...]
+
+    def is_met_by(self, item: Written) -> bool:
+        return any(_letters(spelling) in _letters(item.text) for spelling in self.spellings)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A label in an annotator's own words, with the lines that it sums up."""
+
+    kind: str
+    text: str
+    lines: frozenset[int]
+
+    def is_met_by(self, item: Written) -> bool:
+        wanted = _subject_of(self.text)
+        shared = len(wanted & _subject_of(item.text))
+        # The line alone is too little: one turn of a meeting may settle several things.
+        if item.line in self.lines:
+            return shared >= max(_SHARE_AT_SOURCE * len(wanted), 1)
+        return shared >= max(_SHARE_ELSEWHERE * len(wanted), _FEWEST_ELSEWHERE)
+
+
+Label = Needle | Summary
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, fold(text)))
+
+
+def _subject_of(text: str) -> set[str]:
+    # AMI's transcripts spell LCD as L_C_D_, and its summaries do not.
+    tokens = tokens_of(text.replace("_", "").casefold())
+    return set(terms_of(" ".join(token for token in tokens if token not in FUNCTION_WORDS))[0])
 
 
 def _object(**required: object) -> dict[str, Any]:
@@ -75,7 +132,7 @@ def _labelled(file: Path) -> Case:
     labels = []
     for item in content["items"]:
         spellings = [item["needle"]] if isinstance(item["needle"], str) else item["needle"]
-        if not all(map(letters, spellings)):
+        if not all(map(_letters, spellings)):
             raise InputError(f"{file}: a needle with no letter or digit would match anything: {spellings}")
         labels.append(Needle(item["kind"], item["quote"], tuple(spellings)))
     return Case(transcript, content["labelled_by"], tuple(labels))

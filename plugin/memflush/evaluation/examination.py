@@ -7,8 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from memflush.config.settings import Settings
-from memflush.evaluation.cases import Case, cases_in
-from memflush.evaluation.matching import Written
+from memflush.evaluation.cases import Case, Written, cases_in
 from memflush.evaluation.rehearsal import rehearse
 from memflush.evaluation.scorecard import Performance, Scorecard, scorecard
 from memflush.flush.extractors import extractor_named, request_tokens

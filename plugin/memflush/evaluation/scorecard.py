@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memflush.evaluation.cases import Case
-from memflush.evaluation.matching import Written
+from memflush.evaluation.cases import Case, Written
 from memflush.journal.records import Finding
 
 
