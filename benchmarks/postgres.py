@@ -23,12 +23,12 @@ from memflush.models.encoders.embedder import normalised
 from memflush.search.backend import BackendQuery
 from memflush.search.index.vectors import Meaning
 from memflush.search.live import LivePassage, Snapshot
-from memflush.search.ranking.fusion import Weights
+from memflush.search.ranking.fusion import Mix
 from memflush.search.units import Unit
 from tests.backends.cluster import Cluster
 
 WIDTH, LENGTH, PER_GATEWAY, QUESTIONS, BATCH = 384, 20, 5_000, 100, 250
-DAY, MODEL, WEIGHTS = date(2026, 3, 1), "sum of words", Weights(0.5, 0.5)
+DAY, MODEL, MIX = date(2026, 3, 1), "sum of words", Mix(0.5, 0.5)
 
 
 class Corpus:
@@ -94,7 +94,7 @@ def searches(reader, corpus, *, by_meaning):
         text, meaning, answer = corpus.question()
         question = BackendQuery(text, OWNER, 20, DAY, meaning if by_meaning else None)
         started = time.perf_counter()
-        found = reader.server.run(lambda db, asked=question: searching.search(db, "main", asked, WEIGHTS))
+        found = reader.server.run(lambda db, asked=question: searching.search(db, "main", asked, MIX))
         times.append(1000 * (time.perf_counter() - started))
         answered += answer in [each.hit.text for each in found]
     cpu = 1000 * (reader.cpu_seconds() - began) / QUESTIONS
@@ -108,7 +108,7 @@ def hnsw_recall(reader, corpus):
     for _ in range(QUESTIONS):
         meaning = corpus.question()[1]
         question = BackendQuery("", OWNER, 40, DAY, meaning)
-        found = reader.server.run(lambda db, asked=question: searching.search(db, "main", asked, WEIGHTS))
+        found = reader.server.run(lambda db, asked=question: searching.search(db, "main", asked, MIX))
         nearest = corpus.rows[np.argsort(-np.einsum("ij,j", vectors, meaning.vector))[:10]]
         kept += len(set(map(corpus.text, nearest)) & {each.hit.text for each in found})
     return kept / (10 * QUESTIONS)

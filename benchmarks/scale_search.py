@@ -20,8 +20,8 @@ from memflush.search.index import sketches
 from memflush.search.index.schema import any_of
 from memflush.search.index.vectors import Cosines, Meaning
 from memflush.search.query import parse_query
-from memflush.search.ranking.fusion import CANDIDATES, Weights
-from memflush.search.retrieval import Wanted, retrieve
+from memflush.search.ranking.fusion import CANDIDATES, Mix
+from memflush.search.retrieval import Wanted, gather, retrieve
 from memflush.store import Store
 
 _GROUP = chat_of(f"agent:main:{SMALL_GROUP}", Sender())
@@ -42,7 +42,7 @@ class Exact:
     """Every row in one FTS5 table, and every vector in one float32 matrix."""
 
     def __init__(self, history: History, store: Store, model: str) -> None:
-        self._weights = Weights(store.settings.search.text_weight, store.settings.search.vector_weight)
+        self._mix = Mix(store.settings.search.text_weight, store.settings.search.vector_weight)
         self._today = datetime.now(UTC).date()
         self._database = database = Database(history.home / "exact.sqlite", [_ALL_IN_FTS5])
         database.execute("ATTACH ? AS ours", [str(store.folder / "index.sqlite")])
@@ -85,7 +85,7 @@ class Exact:
         values = self._matrix[seen] @ meaning.vector
         cosines = Cosines(self._ids[seen], values, float(values.mean()), lambda ids: {})
         wanted = Wanted(question, viewer, CANDIDATES, self._today)
-        return [found.hit.text for found in retrieve(self._database, wanted, lambda: cosines, self._weights)]
+        return [found.hit.text for found in retrieve(self._database, wanted, lambda: cosines, self._mix)]
 
 
 def measure(history: History, asked: slice) -> dict[str, list[float]]:
@@ -97,7 +97,9 @@ def measure(history: History, asked: slice) -> dict[str, list[float]]:
         memory.store.index.load_vectors(embedder.name)
 
         def ours(viewer: Viewer, question: str, meaning: Meaning) -> list[str]:
-            found = memory.store.index.gather(question, viewer, CANDIDATES, lambda: meaning)
+            found = gather(
+                memory.store.index, memory.settings, question, viewer, CANDIDATES, meaning_of=lambda: meaning
+            )
             return [each.hit.text for each in found]
 
         values: dict[str, list[float]] = defaultdict(list)

@@ -137,7 +137,7 @@ def test_at_the_deadline_only_those_already_passed_are_used(desk, hang):
 
 def test_an_index_that_hangs_does_not_hold_the_reply(desk, hang, monkeypatch):
     configure(desk, deadlineMs=20)
-    monkeypatch.setattr(Index, "gather", hang)
+    monkeypatch.setattr(Index, "read", hang)
     others = set(threading.enumerate())
     briefs = [desk.store.recaller.recall(ASKED, OWNER) for _ in range(12)]
     assert {(brief.text, brief.trace.timed_out) for brief in briefs} == {("", True)}

@@ -11,6 +11,7 @@ from memflush.audience import OWNER, viewer_in
 from memflush.search.index import segments, sketches
 from memflush.search.index.sketches import turned
 from memflush.search.index.vectors import Meaning
+from memflush.search.retrieval import gather
 from tests.builders import Transcript, sender
 from tests.search.shelf import embedding_server, found, using, vector_of, write
 
@@ -92,7 +93,10 @@ def test_a_match_that_the_sieves_dropped_still_gets_its_cosine(desk):
     chatter(desk)
     meaning = Meaning(desk.store.searcher.status().embedder, vector_of("kayak gimix") / np.sqrt(2))
 
-    hits = [each.hit for each in desk.store.index.gather("kayak gimix", OWNER, 200, lambda: meaning)]
+    found = gather(
+        desk.store.index, desk.store.settings, "kayak gimix", OWNER, 200, meaning_of=lambda: meaning
+    )
+    hits = [each.hit for each in found]
     (kayak,) = [hit for hit in hits if "kayak" in hit.text]
     assert kayak.parts.words > 0
     assert kayak.parts.meaning > 0

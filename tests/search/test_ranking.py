@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from memflush.language.terms import terms_of
 from memflush.search.query import parse_query
 from memflush.search.ranking.bm25 import Statistics, rank
-from memflush.search.ranking.fusion import Weights, fuse
+from memflush.search.ranking.fusion import Mix, fuse
 from memflush.search.ranking.pool import Pool
 from memflush.search.units import Candidate, Unit
 
@@ -66,7 +66,7 @@ def test_the_order_is_that_of_the_scores_however_the_candidates_come(rows):
     closeness = {id_: row[-1] for id_, row in enumerate(rows) if row[-1] is not None}
     query = parse_query("red kayak", TODAY)
     forwards, backwards = (
-        list(fuse(rank(query, Pool(each), STATISTICS), closeness, Weights(0.5, 0.5)))
+        list(fuse(rank(query, Pool(each), STATISTICS), closeness, Mix(0.5, 0.5)))
         for each in (candidates, reversed(candidates))
     )
 

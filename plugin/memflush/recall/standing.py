@@ -19,8 +19,7 @@ from memflush.notes.layout import PRIVATE_NOTES
 from memflush.recall.brief import enclosed, fits
 from memflush.search.hit import Hit, Score
 from memflush.search.index import Index
-from memflush.search.index.items import IndexedItem
-from memflush.search.units import Unit
+from memflush.search.units import IndexedItem, Unit
 from memflush.text import fingerprint, one_line
 
 _HANDOFF_LEAD = "From memory: what still held when this conversation was compacted. What is said later wins."

@@ -1,1 +1,1 @@
-"""The index of notes and transcripts, and keyword search over it."""
+"""From a query to hits: the searcher, over relations, over the index, over a ranking that is pure."""

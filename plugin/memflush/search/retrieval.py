@@ -1,26 +1,27 @@
-"""The part of a search that reads the index: gather, rank, fuse, and apply corrections."""
+"""From a query to its likeliest passages in the index: gather, rank, fuse, correct, and follow relations."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime
 from functools import cache, partial
 from itertools import islice, tee
 
 from memflush.audience import Viewer
+from memflush.config.settings import Settings
 from memflush.database import Database
 from memflush.language.phrases import is_small_talk
 from memflush.language.terms import all_terms, subject_words
 from memflush.search.hit import Found, Hit, Score
-from memflush.search.index import read
+from memflush.search.index import Index, read
 from memflush.search.index.items import disowned_messages, lineage
 from memflush.search.index.read import Graph
-from memflush.search.index.vectors import Cosines
+from memflush.search.index.vectors import Cosines, Meaning
 from memflush.search.query import Query, parse_query
 from memflush.search.ranking import corrections
 from memflush.search.ranking.bm25 import Coverage, coverage_of, rank, speakers_named
 from memflush.search.ranking.corrections import History, Settled
-from memflush.search.ranking.fusion import Weights, fuse
+from memflush.search.ranking.fusion import Mix, fuse
 from memflush.search.ranking.pool import Pool, Ranked, Ranking
 from memflush.search.relations.chains import Asked, Chain, chains_from
 from memflush.search.units import Candidate
@@ -34,6 +35,7 @@ _BY_MEANING = 40
 _LEADERS = 20
 _QUESTION = re.compile(r"(?<![^.!?。！？\n])[^.!?。！？\n]*+[?？]")
 _LONGEST_QUESTION = 200
+_MOST_HITS = 2**31
 _LONGEST_FILLER = 12
 
 
@@ -47,8 +49,31 @@ class Wanted:
     follows_relations: bool = True
 
 
+def gather(
+    index: Index,
+    settings: Settings,
+    query: str,
+    viewer: Viewer,
+    count: int,
+    *,
+    meaning_of: Callable[[], Meaning | None] = lambda: None,
+    leave_out: Callable[[Hit], bool] | None = None,
+    today: date | None = None,
+) -> list[Found]:
+    """As of the last refresh. `today` defaults to the date in the user's zone."""
+    day, options = today or datetime.now(settings.zone).date(), settings.search
+    wanted = Wanted(query, viewer, min(max(count, 0), _MOST_HITS), day, leave_out, options.relations)
+    mix = Mix(options.text_weight, options.vector_weight)
+
+    def cosines(database: Database) -> Cosines | None:
+        meaning = meaning_of()
+        return index.cosines(database, meaning, viewer) if meaning else None
+
+    return index.read(lambda database: retrieve(database, wanted, partial(cosines, database), mix))
+
+
 def retrieve(
-    database: Database, wanted: Wanted, by_meaning: Callable[[], Cosines | None], weights: Weights
+    database: Database, wanted: Wanted, by_meaning: Callable[[], Cosines | None], mix: Mix
 ) -> list[Found]:
     """`by_meaning` may wait for the embedder, so all that needs only the words comes before it."""
     viewer = wanted.viewer
@@ -65,7 +90,7 @@ def retrieve(
     coverage = coverage_of(query, statistics)
     leaders = (pool.candidates[row] for row in by_keywords.order[:_LEADERS])
     best_coverage = max(map(coverage, leaders), default=0)
-    ranking = fuse(by_keywords, closeness, weights.given(best_coverage), speakers_named(query, pool))
+    ranking = fuse(by_keywords, closeness, mix.given(best_coverage), speakers_named(query, pool))
 
     seen, ranked = _with_afterwords(database, ranking)
     settled, for_chains = tee(_history(database, seen, wanted).settle(ranked, ranking.score_of, query))

@@ -16,13 +16,15 @@ from memflush.models.encoders.choice import Encoders
 from memflush.models.encoders.embedder import Embedder
 from memflush.models.encoders.languages import model_set_for
 from memflush.models.encoders.local import CrossEncoder
+from memflush.search import retrieval
 from memflush.search.backend import BackendQuery, Outpost
 from memflush.search.hit import Found, Hit
 from memflush.search.index import Index
+from memflush.search.index.read import Graph
 from memflush.search.index.vectors import Meaning
 from memflush.search.ranking.budget import within_budget
 from memflush.search.ranking.fusion import CANDIDATES, readings_of, reranked
-from memflush.search.relations.neighbourhood import Neighbourhood
+from memflush.search.relations.neighbourhood import Neighbourhood, neighbourhood
 from memflush.search.workers import Deadline, Workers
 from memflush.text import clean
 
@@ -92,6 +94,19 @@ class Searcher:
         ]
         return Results(within_budget(hits, query, max_tokens), notices, margins is not None)
 
+    def by_keywords(
+        self,
+        query: str,
+        viewer: Viewer,
+        *,
+        limit: int,
+        max_tokens: int | None = None,
+        today: date | None = None,
+    ) -> list[Hit]:
+        """With no model and no other back end, as of the last refresh."""
+        found = retrieval.gather(self._index, self._settings, query, viewer, limit, today=today)
+        return within_budget(reranked(found, [])[: max(limit, 0)], query, max_tokens)
+
     def gather(
         self,
         query: str,
@@ -106,12 +121,21 @@ class Searcher:
         # The embedder reads the query while the index is searched for its words.
         embedding = self._workers.start(lambda: self._meaning_of(query))
         meaning_of = cache(partial(_waited_for, embedding, deadline.halfway(), notices, "Keywords only"))
-        built_in = partial(self._index.gather, query, viewer, count, meaning_of, leave_out)
+
+        def built_in() -> list[Found]:
+            return retrieval.gather(
+                self._index, self._settings, query, viewer, count, meaning_of=meaning_of, leave_out=leave_out
+            )
+
         if self._outpost is None:
             return Gathered(built_in(), notices)
         today = datetime.fromtimestamp(self._clock(), self._settings.zone).date()
         question = BackendQuery(query, viewer, count, today, meaning_of())
         return Gathered(self._outpost.gather(question, built_in, leave_out, deadline, notices), notices)
+
+    def neighbourhood(self, name: str, viewer: Viewer, hops: int) -> Neighbourhood:
+        today = datetime.now(self._settings.zone).date()
+        return self._index.read(lambda db: neighbourhood(Graph(db, viewer, today), clean(name), hops))
 
     def embedder(self) -> Embedder | None:
         return self.encoders.embedder() if self._settings.search.vector_weight else None
@@ -189,21 +213,6 @@ class Searcher:
             name = model_set_for(self._index.sample(_LANGUAGE_SAMPLE))
             self._language = (units, name)
         return name
-
-    def by_keywords(
-        self,
-        query: str,
-        viewer: Viewer,
-        *,
-        limit: int,
-        max_tokens: int | None = None,
-        today: date | None = None,
-    ) -> list[Hit]:
-        """With no model, as of the last refresh."""
-        return self._index.search(query, viewer, limit=limit, max_tokens=max_tokens, today=today)
-
-    def neighbourhood(self, name: str, viewer: Viewer, hops: int) -> Neighbourhood:
-        return self._index.neighbourhood(name, viewer, hops)
 
     def close(self) -> None:
         self._workers.close()

@@ -1,8 +1,8 @@
-"""The unit of search: a passage small enough to show whole, which knows where it stands."""
+"""The unit of search: a passage small enough to show whole, as it is cut, stored and read back."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from typing import Any, Self
@@ -10,10 +10,11 @@ from zoneinfo import ZoneInfo
 
 from memflush.audience import PRIVATE
 from memflush.message import Message
+from memflush.notes.item import Item, Status
 from memflush.text import fingerprint
 from memflush.tokens import estimate_tokens
 
-MAX_TOKENS = 300
+_MAX_TOKENS = 300
 _CHARACTERS_PER_TOKEN = 5  # the estimate is too low for hashes and padding
 
 _DATE_AND_TIME = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d")
@@ -25,7 +26,7 @@ _CUTS = [
 ]
 
 
-class Traits:
+class _Traits:
     """What kind of passage a unit is. A row of the index can tell that without being unpacked."""
 
     text: str
@@ -48,7 +49,7 @@ class Traits:
 
 
 @dataclass(frozen=True)
-class Unit(Traits):
+class Unit(_Traits):
     text: str
     path: str
     line: int
@@ -96,7 +97,7 @@ def thread_of(message: Message) -> str:
     return "session:" + fingerprint(message.agent, message.chat, message.session)
 
 
-def passages(text: str, max_tokens: int = MAX_TOKENS) -> Iterator[tuple[int, str]]:
+def passages(text: str, max_tokens: int = _MAX_TOKENS) -> Iterator[tuple[int, str]]:
     """A text in pieces that are small enough, each with the number of line ends before it."""
     lines = 0
     for piece in _pack(text, max_tokens, _CUTS):
@@ -127,7 +128,7 @@ def _size(text: str) -> float:
 
 
 @dataclass(eq=False)
-class Candidate(Traits):
+class Candidate(_Traits):
     """A row of the index as it is stored. Of the hundreds that a search reads, it unpacks a few.
 
     Nothing changes it. It is not frozen only because a frozen one is slower to make.
@@ -186,5 +187,19 @@ class Candidate(Traits):
         return self.spaced_terms.split()
 
 
-COLUMNS = ", ".join(f"units.{field.name.removeprefix('spaced_')}" for field in fields(Candidate))
-"""What to select, to make candidates of the rows."""
+@dataclass(frozen=True)
+class IndexedItem:
+    """An item with its place in the notes, and in its chain of corrections."""
+
+    item: Item
+    status: Status
+    path: str
+    line: int
+    successor: str | None = None
+    """The id of the item that replaces or answers it."""
+
+    def holds(self, today: date) -> bool:
+        return self.successor is None and not self.has_expired(today)
+
+    def has_expired(self, today: date) -> bool:
+        return self.item.until is not None and self.item.until < today

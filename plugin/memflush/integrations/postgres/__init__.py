@@ -17,7 +17,7 @@ from memflush.redaction import redact
 from memflush.search.backend import BackendQuery, BackendSite, Condition, Published
 from memflush.search.hit import Found
 from memflush.search.live import Selection
-from memflush.search.ranking.fusion import Weights
+from memflush.search.ranking.fusion import Mix
 
 
 def open_backend(site: BackendSite) -> "Postgres":
@@ -34,7 +34,7 @@ class Postgres:
         self._holdings = site.holdings
         # By the agent, not the path: what a workspace has published must be withdrawn after it moves.
         self._source = next(iter(settings.host_agents), "")
-        self._weights = Weights(settings.search.text_weight, settings.search.vector_weight)
+        self._mix = Mix(settings.search.text_weight, settings.search.vector_weight)
         self._primary = self._reader = Connections(options.url, "memorySearch.postgres.url", greet_as_member)
         if options.read_url:
             self._reader = Connections(options.read_url, "memorySearch.postgres.readUrl", greet_as_member)
@@ -86,7 +86,7 @@ class Postgres:
 
     def gather(self, question: BackendQuery) -> list[Found]:
         asked = replace(question, text=redact(question.text))  # the server may log what it is asked
-        return self._reader.run(lambda db: searching.search(db, self._source, asked, self._weights))
+        return self._reader.run(lambda db: searching.search(db, self._source, asked, self._mix))
 
     def combine(self, built_in: list[Found], own: list[Found]) -> list[Found]:
         return searching.interleaved(built_in, own)

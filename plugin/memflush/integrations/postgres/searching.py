@@ -13,7 +13,7 @@ from memflush.search.hit import Found, Hit
 from memflush.search.index.vectors import Meaning
 from memflush.search.query import Query, parse_query
 from memflush.search.ranking.bm25 import Statistics, coverage_of, rank
-from memflush.search.ranking.fusion import Weights, fuse
+from memflush.search.ranking.fusion import Mix, fuse
 from memflush.search.ranking.pool import Pool
 
 _MOST_TERMS = 48
@@ -26,7 +26,7 @@ _SAMPLE = 100
 _WEAKEST = 0.25
 
 
-def search(connection: Connection, source: str, question: BackendQuery, weights: Weights) -> list[Found]:
+def search(connection: Connection, source: str, question: BackendQuery, mix: Mix) -> list[Found]:
     """All but what `source` itself has published, which the built-in index knows better."""
     query = parse_query(question.text, question.today)
     frequencies = _frequencies(connection, query)
@@ -45,7 +45,7 @@ def search(connection: Connection, source: str, question: BackendQuery, weights:
     pool, members = list(map(candidate_of, rows)), {row.id: row.member for row in rows}
     statistics = replace(statistics, mean_length=max(sum(each.length for each in pool) / len(pool), 1))
     coverage = coverage_of(query, statistics)
-    ranked = fuse(rank(query, Pool(pool), statistics), closeness, weights.given(max(map(coverage, pool))))
+    ranked = fuse(rank(query, Pool(pool), statistics), closeness, mix.given(max(map(coverage, pool))))
     return [
         Found(attributed(Hit.of(each.unit, entry.score), members[each.id]), coverage(each))
         for entry in islice(ranked, min(question.count, len(pool)))

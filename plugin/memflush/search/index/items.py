@@ -8,8 +8,9 @@ from sqlite3 import Row
 from memflush.audience import Viewer
 from memflush.database import Database
 from memflush.language.terms import all_terms, subject_terms
-from memflush.notes.item import Item, Kind, Status, status_of
+from memflush.notes.item import Item, Kind, status_of
 from memflush.search.index.schema import any_of, as_json, content_hash, seen_by, visible
+from memflush.search.units import IndexedItem as IndexedItem
 from memflush.search.units import passages
 from memflush.text import clean
 
@@ -17,24 +18,8 @@ _MAX_TERMS = 1_000
 _ALWAYS_RARE = 20
 """A word is rare if it is in no more notes than this, or than one in as many."""
 
-_MATCHING_NOTES = """note_postings CROSS JOIN units ON units.id = note_postings.rowid"""
+_MATCHING_NOTES = "note_postings CROSS JOIN units ON units.id = note_postings.rowid"
 _ITS_ENTRY = "entries ON entries.path = units.path AND entries.line = units.line"
-
-
-@dataclass(frozen=True)
-class IndexedItem:
-    item: Item
-    status: Status
-    path: str
-    line: int
-    successor: str | None = None
-    """The id of the item that replaces or answers it."""
-
-    def holds(self, today: date) -> bool:
-        return self.successor is None and not self.has_expired(today)
-
-    def has_expired(self, today: date) -> bool:
-        return self.item.until is not None and self.item.until < today
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import date
 from functools import cached_property, lru_cache
 
@@ -15,11 +15,11 @@ from memflush.search.index.schema import any_of, as_json, seen_by, unit_from, vi
 from memflush.search.query import Query
 from memflush.search.ranking.bm25 import Statistics
 from memflush.search.ranking.pool import REACH
-from memflush.search.units import COLUMNS, Candidate, Unit
+from memflush.search.units import Candidate, Unit
 
 _MAX_KEYWORDS = 48
-
-_REMEMBERED = 2_000
+_CANDIDATE = ", ".join(f"units.{field.name.removeprefix('spaced_')}" for field in fields(Candidate))
+_CACHED_PASSAGES = 2_000
 _HOLDING = f"""is_note AND {visible("units")} AND NOT EXISTS (
         SELECT 1 FROM entries WHERE entries.path = units.path AND entries.line = units.line
         AND (successor IS NOT NULL OR until < :today)
@@ -71,7 +71,7 @@ def with_neighbours(
     database: Database, ids: list[int], viewer: Viewer, besides: Iterable[Candidate] = ()
 ) -> list[Candidate]:
     rows = database.rows(
-        f"""SELECT {COLUMNS} FROM units WHERE {visible("units")} AND id IN (
+        f"""SELECT {_CANDIDATE} FROM units WHERE {visible("units")} AND id IN (
                 SELECT near.id FROM json_each(:ids)
                 CROSS JOIN units AS found ON found.id = value
                 CROSS JOIN units AS near ON near.thread = found.thread
@@ -85,7 +85,7 @@ def with_neighbours(
 def following(database: Database, first: Candidate, count: int) -> list[Candidate]:
     """The next messages of a session. Who may see one of a thread's messages may see them all."""
     rows = database.rows(
-        f"SELECT {COLUMNS} FROM units WHERE thread = ? AND place > ? ORDER BY place LIMIT ?",
+        f"SELECT {_CANDIDATE} FROM units WHERE thread = ? AND place > ? ORDER BY place LIMIT ?",
         (first.thread, first.place, count),
     )
     return [Candidate(*row) for row in rows]
@@ -93,7 +93,7 @@ def following(database: Database, first: Candidate, count: int) -> list[Candidat
 
 def units_of_items(database: Database, ids: Iterable[str], viewer: Viewer) -> list[Candidate]:
     rows = database.rows(
-        f"SELECT {COLUMNS} FROM json_each(:ids) CROSS JOIN units ON item = value WHERE {visible('units')}",
+        f"SELECT {_CANDIDATE} FROM json_each(:ids) CROSS JOIN units ON item = value WHERE {visible('units')}",
         {"ids": as_json(list(ids)), **seen_by(viewer)},
     )
     return [Candidate(*row) for row in rows]
@@ -158,13 +158,13 @@ class Statement:
         return [entity for entity in [*given, *found, self.title] if entity and entity.terms]
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@lru_cache(maxsize=_CACHED_PASSAGES)
 def _title(path: str, heading: str) -> Entity | None:
     title = named(title_of(path, heading), TITLE)
     return title if title.terms else None
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@lru_cache(maxsize=_CACHED_PASSAGES)
 def _said_in(text: str, speaker: str | None) -> Sequence[Entity]:
     """In a dialogue only names count: people say all sorts of things, and drop even those in passing."""
     if speaker is None:
@@ -174,7 +174,7 @@ def _said_in(text: str, speaker: str | None) -> Sequence[Entity]:
 
 
 class Graph:
-    """As one viewer sees it on one day."""
+    """The passages of the notes that name a thing, hold today, and may be seen by the viewer."""
 
     def __init__(self, database: Database, viewer: Viewer, today: date) -> None:
         self._database = database
@@ -211,7 +211,7 @@ class Graph:
         self, match: str, title_terms: Sequence[str], most: int, longest: int | None = None
     ) -> list[Statement]:
         rows = self._database.rows(
-            f"""SELECT {COLUMNS} FROM units WHERE id IN (
+            f"""SELECT {_CANDIDATE} FROM units WHERE id IN (
                     SELECT rowid FROM note_postings WHERE note_postings MATCH :match
                     UNION SELECT unit FROM json_each(:terms) CROSS JOIN titles ON term = value
                 ) AND length <= coalesce(:longest, length) AND {_HOLDING} LIMIT :most""",

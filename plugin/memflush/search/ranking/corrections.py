@@ -13,10 +13,9 @@ from memflush.language.terms import subject_terms, subject_words
 from memflush.message import Role
 from memflush.notes.format import was_reworded
 from memflush.search.hit import Score
-from memflush.search.index.items import IndexedItem
 from memflush.search.query import Query
 from memflush.search.ranking.pool import Ranked, Ranking
-from memflush.search.units import Candidate
+from memflush.search.units import Candidate, IndexedItem
 
 _OUTDATED = 0.5
 """What is left of the score of a message once an item from it no longer holds, or is edited or dropped."""

@@ -27,17 +27,19 @@ _CHAINS_FROM_ONE = 2
 
 
 @dataclass(frozen=True)
-class Weights:
+class Mix:
+    """How much keywords and vectors each count."""
+
     text: float
     vector: float
 
-    def given(self, coverage: float) -> "Weights":
+    def given(self, coverage: float) -> "Mix":
         """If no passage holds much of the query, it is put in other words, and its best match is chance."""
         return replace(self, text=self.text * min(coverage / _GOOD_COVERAGE, 1))
 
 
 def fuse(
-    by_keywords: Ranking, closeness: Mapping[int, float], weights: Weights, named: Collection[str] = ()
+    by_keywords: Ranking, closeness: Mapping[int, float], mix: Mix, named: Collection[str] = ()
 ) -> Ranking:
     """`closeness` is how far each unit's cosine is above the mean. A unit with no vector yet has none.
 
@@ -47,7 +49,7 @@ def fuse(
     cosines = np.array([closeness.get(id_, np.nan) for id_ in pool.ids.tolist()])
     has_vector = ~np.isnan(cosines)
     # With no vector its words count in full, or what was just said would come last.
-    share = has_vector * (weights.vector / (weights.text + weights.vector) if weights.vector else 0)
+    share = has_vector * (mix.vector / (mix.text + mix.vector) if mix.vector else 0)
     scale = (1 - share) / (by_keywords.totals.max(initial=0) or 1)
     meanings = has_vector * _in_context(np.fmax(cosines, 0), pool, named)
     parts = {name: scale * values for name, values in by_keywords.parts.items()}
