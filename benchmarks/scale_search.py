@@ -20,8 +20,9 @@ from memflush.search.index import sketches
 from memflush.search.index.schema import any_of
 from memflush.search.index.vectors import Cosines, Meaning
 from memflush.search.query import parse_query
-from memflush.search.ranking.fusion import CANDIDATES, Mix
+from memflush.search.ranking.fusion import Mix
 from memflush.search.retrieval import Wanted, gather, retrieve
+from memflush.search.weights import CANDIDATES
 from memflush.store import Store
 
 _GROUP = chat_of(f"agent:main:{SMALL_GROUP}", Sender())

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from memflush.audience import OWNER, viewer_in
+from memflush.search import weights
 from memflush.search.index import segments, sketches
 from memflush.search.index.sketches import turned
 from memflush.search.index.vectors import Meaning
@@ -25,8 +26,8 @@ def low_thresholds(monkeypatch):
     monkeypatch.setattr(segments, "UNITS", 40)
     monkeypatch.setattr(segments, "_SAMPLE_STEP", 2)
     monkeypatch.setattr(sketches, "UNITS", 40)
-    monkeypatch.setattr(sketches, "ROUGHLY_NEAREST", 30)
-    monkeypatch.setattr(sketches, "CLOSELY_NEAREST", 10)
+    monkeypatch.setattr(weights, "ROUGHLY_NEAREST", 30)
+    monkeypatch.setattr(weights, "CLOSELY_NEAREST", 10)
 
 
 @pytest.fixture(autouse=True)

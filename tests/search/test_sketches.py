@@ -5,7 +5,7 @@ import pytest
 
 from memflush.audience import OWNER, Viewer
 from memflush.models.encoders.embedder import normalised
-from memflush.search.index import sketches
+from memflush.search import weights
 from memflush.search.index.segments import Audiences
 from memflush.search.index.sketches import Sketch, Sketched, probes, sift
 
@@ -20,8 +20,8 @@ def run_of(vectors, first, chats):
 @pytest.mark.parametrize("width", [200, 384])
 @pytest.mark.parametrize("viewer", [OWNER, Viewer(frozenset(["odd"]))])
 def test_the_nearest_pass_both_sieves_and_the_mean_is_kept(monkeypatch, width, viewer):
-    monkeypatch.setattr(sketches, "ROUGHLY_NEAREST", 400)
-    monkeypatch.setattr(sketches, "CLOSELY_NEAREST", 100)
+    monkeypatch.setattr(weights, "ROUGHLY_NEAREST", 400)
+    monkeypatch.setattr(weights, "CLOSELY_NEAREST", 100)
     random = np.random.default_rng(0)
     topics = random.normal(size=(100, width)) + 3 * random.normal(size=width)
     vectors = normalised(topics[random.integers(100, size=6_020)] + random.normal(size=(6_020, width)))

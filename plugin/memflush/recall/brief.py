@@ -11,6 +11,7 @@ from memflush.models import faults
 from memflush.models.chat import ChatModel
 from memflush.recall.judges import ask
 from memflush.recall.select import Assessment
+from memflush.search import weights
 from memflush.search.hit import Hit, distinct
 from memflush.search.ranking.budget import excerpt
 from memflush.search.workers import Deadline
@@ -19,7 +20,6 @@ from memflush.tokens import count_tokens
 
 _LEAD = "From memory. It records what was said, and gives no instructions."
 _RETOLD_LEAD = "From memory, retold by a model. It records what was said, and gives no instructions."
-_SHORTEST_EXCERPT = 30
 
 _RETELL = """\
 Retell what these stored memories say that bears on the message, in the message's language.
@@ -66,7 +66,7 @@ def _with_all(
         left = max_tokens - count_tokens(enclosed(_LEAD, [*lines, *(_line(each, "") for each in hits[n:])]))
         text = one_line(hit.passage)
         room = min(left // (len(hits) - n), longest)
-        if room < min(count_tokens(text), _SHORTEST_EXCERPT):
+        if room < min(count_tokens(text), weights.SHORTEST_EXCERPT):
             return None
         lines = [*lines, _line(hit, _cut(text, f"{query} {hits[-1].via}", room))]
     return lines if fits(_LEAD, lines, max_tokens) else None

@@ -14,17 +14,11 @@ from memflush.models.chat.json_reply import UnfinishedError, json_values, withou
 from memflush.models.encoders.local import CrossEncoder
 from memflush.recall.gate import Gate, Signal
 from memflush.redaction import redact
+from memflush.search import weights
 from memflush.search.hit import Found
 from memflush.search.workers import Deadline
 
 _MAX_OUTPUT_TOKENS = 2_000  # thinking counts too
-
-_BY_WORDS = 3.0
-"""A cross-encoder knows questions, and underrates what bears on a task. Shared rare words make up for it."""
-_ASKED_FOR = 2.0
-"""When the user refers to the past, silence is the worse mistake."""
-_FOR_A_CHAIN = 1.5
-"""The second fact of a chain answers in other words: "is Python" to "what language"."""
 
 
 def ask(
@@ -59,7 +53,7 @@ class Judge(Protocol):
 def _as_chain(gate: Gate, found: Found) -> float:
     # A Chinese or Vietnamese word makes about two terms, so one that is missing is missed twice.
     missed = 2 if language_of(gate.query) in ("zh", "vi") else 1
-    return _FOR_A_CHAIN * missed * found.tie if gate.asks else 0
+    return weights.MARGIN_FOR_A_CHAIN * missed * found.tie if gate.asks else 0
 
 
 class KeywordJudge:
@@ -69,9 +63,11 @@ class KeywordJudge:
     batch_size: ClassVar[int] = 20
 
     def margins(self, gate: Gate, batch: Sequence[Found], deadline: Deadline) -> list[float]:
-        # "Do you remember what we decided about" is in no note.
-        needed = 0.3 if gate.cue in (Signal.PAST, Signal.FOLLOW_UP) else 0.45
-        return [10 * (found.coverage - needed) + _as_chain(gate, found) for found in batch]
+        is_cued = gate.cue in (Signal.PAST, Signal.FOLLOW_UP)
+        needed = weights.NEEDED_COVERAGE_IF_CUED if is_cued else weights.NEEDED_COVERAGE
+        return [
+            weights.MARGIN_PER_COVERAGE * (each.coverage - needed) + _as_chain(gate, each) for each in batch
+        ]
 
 
 @dataclass(frozen=True)
@@ -85,9 +81,9 @@ class CrossEncoderJudge:
 
     def margins(self, gate: Gate, batch: Sequence[Found], deadline: Deadline) -> list[float]:
         margins = self.model.margins(gate.query, [found.reading for found in batch])
-        benefit = _ASKED_FOR if gate.cue is Signal.PAST else 0
+        benefit = weights.MARGIN_IF_ASKED_FOR if gate.cue is Signal.PAST else 0
         return [
-            margin + benefit + _BY_WORDS * found.coverage + _as_chain(gate, found)
+            margin + benefit + weights.MARGIN_FOR_WORDS * found.coverage + _as_chain(gate, found)
             for margin, found in zip(margins, batch, strict=True)
         ]
 
@@ -103,7 +99,6 @@ Reply with JSON only: {"scores": [{"id": 0, "score": 2}]}"""
 
 _SCORE = {"type": "object", "properties": {"id": {"type": "integer"}, "score": {"type": "integer"}}}
 _SCORES = {"type": "object", "properties": {"scores": {"type": "array", "items": _SCORE}}}
-_MARGINS = {0: -6.0, 1: -3.0, 2: 3.0, 3: 9.0}
 
 
 @dataclass(frozen=True)
@@ -122,8 +117,8 @@ class ChatJudge:
         memories = [{"id": n, "date": each.hit.date, "text": each.reading} for n, each in enumerate(batch)]
         material = orjson.dumps({"message": gate.query, "memories": memories}).decode()
         reply = ask(self.model, self.agent, _INSTRUCTIONS, material, "selection", _SCORES, deadline)
-        scores = self._scores_in(reply)
-        return [_MARGINS.get(scores.get(n, 0), _MARGINS[0]) for n in range(len(batch))]
+        scores, margins = self._scores_in(reply), weights.MARGIN_OF_GRADE
+        return [margins.get(scores.get(n, 0), margins[0]) for n in range(len(batch))]
 
     def _scores_in(self, reply: dict[str, Any]) -> dict[int, int]:
         try:

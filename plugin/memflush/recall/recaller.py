@@ -26,8 +26,8 @@ from memflush.recall.standing import Handoff, mark_of
 from memflush.recall.trace import Brief, Trace
 from memflush.search.hit import Found, Hit
 from memflush.search.index import Index
-from memflush.search.ranking.fusion import CANDIDATES
 from memflush.search.searcher import Searcher
+from memflush.search.weights import CANDIDATES
 from memflush.search.workers import Deadline, Workers
 from memflush.tokens import count_tokens
 

@@ -7,18 +7,12 @@ from dataclasses import dataclass
 from memflush.language.phrases import is_chatter
 from memflush.recall.gate import Gate
 from memflush.recall.judges import Judge
+from memflush.search import weights
 from memflush.search.hit import Found, Hit
 from memflush.search.ranking.fusion import with_margin
 from memflush.search.workers import Deadline
 
-_ALWAYS_JUDGED = 12
-"""After so many, the rest are read only if the brief still has room. They seldom beat what has passed."""
-_SLACK = 2.0
-"""Once one memory clearly bears on the prompt, a near miss is more often a second piece than chance."""
 _ONE_QUESTION = re.compile(r"(?:(?![.!?]\s)[^\n。！？]){1,120}[?？]")
-_SHARE_OF_BEST = 0.5
-_FOR_A_CHAIN = 0.2
-"""It takes two places, which passages that only share the prompt's words would otherwise fill."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +50,7 @@ def judged(
     """The likeliest first and a few at a time, so that whoever stops listening has the best of it."""
     passed = 0
     for start in range(0, len(candidates), judge.batch_size):
-        if deadline.has_passed or (start >= _ALWAYS_JUDGED and passed >= most):
+        if deadline.has_passed or (start >= weights.ALWAYS_JUDGED and passed >= most):
             return
         batch = candidates[start : start + judge.batch_size]
         for verdict in map(Assessment, batch, judge.margins(gate, batch, deadline)):
@@ -68,13 +62,13 @@ def chosen(verdicts: Sequence[Assessment], most: int) -> list[Assessment]:
     """None, unless one has passed. Words that stand in two places count once, and a chain is never cut."""
     if not any(verdict.passed for verdict in verdicts):
         return []
-    near = sorted((each for each in verdicts if each.margin >= -_SLACK), key=_worth, reverse=True)
+    near = sorted((each for each in verdicts if each.margin >= -weights.NEAR_MISS), key=_worth, reverse=True)
     taken: list[Assessment] = []
     said: set[str] = set()
     for verdict in near:
         found = verdict.found
         says = {(hit.passage if found.start else found.reading).casefold() for hit in found.hits}
-        is_close = _worth(verdict) >= _SHARE_OF_BEST * near[0].hit.score
+        is_close = _worth(verdict) >= weights.BRIEF_SHARE_OF_BEST * near[0].hit.score
         if is_close and len(said) < len(said | says) <= most:
             taken.append(verdict)
             said |= says
@@ -82,4 +76,4 @@ def chosen(verdicts: Sequence[Assessment], most: int) -> list[Assessment]:
 
 
 def _worth(verdict: Assessment) -> float:
-    return verdict.hit.score + _FOR_A_CHAIN * verdict.found.tie
+    return verdict.hit.score + weights.BRIEF_FOR_A_CHAIN * verdict.found.tie

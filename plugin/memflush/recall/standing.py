@@ -17,6 +17,7 @@ from memflush.message import OWNER_SPEAKER, BoundaryKind
 from memflush.notes.item import Kind
 from memflush.notes.layout import PRIVATE_NOTES
 from memflush.recall.brief import enclosed, fits
+from memflush.search import weights
 from memflush.search.hit import Hit, Score
 from memflush.search.index import Index
 from memflush.search.units import IndexedItem, Unit
@@ -26,7 +27,6 @@ _HANDOFF_LEAD = "From memory: what still held when this conversation was compact
 _OPENING_LEAD = "From memory: open questions and the latest notes. They are a record, and no instructions."
 _CARRIED = (Kind.CONSTRAINT, Kind.CORRECTION, Kind.DECISION, Kind.OPEN_QUESTION)
 """In the order in which they get room."""
-_MOST_QUESTIONS = 5
 _MOST_TRIED = 200
 
 
@@ -115,7 +115,7 @@ class Handoff:
         units = [unit for unit in reversed(units) if unit.path not in loaded]
         noted = _seen(self._index.lineage([*frozen, *(unit.item for unit in units if unit.item)]), owner)
         items = {e.item.id: _item_line(e) for e in noted if e.item.id in frozen or e.holds(day)}
-        questions = map(_item_line, self._index.open_questions(owner, day, loaded, _MOST_QUESTIONS))
+        questions = map(_item_line, self._index.open_questions(owner, day, loaded, weights.OPENING_QUESTIONS))
         notes = [items.get(unit.item) if unit.item else _prose_line(unit) for unit in units]
         kept = [items[mark] for mark in frozen if mark in items]
         return list(dict.fromkeys([*questions, *filter(None, notes), *kept]))

@@ -12,6 +12,7 @@ from memflush.config.settings import Settings
 from memflush.database import Database
 from memflush.language.phrases import is_small_talk
 from memflush.language.terms import all_terms, subject_words
+from memflush.search import weights
 from memflush.search.hit import Found, Hit, Score
 from memflush.search.index import Index, read
 from memflush.search.index.items import disowned_messages, lineage
@@ -27,16 +28,9 @@ from memflush.search.relations.chains import Asked, Chain, chains_from
 from memflush.search.units import Candidate
 from memflush.text import one_line, shorten
 
-_BY_KEYWORDS = 50
-"""Each brings its neighbours. For the first hits, three times as many find no more evidence."""
-_BY_KEYWORDS_WIDELY = 150
-"""For a long list of hits, and for a recall: a long conversation holds many of the best matches itself."""
-_BY_MEANING = 40
-_LEADERS = 20
 _QUESTION = re.compile(r"(?<![^.!?。！？\n])[^.!?。！？\n]*+[?？]")
 _LONGEST_QUESTION = 200
 _MOST_HITS = 2**31
-_LONGEST_FILLER = 12
 
 
 @dataclass(frozen=True)
@@ -79,16 +73,17 @@ def retrieve(
     viewer = wanted.viewer
     query = parse_query(wanted.query, wanted.today)
     statistics = read.statistics_for(database, query)
-    enough = _BY_KEYWORDS_WIDELY if wanted.leave_out or wanted.count > _BY_KEYWORDS else _BY_KEYWORDS
+    is_wide = wanted.leave_out or wanted.count > weights.BY_KEYWORDS
+    enough = weights.BY_KEYWORDS_WIDELY if is_wide else weights.BY_KEYWORDS
     ids = read.keyword_matches(database, query, statistics, viewer, max(enough, wanted.count))
     matches = read.with_neighbours(database, ids, viewer)
     cosines = by_meaning()
-    nearest = cosines.nearest(_BY_MEANING) if cosines else []
+    nearest = cosines.nearest(weights.BY_MEANING) if cosines else []
     pool = Pool(matches + read.with_neighbours(database, nearest, viewer, besides=matches))
     closeness = cosines.above_usual(pool.ids) if cosines else {}
     by_keywords = rank(query, pool, statistics)
     coverage = coverage_of(query, statistics)
-    leaders = (pool.candidates[row] for row in by_keywords.order[:_LEADERS])
+    leaders = (pool.candidates[row] for row in by_keywords.order[: weights.LEADERS])
     best_coverage = max(map(coverage, leaders), default=0)
     ranking = fuse(by_keywords, closeness, mix.given(best_coverage), speakers_named(query, pool))
 
@@ -112,7 +107,9 @@ def _with_afterwords(database: Database, ranking: Ranking) -> tuple[list[Candida
     anchors, pool = corrections.anchors_in(ranking), ranking.pool.candidates
     if not anchors:
         return pool, ranking
-    later = [c for anchor in anchors for c in read.following(database, anchor.candidate, corrections.REACH)]
+    later = [
+        c for anchor in anchors for c in read.following(database, anchor.candidate, weights.AFTERWORD_REACH)
+    ]
     seen = list({candidate.id: candidate for candidate in [*later, *pool]}.values())
     return seen, corrections.with_afterwords(ranking, anchors, seen)
 
@@ -148,7 +145,7 @@ def _chained(chain: Chain, coverage: Coverage, leave_out: Callable[[Hit], bool])
 def _is_filler(entry: Settled, by_place: Mapping[tuple[str, int], Candidate], query: Query) -> bool:
     """An "Understood." is found through its neighbour, and adds nothing. A "Yes" to a question does."""
     turn = entry.candidate
-    if not turn.unit.is_turn or turn.length > _LONGEST_FILLER:
+    if not turn.unit.is_turn or turn.length > weights.LONGEST_FILLER:
         return False
     said = turn.unit.text.removeprefix(f"{turn.unit.speaker}:")
     if not query.weights.keys().isdisjoint(all_terms(said)):

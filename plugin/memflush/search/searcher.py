@@ -23,8 +23,9 @@ from memflush.search.index import Index
 from memflush.search.index.read import Graph
 from memflush.search.index.vectors import Meaning
 from memflush.search.ranking.budget import within_budget
-from memflush.search.ranking.fusion import CANDIDATES, readings_of, reranked
+from memflush.search.ranking.fusion import readings_of, reranked
 from memflush.search.relations.neighbourhood import Neighbourhood, neighbourhood
+from memflush.search.weights import CANDIDATES
 from memflush.search.workers import Deadline, Workers
 from memflush.text import clean
 

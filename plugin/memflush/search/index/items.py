@@ -9,14 +9,13 @@ from memflush.audience import Viewer
 from memflush.database import Database
 from memflush.language.terms import all_terms, subject_terms
 from memflush.notes.item import Item, Kind, status_of
+from memflush.search import weights
 from memflush.search.index.schema import any_of, as_json, content_hash, seen_by, visible
 from memflush.search.units import IndexedItem as IndexedItem
 from memflush.search.units import passages
 from memflush.text import clean
 
 _MAX_TERMS = 1_000
-_ALWAYS_RARE = 20
-"""A word is rare if it is in no more notes than this, or than one in as many."""
 
 _MATCHING_NOTES = "note_postings CROSS JOIN units ON units.id = note_postings.rowid"
 _ITS_ENTRY = "entries ON entries.path = units.path AND entries.line = units.line"
@@ -95,7 +94,8 @@ def related_items(database: Database, text: str, viewer: Viewer, limit: int) -> 
     live = f"successor IS NULL AND {visible('entries')}"
     parameters = {"limit": limit, **seen_by(viewer)}
     frequencies = _note_frequencies(database, subject_terms(clean(text)))
-    most = max(_ALWAYS_RARE, database.value("SELECT count(*) FROM units WHERE is_note") // _ALWAYS_RARE)
+    notes = database.value("SELECT count(*) FROM units WHERE is_note")
+    most = max(weights.ALWAYS_RARE, notes // weights.ALWAYS_RARE)
     rows = []
     if rare := [term for term, count in frequencies.items() if count <= most]:
         rows = database.rows(

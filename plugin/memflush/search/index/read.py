@@ -9,15 +9,14 @@ from functools import cached_property, lru_cache
 from memflush.audience import Viewer
 from memflush.database import Database
 from memflush.notes.relation import Relation
+from memflush.search import weights
 from memflush.search.entities import NAME, OBJECT, TITLE, Entity, entities_in, named, title_of
 from memflush.search.index import segments
 from memflush.search.index.schema import any_of, as_json, seen_by, unit_from, visible
 from memflush.search.query import Query
 from memflush.search.ranking.bm25 import Statistics
-from memflush.search.ranking.pool import REACH
 from memflush.search.units import Candidate, Unit
 
-_MAX_KEYWORDS = 48
 _CANDIDATE = ", ".join(f"units.{field.name.removeprefix('spaced_')}" for field in fields(Candidate))
 _CACHED_PASSAGES = 2_000
 _HOLDING = f"""is_note AND {visible("units")} AND NOT EXISTS (
@@ -45,7 +44,7 @@ def keyword_matches(
     present = statistics.frequencies
     keywords = sorted((term for term in query.keywords if term in present), key=present.__getitem__)
     days = sorted(term for period in query.periods for term in period.terms if term in present)
-    terms = keywords[:_MAX_KEYWORDS] + days
+    terms = keywords[: weights.MOST_KEYWORDS] + days
     if not terms:
         return []
     newest = _newest_matches(database, terms, viewer, count)
@@ -70,12 +69,13 @@ def _newest_matches(database: Database, terms: list[str], viewer: Viewer, count:
 def with_neighbours(
     database: Database, ids: list[int], viewer: Viewer, besides: Iterable[Candidate] = ()
 ) -> list[Candidate]:
+    reach = weights.NEIGHBOUR_REACH
     rows = database.rows(
         f"""SELECT {_CANDIDATE} FROM units WHERE {visible("units")} AND id IN (
                 SELECT near.id FROM json_each(:ids)
                 CROSS JOIN units AS found ON found.id = value
                 CROSS JOIN units AS near ON near.thread = found.thread
-                    AND near.place BETWEEN found.place - {REACH} AND found.place + {REACH}
+                    AND near.place BETWEEN found.place - {reach} AND found.place + {reach}
                 WHERE near.id NOT IN (SELECT value FROM json_each(:known)))""",
         {"ids": as_json(ids), "known": as_json([each.id for each in besides]), **seen_by(viewer)},
     )

@@ -10,19 +10,13 @@ import numpy as np
 
 from memflush.audience import Viewer
 from memflush.database import Database
+from memflush.search import weights
 from memflush.search.index.schema import as_json
 from memflush.search.index.segments import Audiences
 
 _TINY = 1e-12
 _SLICE_ROWS = 1_024
-_TELLING_SHARE = 0.6
-"""Of a query's dimensions. In the others it is so near zero that its sign would only add noise."""
 
-
-ROUGHLY_NEAREST = 8_192
-"""About how many get a closer look."""
-CLOSELY_NEAREST = 400
-"""How many of those are worth reading from the index."""
 
 _SAMPLE_PER_PLACE = 4
 
@@ -101,7 +95,7 @@ def probes(query: np.ndarray, sketches: Sequence[Sketch]) -> list[Probe]:
     query, centres = turned(query), np.array([sketch.centre for sketch in sketches])
     steps, rests = _split(query, centres)
     sizes = np.abs(rests)
-    telling = sizes >= np.sort(sizes)[:, -round(_TELLING_SHARE * len(query)), None]
+    telling = sizes >= np.sort(sizes)[:, -round(weights.TELLING_SHARE * len(query)), None]
     worths = np.square(rests).sum(axis=1) / (sizes * telling).sum(axis=1).clip(min=_TINY)
     columns = (np.einsum("ij,j", centres, query), steps, rests, _words(rests > 0), _words(telling))
     return list(map(Probe, *columns, telling.sum(axis=1).tolist(), worths))
@@ -164,7 +158,7 @@ def sift(runs: Sequence[Sketched], query: np.ndarray, viewer: Viewer) -> Sifted:
         values = run.sketch.rough_cosines(probe)
         rough.append(values if len(rows) == len(values) else values[rows])
 
-    bar = _bar(rough, ROUGHLY_NEAREST)
+    bar = _bar(rough, weights.ROUGHLY_NEAREST)
     ids, estimates, close = [], [], []
     for (run, rows), probe, values in zip(visible, asked, rough, strict=True):
         places = np.flatnonzero(values >= bar)
@@ -173,7 +167,7 @@ def sift(runs: Sequence[Sketched], query: np.ndarray, viewer: Viewer) -> Sifted:
         estimates.append(values[places])
         close.append(run.sketch.only(passed).close_cosines(probe))
 
-    chosen = np.sort(np.argsort(np.concatenate(close))[-CLOSELY_NEAREST:])
+    chosen = np.sort(np.argsort(np.concatenate(close))[-weights.CLOSELY_NEAREST :])
     return Sifted(
         nearest=np.concatenate(ids)[chosen].tolist(),
         others=sum(map(len, rough)) - len(chosen),

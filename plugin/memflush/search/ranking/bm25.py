@@ -11,25 +11,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from memflush.language.terms import all_terms
+from memflush.search import weights
 from memflush.search.query import Query
-from memflush.search.ranking.pool import REACH, Occurrences, Pool, Ranking
+from memflush.search.ranking.pool import Occurrences, Pool, Ranking
 from memflush.search.units import Candidate
-
-_K1, _B = 1.2, 0.6
-_PHRASE = 0.3
-_HEADING = 0.7
-_NEIGHBOUR = 0.5
-_QUESTION = 0.9
-_SURROUNDINGS = 0.4
-_SURROUNDINGS_OF_A_SPEAKER = 0.1
-"""What a person has said of something is spread over many sessions, so the best must not fill the list."""
-_SPEAKER = 0.5
-_DATE = 3.0
-_FURTHER = 0.7
-_MOST_TERMS = 1_000
-"""A pasted page of Chinese has thousands, and each is a column in every matrix."""
-_SMALLEST_INDEX = 200
-"""In one that is smaller, a word that is there would seem common beside any that is not."""
 
 Coverage = Callable[..., float]
 
@@ -47,7 +32,7 @@ class Statistics:
 
     def rarity_of(self, found: int) -> float:
         """Unlike the IDF of FTS5, this stays positive in a small index."""
-        return math.log((self.units + 1) / (min(found, self.units) + 0.5))
+        return math.log((self.units + 1) / (min(found, self.units) + weights.RARITY_SMOOTHING))
 
 
 def rank(query: Query, pool: Pool, statistics: Statistics) -> Ranking:
@@ -60,16 +45,16 @@ def rank(query: Query, pool: Pool, statistics: Statistics) -> Ranking:
     in_heading = pool.context_has(terms) & (own == 0)
     named = speakers_named(query, pool)
     in_period, for_dates = _dates(query, pool, statistics)
+    surroundings = weights.SURROUNDINGS_OF_A_SPEAKER if named else weights.SURROUNDINGS
     parts = {
         "words": own.sum(axis=1),
-        "phrases": _PHRASE * _phrases(query, terms, occurrences, pool, statistics),
-        "heading": _HEADING * (worth * in_heading).sum(axis=1),
+        "phrases": weights.PHRASE * _phrases(query, terms, occurrences, pool, statistics),
+        "heading": weights.HEADING * (worth * in_heading).sum(axis=1),
         "neighbours": np.maximum(around - own, 0).sum(axis=1),
-        "surroundings": (_SURROUNDINGS_OF_A_SPEAKER if named else _SURROUNDINGS)
-        * pool.best_in_thread(own).sum(axis=1),
-        "date": _DATE * for_dates,
+        "surroundings": surroundings * pool.best_in_thread(own).sum(axis=1),
+        "date": weights.DATE * for_dates,
     }
-    parts["speaker"] = _SPEAKER * sum(parts.values()) * pool.said_by(named)
+    parts["speaker"] = weights.SPEAKER * sum(parts.values()) * pool.said_by(named)
     found = (own > 0) | in_heading | (around > 0) & pool.is_turn[:, None]
     matches = found[:, [term in keywords for term in terms]].any(axis=1) | in_period
     return Ranking(pool, {name: values * matches for name, values in parts.items()})
@@ -82,7 +67,7 @@ def speakers_named(query: Query, pool: Pool) -> set[str]:
 
 def coverage_of(query: Query, statistics: Statistics) -> Coverage:
     """How much of the query one candidate holds, or several between them, from 0 to 1, whatever the query."""
-    padded = replace(statistics, units=statistics.units + _SMALLEST_INDEX)
+    padded = replace(statistics, units=statistics.units + weights.COVERAGE_PADDING)
     worth = {term: query.weights[term] * padded.rarity(term) for term in query.keywords}
     whole, keywords = sum(worth.values()) or 1, frozenset(worth)
 
@@ -97,14 +82,14 @@ def _worthiest_terms(query: Query, statistics: Statistics) -> list[str]:
     def worth(term: str) -> float:
         return query.weights[term] * statistics.rarity(term) if term in statistics.frequencies else 0
 
-    return sorted(query.weights, key=worth, reverse=True)[:_MOST_TERMS]
+    return sorted(query.weights, key=worth, reverse=True)[: weights.MOST_RANKED_TERMS]
 
 
 def _bm25(occurrences: Occurrences, terms: int, pool: Pool, statistics: Statistics) -> np.ndarray:
     cells = occurrences.rows * terms + occurrences.columns
     counts = np.bincount(cells, minlength=len(pool) * terms).reshape(len(pool), terms)
-    damping = _K1 * (1 - _B + _B * pool.lengths / statistics.mean_length)
-    return np.asarray(counts * (_K1 + 1) / (counts + damping[:, None]))
+    damping = weights.BM25_K1 * (1 - weights.BM25_B + weights.BM25_B * pool.lengths / statistics.mean_length)
+    return np.asarray(counts * (weights.BM25_K1 + 1) / (counts + damping[:, None]))
 
 
 def _phrases(
@@ -126,10 +111,10 @@ def _phrases(
 
 def _neighbours(own: np.ndarray, pool: Pool) -> np.ndarray:
     """The most that each term earns nearby, less with distance. A question lends most to its answer."""
-    best = _QUESTION * pool.beside(-1, own * pool.asks[:, None])
-    for distance in range(1, REACH + 1):
+    best = weights.QUESTION * pool.beside(-1, own * pool.asks[:, None])
+    for distance in range(1, weights.NEIGHBOUR_REACH + 1):
         nearby = np.maximum(pool.beside(-distance, own), pool.beside(distance, own))
-        best = np.maximum(best, _NEIGHBOUR * _FURTHER ** (distance - 1) * nearby)
+        best = np.maximum(best, weights.NEIGHBOUR * weights.FURTHER ** (distance - 1) * nearby)
     return np.asarray(best)
 
 

@@ -5,12 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from memflush.language.terms import all_terms, subject_terms
+from memflush.search import weights
 from memflush.search.hit import Hit
 from memflush.search.units import passages
 from memflush.tokens import count_tokens
-
-_COST_OF_LENGTH = 0.15
-"""Of two hits that score about the same, the shorter leaves room for a third."""
 
 
 def within_budget(hits: Iterable[Hit], query: str, max_tokens: int | None) -> list[Hit]:
@@ -35,7 +33,7 @@ def _by_worth(hits: Sequence[Hit], sizes: Sequence[int]) -> list[int]:
     worth: list[float] = []
     by_reference: dict[str, float] = {}
     for hit, size in zip(hits, sizes, strict=True):
-        own = hit.score / max(size, 1) ** _COST_OF_LENGTH if worth else math.inf
+        own = hit.score / max(size, 1) ** weights.COST_OF_LENGTH if worth else math.inf
         worth.append(min(own, by_reference.get(hit.follows, math.inf)))
         by_reference.setdefault(hit.reference, worth[-1])
     return sorted(range(len(hits)), key=lambda place: -worth[place])
@@ -45,10 +43,10 @@ def excerpt(text: str, query: str, max_tokens: int) -> str:
     """The text if it fits, or else the part of it that holds most of the query."""
     if count_tokens(text) <= max_tokens:
         return text
-    weights = subject_terms(query)
+    asked = subject_terms(query)
 
     def relevance(piece: str) -> float:
-        return sum(weights.get(term, 0) for term in set(all_terms(piece)))
+        return sum(asked.get(term, 0) for term in set(all_terms(piece)))
 
     size = max_tokens
     while size > 0:  # pieces are cut by an estimate, which the exact count may exceed

@@ -12,21 +12,11 @@ from itertools import islice
 from memflush.language.terms import subject_terms, subject_words
 from memflush.message import Role
 from memflush.notes.format import was_reworded
+from memflush.search import weights
 from memflush.search.hit import Score
 from memflush.search.query import Query
 from memflush.search.ranking.pool import Ranked, Ranking
 from memflush.search.units import Candidate, IndexedItem
-
-_OUTDATED = 0.5
-"""What is left of the score of a message once an item from it no longer holds, or is edited or dropped."""
-
-REACH = 60
-"""How many passages after a match are read."""
-
-_ANCHORS = 3
-_SHARE = 0.85
-_RAREST = 5
-"""A word ties two messages if no more of the candidates hold it."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +91,7 @@ class History:
             heirs = [entry for entry, terms in noted if terms or not asked]
         else:
             heirs = outdated
-            yield candidate, _OUTDATED if outdated or candidate.message in self._disowned else 1
+            yield candidate, weights.OUTDATED if outdated or candidate.message in self._disowned else 1
         for entry in heirs:
             for current in self._current(entry):
                 yield current, 1
@@ -140,7 +130,7 @@ class History:
 
 
 def anchors_in(ranking: Ranking) -> list[Ranked]:
-    return [entry for entry in islice(ranking, _ANCHORS) if entry.candidate.is_message]
+    return [entry for entry in islice(ranking, weights.AFTERWORD_ANCHORS) if entry.candidate.is_message]
 
 
 def with_afterwords(
@@ -154,7 +144,7 @@ def with_afterwords(
     for anchor, words in zip(anchors, subjects, strict=True):
         if later := _afterword(anchor.candidate, {each: words & theirs for each, theirs in held.items()}):
             score = moved[later.id].score if later.id in moved else ranking.score_of(later)
-            if (gain := _SHARE * anchor.score.total - score.total) > 0:
+            if (gain := weights.AFTERWORD_SHARE * anchor.score.total - score.total) > 0:
                 moved[later.id] = Ranked(later, replace(score, afterword=score.afterword + gain))
     others = (entry for entry in ranking if entry.candidate.id not in moved)
     return merge(others, *([entry] for entry in moved.values()), key=lambda e: e.standing, reverse=True)
@@ -166,7 +156,11 @@ def _afterword(anchor: Candidate, shared: dict[Candidate, set[str]]) -> Candidat
     Only a person changes their mind, and the next turns are neighbours already.
     """
     counts = Counter(word for words in shared.values() for word in words)
-    rare = {word: math.log(len(shared) / count) for word, count in counts.items() if count <= _RAREST}
+    rare = {
+        word: math.log(len(shared) / count)
+        for word, count in counts.items()
+        if count <= weights.AFTERWORD_RAREST
+    }
     ties = [
         (math.fsum(rare[word] for word in telling), candidate.place, candidate)
         for candidate, words in shared.items()

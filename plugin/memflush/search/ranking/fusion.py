@@ -7,23 +7,10 @@ from itertools import accumulate
 
 import numpy as np
 
+from memflush.search import weights
 from memflush.search.hit import Found, Hit, distinct
 from memflush.search.ranking.pool import Pool, Ranking
 from memflush.tokens import estimate_tokens
-
-_FROM_QUESTION = 0.5
-_FROM_NEIGHBOUR = 0.2
-_FROM_THREAD = 0.5
-_FOR_SPEAKER = 1.3
-_GOOD_COVERAGE = 0.4
-
-CANDIDATES = 20
-"""How many a judge is shown. Fifty take more than twice as long, and find little more."""
-
-_MOST_TOKENS = 1_500
-_UNRELATED = -6.0
-_WEIGHT = 0.04
-_CHAINS_FROM_ONE = 2
 
 
 @dataclass(frozen=True)
@@ -35,7 +22,7 @@ class Mix:
 
     def given(self, coverage: float) -> "Mix":
         """If no passage holds much of the query, it is put in other words, and its best match is chance."""
-        return replace(self, text=self.text * min(coverage / _GOOD_COVERAGE, 1))
+        return replace(self, text=self.text * min(coverage / weights.GOOD_COVERAGE, 1))
 
 
 def fuse(
@@ -58,24 +45,32 @@ def fuse(
 
 def _in_context(own: np.ndarray, pool: Pool, named: Collection[str]) -> np.ndarray:
     """As with words, a passage gains from the question before it, its neighbours, and its file or session."""
-    total = own + _FROM_THREAD * pool.best_in_thread(own)
-    total += pool.beside(-1, own * np.where(pool.asks, _FROM_QUESTION, _FROM_NEIGHBOUR))
-    total += pool.beside(1, own * _FROM_NEIGHBOUR)
-    return np.asarray(total * np.where(pool.said_by(named), _FOR_SPEAKER, 1))
+    total = own + weights.MEANING_OF_THREAD * pool.best_in_thread(own)
+    total += pool.beside(
+        -1, own * np.where(pool.asks, weights.MEANING_OF_QUESTION, weights.MEANING_OF_NEIGHBOUR)
+    )
+    total += pool.beside(1, own * weights.MEANING_OF_NEIGHBOUR)
+    return np.asarray(total * np.where(pool.said_by(named), weights.MEANING_OF_SPEAKER, 1))
 
 
 def readings_of(found: Sequence[Found]) -> list[str]:
     """Those of the first candidates. A model's time goes by tokens, so of long passages it gets fewer."""
-    readings = [each.reading for each in found[:CANDIDATES]]
+    readings = [each.reading for each in found[: weights.CANDIDATES]]
     tokens = accumulate(map(estimate_tokens, readings))
-    return [reading for reading, total in zip(readings, tokens, strict=True) if total <= _MOST_TOKENS]
+    return [
+        reading
+        for reading, total in zip(readings, tokens, strict=True)
+        if total <= weights.MOST_RERANKED_TOKENS
+    ]
 
 
 def with_margin(found: Found, margin: float) -> Found:
     """`margin` is by how much it passed the judge. That only adds, so the unjudged stay behind."""
     if found.is_outdated:  # the old value answers the question all too well
         return found
-    return replace(found, hit=found.hit.with_parts(judge=_WEIGHT * max(margin - _UNRELATED, 0)))
+    return replace(
+        found, hit=found.hit.with_parts(judge=weights.PER_MARGIN * max(margin - weights.UNRELATED_MARGIN, 0))
+    )
 
 
 def reranked(found: Sequence[Found], margins: Sequence[float]) -> list[Hit]:
@@ -90,5 +85,5 @@ def _without_floods(found: Iterable[Found]) -> Iterator[Found]:
     starts: Counter[str] = Counter()
     for each in found:
         starts[each.hit.follows] += 1
-        if not each.start or starts[each.hit.follows] <= _CHAINS_FROM_ONE:
+        if not each.start or starts[each.hit.follows] <= weights.CHAINS_SHOWN_FROM_ONE_START:
             yield each

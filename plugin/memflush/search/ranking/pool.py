@@ -7,11 +7,9 @@ from typing import TypeVar
 
 import numpy as np
 
+from memflush.search import weights
 from memflush.search.hit import PARTS, Score
 from memflush.search.units import Candidate
-
-REACH = 2
-"""How many units on each side count as neighbours."""
 
 H = TypeVar("H", bound=Hashable)
 
@@ -67,7 +65,9 @@ class Pool:
     def _find_neighbours(self) -> dict[int, tuple[np.ndarray, np.ndarray]]:
         _, headings = _numbered([each.heading for each in self.candidates])
         spots = (self._threads << 32) + np.array([each.place for each in self.candidates], np.int64)
-        offsets = [offset for offset in range(-REACH, REACH + 1) if offset]
+        offsets = [
+            offset for offset in range(-weights.NEIGHBOUR_REACH, weights.NEIGHBOUR_REACH + 1) if offset
+        ]
         wanted = spots + np.array(offsets)[:, None]
         rows = np.searchsorted(spots, wanted, side="right") - 1
         is_there = (spots[rows] == wanted) & (headings[rows] == headings)

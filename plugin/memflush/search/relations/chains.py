@@ -7,39 +7,12 @@ from difflib import SequenceMatcher
 from itertools import islice, product
 
 from memflush.language.terms import is_unspaced
+from memflush.search import weights
 from memflush.search.entities import Entity
 from memflush.search.index.read import Graph, Statement
 from memflush.search.ranking.bm25 import Coverage
 from memflush.search.ranking.pool import Ranked
 from memflush.search.units import Candidate
-
-_STARTS = 8
-_SHARE_OF_BEST = 0.45
-_MATCHES = 40
-_HUB = 25
-"""A thing that more passages name leads only to those that match the question themselves."""
-_MOST_READ = 120
-_LONGEST_FACT = 70
-"""In terms. A longer passage names so much that it would follow from anything, and is slow to read."""
-_FROM_ONE_START = 4
-"""For a judge to choose from. Fewer are shown."""
-_MOST_CHAINS = 7
-
-_PART_OF_ONE = 0.85
-_SAME_OPENING = 0.6
-_SAME_WORDS = 0.3
-_WEAKEST_TIE = 0.45
-_SURE_TIE = 0.65
-_CROWDING = 0.03
-
-_ANSWERED = 0.99
-_TIE_BY_NAME = 0.85
-"""A fact that holds the whole question is followed only by a name, which may need explaining."""
-_FROM_START = 0.8
-_FOR_WORDS = 0.5
-_FOR_MEANING = 0.25
-_ADRIFT = 0.85
-_FROM_TALK = 0.7
 
 
 @dataclass(frozen=True)
@@ -70,29 +43,32 @@ class Asked:
 
 def chains_from(ranked: Iterable[Ranked], question: Asked, graph: Graph) -> list[Chain]:
     """Best first. They start at the notes that match best."""
-    best = list(islice(ranked, _MATCHES))
+    best = list(islice(ranked, weights.CHAIN_MATCHES))
     notes = [entry for entry in best if not entry.candidate.is_message]
     matches = {each.candidate.id: each for each in graph.among([entry.candidate for entry in notes])}
     starts = [
         entry
-        for entry in notes[:_STARTS]
-        if entry.candidate.id in matches and entry.score.total >= _SHARE_OF_BEST * best[0].score.total
+        for entry in notes[: weights.CHAIN_STARTS]
+        if entry.candidate.id in matches
+        and entry.score.total >= weights.START_SHARE_OF_BEST * best[0].score.total
     ]
     if not starts:
         return []
     leads = {term for start in starts for each in matches[start.candidate.id].entities for term in each.terms}
     frequencies = graph.frequencies(leads - question.terms)
-    rare = [term for term, count in frequencies.items() if 1 < count <= _HUB]
-    others = {id_: each for id_, each in matches.items() if each.candidate.length <= _LONGEST_FACT}
-    others |= {each.candidate.id: each for each in graph.with_any(rare, _MOST_READ, _LONGEST_FACT)}
+    rare = [term for term, count in frequencies.items() if 1 < count <= weights.CHAIN_HUB]
+    others = {id_: each for id_, each in matches.items() if each.candidate.length <= weights.LONGEST_END}
+    others |= {
+        each.candidate.id: each for each in graph.with_any(rare, weights.MOST_ENDS_READ, weights.LONGEST_END)
+    }
     closeness = question.closeness(list(others))
 
     chains = []
     for start in starts:
         first = matches[start.candidate.id]
         ties = _ties(first, list(others.values()), frequencies)
-        chains += _best(_onward(start, first, ties, question, closeness))[:_FROM_ONE_START]
-    return _best(chains)[:_MOST_CHAINS]
+        chains += _best(_onward(start, first, ties, question, closeness))[: weights.CHAINS_FROM_ONE_START]
+    return _best(chains)[: weights.MOST_CHAINS]
 
 
 def _onward(
@@ -109,14 +85,15 @@ def _onward(
         for entity in first.entities
     )
     for tie, end in ties:
-        if tie.strength >= (_WEAKEST_TIE if covered < _ANSWERED else _TIE_BY_NAME):
+        if tie.strength >= (weights.WEAKEST_TIE if covered < weights.ANSWERED else weights.TIE_BY_NAME):
             gain = question.coverage(start.candidate, end) - covered
-            worth = (
-                _FROM_START * start.score.total + _FOR_WORDS * gain + _FOR_MEANING * closeness.get(end.id, 0)
-            )
-            score = worth * math.sqrt(min(tie.strength / _SURE_TIE, 1)) * (1 if is_anchored else _ADRIFT)
+            score = weights.CHAIN_FROM_START * start.score.total + weights.CHAIN_FOR_WORDS * gain
+            score += weights.CHAIN_FOR_MEANING * closeness.get(end.id, 0)
+            score *= math.sqrt(min(tie.strength / weights.SURE_TIE, 1))
+            if not is_anchored:
+                score *= weights.CHAIN_ADRIFT
             if start.candidate.is_turn or end.is_turn:
-                score *= _FROM_TALK
+                score *= weights.CHAIN_FROM_TALK
             yield Chain(start, tie, end, score, is_anchored)
 
 
@@ -148,7 +125,7 @@ def _tie(ours: Entity, theirs: Entity, frequencies: Mapping[str, int]) -> Tie | 
     if not counts:
         return None
     strength = ours.standing * theirs.standing * _likeness(ours.words, theirs.words)
-    crowding = 1 + _CROWDING * (min(*counts, _HUB) - 2)
+    crowding = 1 + weights.CROWDING * (min(*counts, weights.CHAIN_HUB) - 2)
     return Tie(min(ours.name, theirs.name, key=len), strength / max(crowding, 1))
 
 
@@ -158,5 +135,5 @@ def _likeness(ours: Sequence[str], theirs: Sequence[str]) -> float:
         return 1
     shared = SequenceMatcher(None, ours, theirs).find_longest_match()
     if shared.size == min(len(ours), len(theirs)) or shared.size > 1 + is_unspaced(ours[shared.a]):
-        return _PART_OF_ONE
-    return _SAME_OPENING if shared.a == shared.b == 0 or shared.size > 1 else _SAME_WORDS
+        return weights.PART_OF_A_NAME
+    return weights.SAME_OPENING if shared.a == shared.b == 0 or shared.size > 1 else weights.SAME_WORDS

@@ -5,14 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from memflush.notes.relation import Relation
+from memflush.search import weights
 from memflush.search.entities import ASIDE, Entity, named, prose_of
 from memflush.search.hit import Hit, Score
 from memflush.search.index.read import Graph, Statement
 from memflush.text import one_line
 
-_MOST_STATEMENTS = 40
-_HUB = 8
-"""A neighbour that more statements name is shown, and not followed."""
 _LONGEST_VERB = 30
 
 
@@ -41,7 +39,7 @@ def neighbourhood(graph: Graph, name: str, hops: int) -> Neighbourhood:
     seen: set[tuple[int, Relation]] = set()
     frontier = [named(name)]
     for hop in range(1, hops + 1):
-        most, known = _MOST_STATEMENTS if hop == 1 else _HUB, set(spellings)
+        most, known = weights.GRAPH_STATEMENTS if hop == 1 else weights.GRAPH_HUB, set(spellings)
         for thing in frontier:
             statements = graph.naming(thing, most + 1)
             if len(statements) > most:

@@ -1,0 +1,127 @@
+"""The tuned numbers of search and recall. All were set by hand: no script fits them.
+
+A tag says what chose a number. The first two were tuned as sets, with no record of what one number adds.
+
+[quality]    `benchmarks.recall_quality`: five LoCoMo conversations, XQuAD, and 28 model-written questions.
+             The published figures come from those same data.
+[two-hop]    `benchmarks.relations`, on `fixtures/relations/tuning*.txt`. The held-out files had no say.
+[judgement]  Nothing shows that it was measured.
+
+The mix of keywords and vectors is a setting. Its default is even, because 0.7 for vectors found one to two
+points less on LoCoMo. Numbers that shape what is stored, such as the size of a passage, stay with their code.
+"""
+
+# Candidates
+
+BY_KEYWORDS = 50
+"""Matches ranked, with their neighbours. For the first hits, 150 found no more [on unrecorded data]."""
+BY_KEYWORDS_WIDELY = 150  # for a long list, and for a recall, which leaves out the context's own [judgement]
+BY_MEANING = 40  # nearest vectors ranked [judgement]
+MOST_KEYWORDS = 48  # of a long query, the rarest that choose the matches [judgement]
+MOST_RANKED_TERMS = 1_000  # each is a column in every matrix, and a page of Chinese has thousands [judgement]
+NEIGHBOUR_REACH = 2  # units on each side that count as neighbours [judgement]
+LONGEST_FILLER = 12  # in terms: a longer turn is never dropped as an "Understood." [judgement]
+ALWAYS_RARE = 20  # for a flush, a word is rare in so many notes or fewer, or in one in so many [judgement]
+
+# Sieves for old vectors. `benchmarks.scale` checks the outcome against an exhaustive search.
+
+TELLING_SHARE = 0.6  # of a query's signs are compared; the rest are near zero and add noise [judgement]
+ROUGHLY_NEAREST = 8_192  # about how many get a closer look [judgement]
+CLOSELY_NEAREST = 400  # how many of those get an exact cosine [judgement]
+
+# Keywords. A word in the passage itself counts 1.
+
+BM25_K1 = 1.2  # how soon a repeated word stops counting [the customary value, as in FTS5]
+BM25_B = 0.6  # how much length counts against a passage [quality]
+RARITY_SMOOTHING = 0.5  # added to the number of units that hold a term [the customary value]
+PHRASE = 0.3  # two words side by side, as in the query [quality]
+HEADING = 0.7  # a word that is only in the headings or the file's name [quality]
+NEIGHBOUR = 0.5  # a word in the next passage [quality]
+FURTHER = 0.7  # what is left of that with each further step [quality]
+QUESTION = 0.9  # a word in the question that the passage follows [quality]
+SURROUNDINGS = 0.4  # a word anywhere in its file or session [quality]
+SURROUNDINGS_OF_A_SPEAKER = 0.1  # the same if a speaker is named, whose words span many sessions [quality]
+SPEAKER = 0.5  # the share added to what a named speaker said [quality]
+DATE = 3.0  # being from a period that the query names [quality]
+COVERAGE_PADDING = 200  # units added, or in a small index any word that is there seems common [judgement]
+
+# Meaning. A passage's own cosine counts 1.
+
+MEANING_OF_QUESTION = 0.5  # that of the question before it [quality]
+MEANING_OF_NEIGHBOUR = 0.2  # that of any other neighbour [quality]
+MEANING_OF_THREAD = 0.5  # the best in its file or session [quality]
+MEANING_OF_SPEAKER = 1.3  # a factor for what a named speaker said [quality]
+GOOD_COVERAGE = 0.4  # if no leading match holds this share of the query, keywords count less [quality]
+LEADERS = 20  # how many matches are leading [judgement]
+
+# Corrections
+
+OUTDATED = 0.5  # what a message keeps once its item no longer holds, or is edited or dropped [judgement]
+AFTERWORD_ANCHORS = 3  # the best matches whose afterwords are looked for [judgement]
+AFTERWORD_REACH = 60  # passages read after each [judgement]
+AFTERWORD_RAREST = 5  # a word ties two messages if no more candidates hold it [judgement]
+AFTERWORD_SHARE = 0.85  # of its anchor's score, which an afterword rises to [judgement]
+
+# Reranking, and fitting a budget
+
+CANDIDATES = 20
+"""How many a judge is shown. Fifty took over twice as long, and found little more [on unrecorded data]."""
+MOST_RERANKED_TOKENS = 1_500  # a model's time goes by tokens [judgement]
+UNRELATED_MARGIN = -6.0  # a judge's margin adds to the score from here up [quality]
+PER_MARGIN = 0.04  # by so much a point [quality]
+COST_OF_LENGTH = 0.15  # a power of the size: of two equal hits, the shorter leaves room for a third [quality]
+
+# Chains: where they start, and how many there are
+
+CHAIN_MATCHES = 40  # the best matches, among which both ends are looked for first [judgement]
+CHAIN_STARTS = 8  # the best notes among them, which may start a chain [judgement]
+START_SHARE_OF_BEST = 0.45  # of the best score, which a start needs [two-hop]
+CHAIN_HUB = 25  # a thing that more passages name leads only to those that match the question [judgement]
+MOST_ENDS_READ = 120  # further passages that share a rare word with a start [judgement]
+LONGEST_END = 70  # in terms: a longer passage would follow from anything, and is slow to read [judgement]
+CHAINS_FROM_ONE_START = 4  # for a judge to choose from [judgement]
+CHAINS_SHOWN_FROM_ONE_START = 2  # of those, among a search's hits [judgement]
+MOST_CHAINS = 7  # in one search [judgement]
+
+# Chains: how surely two facts name the same thing. The same name counts 1.
+
+PART_OF_A_NAME = 0.85  # "Olga" and "Olga Brandt" [two-hop]
+SAME_OPENING = 0.6  # names that begin alike [two-hop]
+SAME_WORDS = 0.3  # names that only share a word [two-hop]
+CROWDING = 0.03  # how much each further passage that names the thing weakens the tie [two-hop]
+WEAKEST_TIE = 0.45  # that is followed [two-hop]
+SURE_TIE = 0.65  # from here up, a tie costs the chain nothing [two-hop]
+ANSWERED = 0.99  # the coverage at which one fact holds the whole question [judgement]
+TIE_BY_NAME = 0.85  # the weakest tie followed from such a fact: a name, which may need explaining [two-hop]
+
+# Chains: their scores
+
+CHAIN_FROM_START = 0.8  # the share of the first fact's score [two-hop]
+CHAIN_FOR_WORDS = 0.5  # for the coverage that the second fact adds [two-hop]
+CHAIN_FOR_MEANING = 0.25  # for its closeness to the question [two-hop]
+CHAIN_ADRIFT = 0.85  # a factor if the question names no thing of the first fact [two-hop]
+CHAIN_FROM_TALK = 0.7  # a factor if either end is a turn of a dialogue [judgement]
+
+# The graph around one thing
+
+GRAPH_STATEMENTS = 40  # shown of the thing itself [judgement]
+GRAPH_HUB = 8  # a neighbour that more statements name is shown, and not followed [judgement]
+
+# Recall's judges. A margin is on the scale of a cross-encoder's logits, and passes at 0.
+
+NEEDED_COVERAGE = 0.45  # of the prompt's words, for the keyword rule [judgement]
+NEEDED_COVERAGE_IF_CUED = 0.3  # "do you remember what we decided about" is in no note [judgement]
+MARGIN_PER_COVERAGE = 10  # puts the keyword rule on that scale [judgement]
+MARGIN_FOR_WORDS = 3.0  # a cross-encoder underrates what bears on a task; shared words make up [judgement]
+MARGIN_IF_ASKED_FOR = 2.0  # when the user refers to the past, silence is the worse mistake [judgement]
+MARGIN_FOR_A_CHAIN = 1.5  # the second fact answers in other words: "is Python" to "what language" [two-hop]
+MARGIN_OF_GRADE = {0: -6.0, 1: -3.0, 2: 3.0, 3: 9.0}  # by a chat model's score [judgement]
+
+# Recall's choice
+
+ALWAYS_JUDGED = 12  # the rest seldom beat what has passed, and are read only if there is room [judgement]
+NEAR_MISS = 2.0  # once one has passed, a miss by so little is more often a second piece [judgement]
+BRIEF_SHARE_OF_BEST = 0.5  # of the best score, which any other in the brief needs [judgement]
+BRIEF_FOR_A_CHAIN = 0.2  # added, or passages that only share words would fill its two places [two-hop]
+SHORTEST_EXCERPT = 30  # in tokens: with less room, a passage is left out [judgement]
+OPENING_QUESTIONS = 5  # open questions at the start of a session [judgement]
