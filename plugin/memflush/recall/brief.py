@@ -38,18 +38,18 @@ class Quoted:
     """Those that there was room for."""
 
 
-def quoted(verdicts: Sequence[Assessment], query: str, max_tokens: int) -> Quoted:
+def quoted(assessments: Sequence[Assessment], query: str, max_tokens: int) -> Quoted:
     """Best first. A long passage is cut to its match, and room that is left goes to what each answered."""
-    is_alone = sum(len(verdict.hits) for verdict in verdicts) == 1
+    is_alone = sum(len(assessment.hits) for assessment in assessments) == 1
     longest = max_tokens if is_alone else max_tokens // 2
     hits: list[Hit] = []
     lines: list[str] = []
     questions: dict[int, str] = {}
-    for verdict in verdicts:
-        new = distinct([*hits, *verdict.hits])[len(hits) :]
+    for assessment in assessments:
+        new = distinct([*hits, *assessment.hits])[len(hits) :]
         if new and (longer := _with_all(new, lines, query, longest, max_tokens)):
             hits, lines = hits + new, longer
-            questions[len(lines) - 1] = verdict.found.question
+            questions[len(lines) - 1] = assessment.found.question
 
     for n, question in questions.items():
         longer = [*lines[:n], f"{lines[n]}\n  In answer to: {question}", *lines[n + 1 :]]
@@ -108,7 +108,7 @@ def _cut(text: str, query: str, max_tokens: int) -> str:
 
 
 def enclosed(lead: str, lines: Iterable[str]) -> str:
-    """Nothing, if there are no lines. No line can close the tag, or open another."""
+    """The frame of all that goes into a prompt; nothing, with no lines. No line can close or open the tag."""
     body = _OUR_TAG.sub("‹", "\n".join(lines))
     return body and f"<{MEMORY_TAG}>\n{lead}\n{body}\n</{MEMORY_TAG}>"
 

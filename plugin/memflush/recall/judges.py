@@ -30,6 +30,7 @@ def ask(
     schema: dict[str, Any],
     deadline: Deadline,
 ) -> dict[str, Any]:
+    """One question to a chat model, with a JSON object for an answer."""
     request = Request(
         instructions, redact(material), schema_name, schema, _MAX_OUTPUT_TOKENS, deadline.seconds_left, agent
     )

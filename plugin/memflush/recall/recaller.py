@@ -22,7 +22,7 @@ from memflush.recall import brief, expansion
 from memflush.recall.gate import Gate, Signal, gate
 from memflush.recall.judges import ChatJudge, CrossEncoderJudge, Judge, KeywordJudge
 from memflush.recall.select import Assessment, chosen, judged, worth_judging
-from memflush.recall.standing import Handoff, mark_of
+from memflush.recall.standing import StandingTexts, mark_of
 from memflush.recall.trace import Brief, Trace
 from memflush.search.hit import Found, Hit
 from memflush.search.index import Index
@@ -55,7 +55,7 @@ class Recaller:
         self._searcher = searcher
         self._clock = clock
         self._workers = Workers("recall")
-        self._handoff = Handoff(settings.recall, journal, index, self._today)
+        self._standing = StandingTexts(settings.recall, journal, index, self._today)
         self._chat_model: Callable[[str], ChatModel] = cache(
             lambda name: chat_model(name, settings.environment, host)
         )
@@ -100,11 +100,11 @@ class Recaller:
 
     def handoff(self, session: str, viewer: Viewer) -> str:
         """For the system prompt: the same text on each turn from a compaction to the next, or to a reset."""
-        return self._standing_text(lambda: self._handoff.after_compaction(session, viewer))
+        return self._standing_text(lambda: self._standing.handoff(session, viewer))
 
     def opening(self, viewer: Viewer, *, session: str | None = None, loaded: Collection[str] = ()) -> str:
         """For a private session. If the session is named, the text stays the same until it is reset."""
-        return self._standing_text(lambda: self._handoff.opening(viewer, session, loaded))
+        return self._standing_text(lambda: self._standing.opening(viewer, session, loaded))
 
     def expand(self, reference: str, viewer: Viewer, reach: int = expansion.REACH) -> expansion.Expansion:
         self._index.refresh_notes()
@@ -129,13 +129,13 @@ class Recaller:
         loaded: Collection[str],
         deadline: Deadline,
     ) -> None:
-        marks = self._handoff.marks_in_prompt(cycle, viewer) if cycle else []
+        marks = self._standing.marks_in_prompt(cycle, viewer) if cycle else []
         if trace.gate.is_open:
             self._index.refresh_notes(glance=True)
         elif not marks:
             return
         messages = context.message_keys(self._journal, cycle.session, cycle.kept_from) if cycle else set()
-        corrections = self._handoff.corrections(marks, viewer)
+        corrections = self._standing.corrections(marks, viewer)
         trace.corrections = [hit for hit in corrections if hit.message not in messages]
         known = {*marks, *map(mark_of, corrections)}
 
@@ -156,10 +156,9 @@ class Recaller:
     def _select(self, trace: Trace, viewer: Viewer, deadline: Deadline) -> None:
         def hear(judge: Judge) -> None:
             trace.judge, trace.verdicts = judge.name, []
-            for verdict in judged(
-                judge, trace.gate, trace.gathered, self._settings.recall.max_hits, deadline
-            ):
-                trace.verdicts.append(verdict)
+            most = self._settings.recall.max_hits
+            for assessment in judged(judge, trace.gate, trace.gathered, most, deadline):
+                trace.verdicts.append(assessment)
 
         if not trace.gathered:
             return
@@ -179,9 +178,9 @@ class Recaller:
 
     def _brief(self, trace: Trace, viewer: Viewer, deadline: Deadline) -> tuple[str, list[Hit]]:
         options, query = self._settings.recall, trace.gate.query
-        verdicts = [Assessment(Found(hit), 0) for hit in trace.corrections[: options.max_hits]]
-        verdicts += chosen(trace.verdicts, options.max_hits - len(verdicts))
-        quoted = brief.quoted(verdicts, query, options.max_tokens)
+        taken = [Assessment(Found(hit), 0) for hit in trace.corrections[: options.max_hits]]
+        taken += chosen(trace.verdicts, options.max_hits - len(taken))
+        quoted = brief.quoted(taken, query, options.max_tokens)
         if not (options.reteller and quoted.hits and query) or deadline.has_passed:
             return quoted.text, quoted.hits
         name, agent = options.reteller, viewer.agent or self._settings.agent

@@ -53,27 +53,29 @@ def judged(
         if deadline.has_passed or (start >= weights.ALWAYS_JUDGED and passed >= most):
             return
         batch = candidates[start : start + judge.batch_size]
-        for verdict in map(Assessment, batch, judge.margins(gate, batch, deadline)):
-            passed += verdict.passed
-            yield verdict
+        for assessment in map(Assessment, batch, judge.margins(gate, batch, deadline)):
+            passed += assessment.passed
+            yield assessment
 
 
-def chosen(verdicts: Sequence[Assessment], most: int) -> list[Assessment]:
+def chosen(assessments: Sequence[Assessment], most: int) -> list[Assessment]:
     """None, unless one has passed. Words that stand in two places count once, and a chain is never cut."""
-    if not any(verdict.passed for verdict in verdicts):
+    if not any(assessment.passed for assessment in assessments):
         return []
-    near = sorted((each for each in verdicts if each.margin >= -weights.NEAR_MISS), key=_worth, reverse=True)
+    near = sorted(
+        (each for each in assessments if each.margin >= -weights.NEAR_MISS), key=_worth, reverse=True
+    )
     taken: list[Assessment] = []
     said: set[str] = set()
-    for verdict in near:
-        found = verdict.found
+    for assessment in near:
+        found = assessment.found
         says = {(hit.passage if found.start else found.reading).casefold() for hit in found.hits}
-        is_close = _worth(verdict) >= weights.BRIEF_SHARE_OF_BEST * near[0].hit.score
+        is_close = _worth(assessment) >= weights.BRIEF_SHARE_OF_BEST * near[0].hit.score
         if is_close and len(said) < len(said | says) <= most:
-            taken.append(verdict)
+            taken.append(assessment)
             said |= says
     return taken
 
 
-def _worth(verdict: Assessment) -> float:
-    return verdict.hit.score + weights.BRIEF_FOR_A_CHAIN * verdict.found.tie
+def _worth(assessment: Assessment) -> float:
+    return assessment.hit.score + weights.BRIEF_FOR_A_CHAIN * assessment.found.tie

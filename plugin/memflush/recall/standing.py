@@ -41,7 +41,7 @@ def mark_of(passage: Hit | Unit) -> str:
     return passage.item or fingerprint(passage.text)
 
 
-class Handoff:
+class StandingTexts:
     def __init__(
         self, settings: RecallSettings, journal: Journal, index: Index, today: Callable[[], date]
     ) -> None:
@@ -50,7 +50,7 @@ class Handoff:
         self._index = index
         self._today = today
 
-    def after_compaction(self, session: str, viewer: Viewer) -> str:
+    def handoff(self, session: str, viewer: Viewer) -> str:
         """Until the compaction's flush has landed, what is known so far."""
         cycle = context.cycle_of(self._journal, session)
         if cycle.began_with is not BoundaryKind.COMPACTION or not self._settings.handoff_tokens:

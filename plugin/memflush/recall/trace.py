@@ -19,7 +19,7 @@ class Trace:
     gathered: list[Found] = field(default_factory=list)
     judge: str = ""
     verdicts: list[Assessment] = field(default_factory=list)
-    """For the first of `gathered`."""
+    """The judge's assessments of the first of `gathered`."""
     notices: list[str] = field(default_factory=list)
     """What had to be done without, and why."""
     timed_out: bool = False

@@ -90,6 +90,8 @@ class Backend(Protocol):
 
 
 class Outpost:
+    """Keeps a back end at arm's length: it may be slow or down, and the built-in search must not be."""
+
     def __init__(self, backend: Backend, holdings: Holdings) -> None:
         self.backend = backend
         self._holdings = holdings

@@ -15,8 +15,6 @@ from memflush.notes.layout import CHAT_NOTES, PRIVATE_NOTES
 _ALWAYS = ("MEMORY.md", "USER.md", PRIVATE_NOTES)
 _HOST_DREAMS = f"/{PRIVATE_NOTES}/dreaming/"
 _COARSEST_CLOCK_SECONDS = 2
-
-
 _RESTING_SECONDS = 30 * DAY_SECONDS
 _DAILY_NOTE = re.compile(r"(?:^|/)\d{4}-\d\d-\d\d[^/]*$")
 
@@ -100,9 +98,10 @@ def _expand(workspace: Path, pattern: str) -> Iterator[Path]:
 
 @dataclass(frozen=True)
 class Watchlist:
-    """The notes and their folders, but for daily notes that have rested for a month.
+    """What a turn looks at to tell that no note has changed, so that years of daily notes cost it nothing.
 
-    One of those that is deleted, or saved by a rename, still shows in its folder.
+    It has the notes and their folders, but for daily notes that have rested for a month. One of those that is
+    deleted, or saved by a rename, still shows in its folder.
     """
 
     signatures: Mapping[Path, str]

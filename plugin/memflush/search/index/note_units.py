@@ -42,7 +42,7 @@ class _Block:
     """What stands before a colon at the start of a line, and may be a speaker."""
 
 
-class Contents(NamedTuple):
+class _Contents(NamedTuple):
     units: list[Unit]
     """In order."""
     items: dict[int, Item]
@@ -52,7 +52,7 @@ class Contents(NamedTuple):
     """The keys of the messages whose items are dropped."""
 
 
-def read_note(text: str, path: str, modified: date) -> Contents:
+def read_note(text: str, path: str, modified: date) -> _Contents:
     """What the index holds of a file, without secrets."""
     place = PurePosixPath(path)
     day = parse_day(place.name) or parse_day(path) or _front_matter_day(text)
@@ -68,7 +68,7 @@ def read_note(text: str, path: str, modified: date) -> Contents:
         if items[line] == note.items[line]  # a secret is known by the words around it, which a relation lacks
     }
     disowned = {item.message for item in note.dropped.values()}
-    return Contents(sorted(units, key=lambda unit: unit.line), items, relations, disowned)
+    return _Contents(sorted(units, key=lambda unit: unit.line), items, relations, disowned)
 
 
 def _item_units(item: Item, path: str, line: int) -> list[Unit]:

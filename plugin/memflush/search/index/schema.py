@@ -1,9 +1,12 @@
-"""The index's tables and its file. All of it is derived, so it is rebuilt and never migrated."""
+"""The index's tables and its file. All of it is derived, so a new format is rebuilt and never migrated.
+
+The graph knows from `note_postings` which passages name a thing. `titles` and `relations` hold what the words
+do not say. Only notes write there, so none of it grows with the transcripts.
+"""
 
 import logging
 import sqlite3
 import threading
-from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from datetime import date
 from pathlib import Path
@@ -16,24 +19,8 @@ from filelock import FileLock
 from memflush.audience import Viewer
 from memflush.database import Database, files_of, is_corruption
 from memflush.errors import MemflushError
-from memflush.language.terms import terms_of
-from memflush.notes.relation import Relation
-from memflush.search.entities import title_of
 from memflush.search.units import Unit
 from memflush.text import fingerprint
-
-RELATION_TABLES = """
--- "Written in Go" under the heading "Backend", or in Backend.md, speaks of the backend.
-CREATE TABLE titles (term TEXT NOT NULL, unit INTEGER NOT NULL, PRIMARY KEY (term, unit)) WITHOUT ROWID;
-CREATE INDEX titles_by_unit ON titles (unit);
-CREATE TRIGGER titles_follow_units AFTER DELETE ON units WHEN old.is_note
-BEGIN DELETE FROM titles WHERE unit = old.id; END;
-
-CREATE TABLE relations (
-    path TEXT NOT NULL, line INTEGER NOT NULL, subject TEXT NOT NULL, verb TEXT NOT NULL, object TEXT NOT NULL
-);
-CREATE INDEX relations_by_line ON relations (path, line);
-"""
 
 _REVISION = 2
 """Raise this with any change to how text becomes units or terms."""
@@ -41,7 +28,7 @@ _REVISION = 2
 # Terms are made in Python. FTS5 has only to split them at spaces.
 _FTS = """content = units, content_rowid = id, tokenize = "ascii tokenchars '-_./:@+#'" """
 
-SCHEMA = f"""
+_SCHEMA = f"""
 CREATE TABLE state (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 INSERT INTO state VALUES ('units', 0), ('length', 0), ('deleted', 0), ('messages', 0), ('sealed', 0);
 
@@ -121,38 +108,27 @@ SELECT *, coalesce((
     ORDER BY later.day DESC, later.line DESC LIMIT 1
 ), iif(resolved, id, NULL)) AS successor
 FROM items;
-{RELATION_TABLES}"""
 
-FORMAT = fingerprint(_REVISION, SCHEMA, Stemmer.version())
+-- "Written in Go" under the heading "Backend", or in Backend.md, speaks of the backend.
+CREATE TABLE titles (term TEXT NOT NULL, unit INTEGER NOT NULL, PRIMARY KEY (term, unit)) WITHOUT ROWID;
+CREATE INDEX titles_by_unit ON titles (unit);
+CREATE TRIGGER titles_follow_units AFTER DELETE ON units WHEN old.is_note
+BEGIN DELETE FROM titles WHERE unit = old.id; END;
+
+CREATE TABLE relations (
+    path TEXT NOT NULL, line INTEGER NOT NULL, subject TEXT NOT NULL, verb TEXT NOT NULL, object TEXT NOT NULL
+);
+CREATE INDEX relations_by_line ON relations (path, line);
+"""
+
+_FORMAT = fingerprint(_REVISION, _SCHEMA, Stemmer.version())
 
 UNIT_FIELDS = [field.name for field in fields(Unit)]
-
 
 # Damage that SQLite reports under a general code, or that only Python notices.
 _SYMPTOMS = ("no such table", "no such column", "vtable constructor", "file format", "Could not decode")
 
 log = logging.getLogger(__name__)
-
-
-def store_graph(database: Database, path: str, relations: Mapping[int, Sequence[Relation]]) -> None:
-    """Once the units of the file are stored, and in the same transaction. `relations` are by line."""
-    database.execute("DELETE FROM relations WHERE path = ?", (path,))
-    database.connection.executemany(
-        "INSERT INTO relations VALUES (?, ?, ?, ?, ?)",
-        [(path, line, *relation) for line, listed in relations.items() for relation in listed],
-    )
-    untitled = database.rows(
-        """SELECT id, heading FROM units WHERE thread = ? AND item IS NULL
-           AND NOT EXISTS (SELECT 1 FROM titles WHERE unit = units.id)""",
-        (path,),
-    )
-    terms = {
-        heading: terms_of(title_of(path, heading))[0] for heading in {row["heading"] for row in untitled}
-    }
-    database.connection.executemany(
-        "INSERT OR IGNORE INTO titles VALUES (?, ?)",
-        [(term, id_) for id_, heading in untitled for term in terms[heading]],
-    )
 
 
 def visible(table: str) -> str:
@@ -196,6 +172,8 @@ def is_damage(error: sqlite3.Error) -> bool:
 
 
 class IndexFile:
+    """It may be deleted or damaged at any moment, and is then made anew."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._marker = path.with_name(path.name + ".made")  # tells a deleted index from the first one
@@ -248,9 +226,9 @@ class IndexFile:
         return self._connect()
 
     def _connect(self) -> Database:
-        database = Database(self._path, [f"{SCHEMA}\nINSERT INTO state VALUES ('format', '{FORMAT}');\n"])
+        database = Database(self._path, [f"{_SCHEMA}\nINSERT INTO state VALUES ('format', '{_FORMAT}');\n"])
         try:
-            if database.value("SELECT value FROM state WHERE name = 'format'") != FORMAT:
+            if database.value("SELECT value FROM state WHERE name = 'format'") != _FORMAT:
                 raise MemflushError("The index has another format.")
         except BaseException:
             database.close()

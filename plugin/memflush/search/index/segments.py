@@ -1,4 +1,9 @@
-"""The postings of all but the newest units, and who may see each unit, as arrays."""
+"""The postings of all but the newest units, as arrays.
+
+FTS5 scores every match, one row at a time, which takes a good part of a second in a million. So it keeps only
+the newest units. Those before are sealed into segments, where numpy adds up the same BM25 for all at once.
+No term and no unit is passed over.
+"""
 
 import math
 from array import array
@@ -16,8 +21,6 @@ from memflush.audience import Viewer
 from memflush.database import Database
 from memflush.search.index.schema import as_json
 
-_NUMBER = np.dtype("<u2")
-
 UNITS = 16_384
 """How many FTS5 holds before they are sealed."""
 
@@ -30,12 +33,15 @@ _WEIGHT_BITS = 8
 _FULL_WEIGHT = (1 << _WEIGHT_BITS) - 1
 _WIDEST = 1 << 16
 
+_AUDIENCE_NUMBER = np.dtype("<u2")
 _SAMPLE_STEP = 32
 _CHOSEN = "FROM units WHERE id IN (SELECT value FROM json_each(?))"
 
 
 @dataclass(frozen=True)
 class Audiences:
+    """Who may see each of a run of units, in a form that can be applied to all of them at once."""
+
     distinct: list[tuple[str, str | None]]
     """Pairs of a chat and an agent."""
     numbers: np.ndarray
@@ -44,12 +50,12 @@ class Audiences:
     @classmethod
     def of(cls, pairs: Iterable[tuple[str, str | None]]) -> Self:
         known: dict[tuple[str, str | None], int] = {}
-        numbers = np.fromiter((known.setdefault(pair, len(known)) for pair in pairs), _NUMBER)
+        numbers = np.fromiter((known.setdefault(pair, len(known)) for pair in pairs), _AUDIENCE_NUMBER)
         return cls(list(known), numbers)
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
-        return cls(orjson.loads(row["audiences"]), np.frombuffer(row["members"], _NUMBER))
+        return cls(orjson.loads(row["audiences"]), np.frombuffer(row["members"], _AUDIENCE_NUMBER))
 
     def columns(self) -> dict[str, bytes]:
         return {"audiences": orjson.dumps(self.distinct), "members": self.numbers.tobytes()}

@@ -1,4 +1,9 @@
-"""Vectors at one bit a dimension, which tell the few of a million that deserve an exact cosine."""
+"""Vectors at one bit a dimension, which is enough to tell the few of a million that deserve an exact cosine.
+
+A model's vectors crowd around a centre, so their own signs say little. Each is split into the centre, a step
+along the centre's direction, which is kept as a number, and the rest, of which only the signs are kept.
+All this is done on `turned` vectors. Each sketch in the index stands for a run of units, from the oldest on.
+"""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -14,19 +19,16 @@ from memflush.search import weights
 from memflush.search.index.schema import as_json
 from memflush.search.index.segments import Audiences
 
-_TINY = 1e-12
-_SLICE_ROWS = 1_024
-
-
-_SAMPLE_PER_PLACE = 4
-
-
 UNITS = 16_384
 """How many make a sketch. The newest, which are fewer, are searched exactly."""
 
+_TINY = 1e-12
+_SLICE_ROWS = 1_024
+_SAMPLE_PER_PLACE = 4
+
 
 @dataclass(frozen=True)
-class Probe:
+class _Probe:
     """A query, split as the vectors of one sketch are."""
 
     of_centre: float
@@ -66,7 +68,7 @@ class Sketch:
     def only(self, rows: np.ndarray) -> Self:
         return type(self)(self.centre, self.steps[rows], self.scales[rows], self.signs[:, rows])
 
-    def rough_cosines(self, probe: Probe) -> np.ndarray:
+    def rough_cosines(self, probe: _Probe) -> np.ndarray:
         """By counting the signs that differ from the query's."""
         differing, counts = np.empty(len(self.steps), np.uint64), np.empty(self.signs.shape, np.uint8)
         for signs, asked, mask, count in zip(self.signs, probe.signs, probe.telling, counts, strict=True):
@@ -78,19 +80,19 @@ class Sketch:
         agreement *= -2 * probe.worth_of_a_sign
         return self._cosines(probe, agreement)
 
-    def close_cosines(self, probe: Probe) -> np.ndarray:
+    def close_cosines(self, probe: _Probe) -> np.ndarray:
         """With the query at full precision, at some thirty times the cost."""
         bits = np.unpackbits(self.signs.T.copy().view(np.uint8), axis=1, count=len(probe.rest))
         return self._cosines(probe, 2 * np.einsum("ij,j", bits, probe.rest) - probe.rest.sum())
 
-    def _cosines(self, probe: Probe, along_signs: np.ndarray) -> np.ndarray:
+    def _cosines(self, probe: _Probe, along_signs: np.ndarray) -> np.ndarray:
         along_signs *= self.scales
         along_signs += probe.step * self.steps
         along_signs += probe.of_centre
         return along_signs
 
 
-def probes(query: np.ndarray, sketches: Sequence[Sketch]) -> list[Probe]:
+def probes(query: np.ndarray, sketches: Sequence[Sketch]) -> list[_Probe]:
     """One for each sketch, all made at once."""
     query, centres = turned(query), np.array([sketch.centre for sketch in sketches])
     steps, rests = _split(query, centres)
@@ -98,7 +100,7 @@ def probes(query: np.ndarray, sketches: Sequence[Sketch]) -> list[Probe]:
     telling = sizes >= np.sort(sizes)[:, -round(weights.TELLING_SHARE * len(query)), None]
     worths = np.square(rests).sum(axis=1) / (sizes * telling).sum(axis=1).clip(min=_TINY)
     columns = (np.einsum("ij,j", centres, query), steps, rests, _words(rests > 0), _words(telling))
-    return list(map(Probe, *columns, telling.sum(axis=1).tolist(), worths))
+    return list(map(_Probe, *columns, telling.sum(axis=1).tolist(), worths))
 
 
 def turned(vectors: np.ndarray) -> np.ndarray:
@@ -138,7 +140,7 @@ class Sketched:
 
 
 @dataclass(frozen=True)
-class Sifted:
+class _Sifted:
     nearest: list[int]
     """In the order of the runs."""
     others: int
@@ -147,11 +149,11 @@ class Sifted:
     """Of their rough cosines, whose errors cancel."""
 
 
-def sift(runs: Sequence[Sketched], query: np.ndarray, viewer: Viewer) -> Sifted:
-    """What the viewer may not see is left out first, so it takes no place in either sieve."""
+def sift(runs: Sequence[Sketched], query: np.ndarray, viewer: Viewer) -> _Sifted:
+    """The few hundred that may be nearest, by two sieves. What the viewer may not see enters neither."""
     visible = [(run, rows) for run in runs if len(rows := _rows_seen(run, viewer))]
     if not visible:
-        return Sifted([], 0, 0)
+        return _Sifted([], 0, 0)
     asked = probes(query, [run.sketch for run, _ in visible])
     rough = []
     for (run, rows), probe in zip(visible, asked, strict=True):
@@ -168,7 +170,7 @@ def sift(runs: Sequence[Sketched], query: np.ndarray, viewer: Viewer) -> Sifted:
         close.append(run.sketch.only(passed).close_cosines(probe))
 
     chosen = np.sort(np.argsort(np.concatenate(close))[-weights.CLOSELY_NEAREST :])
-    return Sifted(
+    return _Sifted(
         nearest=np.concatenate(ids)[chosen].tolist(),
         others=sum(map(len, rough)) - len(chosen),
         sum_of_others=sum(float(values.sum()) for values in rough) - np.concatenate(estimates)[chosen].sum(),

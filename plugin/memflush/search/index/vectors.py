@@ -1,4 +1,7 @@
-"""The stored vectors, and search over them: the newest exactly, the older through their sketches."""
+"""The stored vectors, and search over them: the newest exactly, the older through their sketches.
+
+They are kept at one byte a dimension, by model and by the hash of what the model read.
+"""
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
@@ -16,10 +19,8 @@ from memflush.search.index import sketches
 from memflush.search.index.schema import as_json, unit_from
 from memflush.search.index.sketches import Sketched, sift
 
-_MOST_UNITS = 2_000
+_BACKLOG_UNITS = 2_000
 """How many to pass over in one slice, when their vectors turn out to be there."""
-
-
 _BLOCK_ROWS = 4_096
 _MOST_STALE = 0.05
 """Deleted units stay in memory, where they can no longer be shown, until they are this share of it."""
@@ -35,14 +36,14 @@ class Backlog:
     """An index that was rebuilt in the meantime has other ids."""
 
 
-def embedded_through(database: Database, model: str) -> int:
+def _embedded_through(database: Database, model: str) -> int:
     return int(database.value("SELECT through FROM embedded WHERE model = ?", (model,)) or 0)
 
 
 def count_waiting(database: Database, model: str) -> int:
     """At most. It goes by ids, since counting rows for a progress bar would take longer than the work."""
     last = database.value("SELECT coalesce(max(id), 0) FROM units")
-    return max(int(last) - embedded_through(database, model), 0)
+    return max(int(last) - _embedded_through(database, model), 0)
 
 
 def backlog(database: Database, model: str, limit: int) -> Backlog | None:
@@ -50,7 +51,7 @@ def backlog(database: Database, model: str, limit: int) -> Backlog | None:
     rows = database.execute(
         """SELECT *, EXISTS (SELECT 1 FROM vectors WHERE model = ? AND passage = units.passage) AS is_known
            FROM units WHERE id > ? ORDER BY id LIMIT ?""",
-        (model, embedded_through(database, model), _MOST_UNITS),
+        (model, _embedded_through(database, model), _BACKLOG_UNITS),
     )
     passages: dict[str, str] = {}
     through = 0
@@ -201,7 +202,9 @@ class VectorScan:
         held = sum(len(block.ids) for block in self._blocks)
         if sketched != self._sketched or deleted - self._deleted_before > _MOST_STALE * held:
             self._start_newest(sketched, deleted)
-        rows = sketches.vectors_between(database, model, self._through + 1, embedded_through(database, model))
+        rows = sketches.vectors_between(
+            database, model, self._through + 1, _embedded_through(database, model)
+        )
         while batch := list(islice(rows, _BLOCK_ROWS)):
             self._append(batch)
 

@@ -15,28 +15,19 @@ from memflush.message import OWNER_SPEAKER, Role
 from memflush.notes.item import Item
 from memflush.notes.layout import CHAT_NOTES, PRIVATE_NOTES
 from memflush.notes.relation import Relation
+from memflush.search.entities import title_of
 from memflush.search.index import segments, sketches
-from memflush.search.index.schema import UNIT_FIELDS, as_json, content_hash, store_graph, unit_from
+from memflush.search.index.schema import UNIT_FIELDS, as_json, content_hash, unit_from
 from memflush.search.index.vectors import drop_unused
 from memflush.search.units import Unit
 from memflush.text import fingerprint
 
-Values = dict[str, Any]
+_Values = dict[str, Any]
 
-_UNIT_COLUMNS = [
-    *UNIT_FIELDS,
-    "thread",
-    "place",
-    "is_note",
-    "content",
-    "passage",
-    "length",
-    "terms",
-    "context",
-]
+_DERIVED_COLUMNS = ["thread", "place", "is_note", "content", "passage", "length", "terms", "context"]
 _ITEM_COLUMNS = [*(field.name for field in fields(Item)), "path", "line"]
 _CHOSEN = "FROM units WHERE id IN (SELECT value FROM json_each(?))"
-_BATCH = 2_000
+_DROPPED_AT_ONCE = 2_000
 
 
 def store_note(
@@ -71,7 +62,7 @@ def store_note(
         _insert(database, "items", _ITEM_COLUMNS, rows)
         database.execute("DELETE FROM disowned WHERE path = ?", (path,))
         _insert(database, "disowned", ["path", "message"], [{"path": path, "message": m} for m in disowned])
-        store_graph(database, path, relations)
+        _store_graph(database, path, relations)
         database.execute("REPLACE INTO files VALUES (?, ?, ?)", (path, signature, content))
 
 
@@ -117,7 +108,8 @@ def leave_journal(database: Database, successor: str | None) -> None:
         if journal_cursor(database)[0] == successor:
             return
         ids = [
-            row["id"] for row in database.rows("SELECT id FROM units WHERE NOT is_note LIMIT ?", (_BATCH,))
+            row["id"]
+            for row in database.rows("SELECT id FROM units WHERE NOT is_note LIMIT ?", (_DROPPED_AT_ONCE,))
         ]
         _delete_units(database, ids)
         # Half dropped, the messages are those of no journal, even if the old one comes back.
@@ -158,6 +150,27 @@ def _replace_messages(database: Database, keys: Sequence[str], units: Sequence[t
         _count_messages(database, len({row["message"] for row in rows}) - len(places))
 
 
+def _store_graph(database: Database, path: str, relations: Mapping[int, Sequence[Relation]]) -> None:
+    """Once the units of the file are stored. `relations` are by line."""
+    database.execute("DELETE FROM relations WHERE path = ?", (path,))
+    database.connection.executemany(
+        "INSERT INTO relations VALUES (?, ?, ?, ?, ?)",
+        [(path, line, *relation) for line, listed in relations.items() for relation in listed],
+    )
+    untitled = database.rows(
+        """SELECT id, heading FROM units WHERE thread = ? AND item IS NULL
+           AND NOT EXISTS (SELECT 1 FROM titles WHERE unit = units.id)""",
+        (path,),
+    )
+    terms = {
+        heading: terms_of(title_of(path, heading))[0] for heading in {row["heading"] for row in untitled}
+    }
+    database.connection.executemany(
+        "INSERT OR IGNORE INTO titles VALUES (?, ?)",
+        [(term, id_) for id_, heading in untitled for term in terms[heading]],
+    )
+
+
 def _stored(database: Database, path: str) -> dict[Unit, list[tuple[int, int, int]]]:
     """The id, place and line of a file's units, by all else about them."""
     stored = defaultdict(list)
@@ -166,7 +179,7 @@ def _stored(database: Database, path: str) -> dict[Unit, list[tuple[int, int, in
     return stored
 
 
-def _values(unit: Unit) -> Values:
+def _values(unit: Unit) -> _Values:
     running, further = terms_of(unit.text)
     return _columns(unit) | {
         "is_note": not unit.is_message,
@@ -190,19 +203,19 @@ def _context_terms(unit: Unit) -> list[str]:
     return words + (day_terms(unit.day) if unit.day else [])
 
 
-def _columns(record: Unit | Item) -> Values:
+def _columns(record: Unit | Item) -> _Values:
     return {name: str(value) if isinstance(value, date) else value for name, value in vars(record).items()}
 
 
-def _insert(database: Database, table: str, columns: list[str], rows: list[Values]) -> None:
+def _insert(database: Database, table: str, columns: list[str], rows: list[_Values]) -> None:
     sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES (:{', :'.join(columns)})"
     database.connection.executemany(sql, rows)
 
 
-def _add_units(database: Database, rows: list[Values]) -> None:
+def _add_units(database: Database, rows: list[_Values]) -> None:
     """Postings are written in bulk. From a trigger, FTS5 would make a segment for every row."""
     newest = database.value("SELECT coalesce(max(id), 0) FROM units")
-    _insert(database, "units", _UNIT_COLUMNS, rows)
+    _insert(database, "units", UNIT_FIELDS + _DERIVED_COLUMNS, rows)
     for sql in (
         "INSERT INTO postings (rowid, terms, context) SELECT id, terms, context FROM units WHERE id > ?",
         """INSERT INTO note_postings (rowid, terms)

@@ -1,4 +1,8 @@
-"""Turns ranked passages into what holds today: corrections win, and nothing is said twice."""
+"""Turns ranked passages into what holds today: corrections win, and nothing is said twice.
+
+Notes say what replaces what. Between messages the only trace is an afterword: "make it 168, we lose money at
+128" shares no word with a question about free shipping, but a rare one with the message that it corrects.
+"""
 
 import math
 from bisect import insort_left

@@ -1,4 +1,7 @@
-"""Keyword scores, cosines and a cross-encoder's opinion, each on a scale of its own, to one score."""
+"""Keyword scores, cosines and a judge's margins, each on a scale of its own, to one score.
+
+The first two are fused into a score from 0 to 1. A judge reads the best with the query, and adds to it.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence

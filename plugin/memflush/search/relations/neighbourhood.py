@@ -90,7 +90,7 @@ def _is_part(part: Entity, whole: Entity) -> bool:
 
 
 def mermaid(found: Neighbourhood) -> str:
-    """A fenced block. The nodes have ids of our own, so the user's words are only ever labels."""
+    """A flowchart, which Obsidian and GitHub draw. The user's words are only ever labels, never ids."""
     names = dict.fromkeys(name for edge in found.edges for name in (edge.subject, edge.object))
     ids = {name: f"n{number}" for number, name in enumerate(names or [found.name])}
     nodes = [f"{id_}[{_label(name)}]" for name, id_ in ids.items()]
