@@ -1,16 +1,17 @@
 """What was saved, what was not, and what each rests on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from math import inf
 
 from memflush.curation.items import Placed, Shelf, day_of
-from memflush.errors import InputError
+from memflush.errors import InputError, member_of
 from memflush.journal.records import Disposition
 from memflush.journal.reports import AuditedFlush as AuditedFlush
 from memflush.journal.reports import Coverage as Coverage
 from memflush.journal.reports import Extent
-from memflush.notes.item import Kind, Mark, Status
+from memflush.notes.item import Item, Kind, Mark, Status
 from memflush.store import Store
 from memflush.text import fingerprint
 
@@ -23,7 +24,11 @@ class Scope:
     until: date | None = None
     session: str | None = None
     """A session's key or id."""
-    kind: Kind | None = None
+    kind: Kind | str | None = None
+
+    def __post_init__(self) -> None:
+        if self.kind is not None:
+            object.__setattr__(self, "kind", member_of(Kind, self.kind, "kind"))
 
     def has_day(self, day: date | None) -> bool:
         return day is None or (self.since or date.min) <= day <= (self.until or date.max)
@@ -92,16 +97,20 @@ def audit(store: Store, scope: Scope) -> Audit:
     )
 
 
-def _items_in(store: Store, scope: Scope) -> list[AuditedItem]:
-    shelf = Shelf(store)
+def within(store: Store, scope: Scope) -> Callable[[Item], bool]:
+    """Tells whether an item is in the scope."""
     sessions = {fingerprint(session, size=4) for session in extent_of(store, scope).sessions}
-    return [
-        describe(store, shelf, placed)
-        for placed in shelf.items(path for path in shelf.paths() if scope.has_day(day_of(path)))
-        if scope.has_day(placed.item.day)
-        and scope.kind in (None, placed.item.kind)
-        and (scope.session is None or placed.item.session in sessions)
-    ]
+    return lambda item: (
+        scope.has_day(item.day)
+        and scope.kind in (None, item.kind)
+        and (not sessions or item.session in sessions)
+    )
+
+
+def _items_in(store: Store, scope: Scope) -> list[AuditedItem]:
+    shelf, is_within = Shelf(store), within(store, scope)
+    found = shelf.items(path for path in shelf.paths() if scope.has_day(day_of(path)))
+    return [describe(store, shelf, placed) for placed in found if is_within(placed.item)]
 
 
 def open_questions(store: Store) -> list[AuditedItem]:

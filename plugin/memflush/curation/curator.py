@@ -8,7 +8,7 @@ from memflush.curation.audit import Audit, AuditedItem, Scope
 from memflush.curation.forget import Erasure
 from memflush.curation.queue import QueuedItem
 from memflush.curation.verdicts import Action, Ruling
-from memflush.errors import InputError
+from memflush.errors import InputError, member_of
 from memflush.flush.runner import Report
 from memflush.progress import Progress, unreported
 from memflush.store import Store, recovers
@@ -33,6 +33,7 @@ class Curator:
     def docket(
         self, scope: Scope = EVERYTHING, *, unchecked: bool = False, seen: Collection[str] = ()
     ) -> queue.Docket:
+        _refuse_string(seen, "seen")
         return queue.docket(self.store, scope, unchecked=unchecked, seen=seen)
 
     @recovers
@@ -41,6 +42,8 @@ class Curator:
 
     @recovers
     def omissions(self, scope: Scope = EVERYTHING, offset: int = 0) -> queue.Omissions:
+        if offset < 0:
+            raise InputError(f"The offset is {offset}, and must be 0 or more.")
         return queue.omissions(self.store, scope, offset)
 
     @recovers
@@ -68,12 +71,13 @@ class Curator:
         return audit.history(self.store, item_id)
 
     @recovers
-    def judge(self, item_id: str, action: Action, text: str | None = None) -> Ruling:
-        return verdicts.judge(self.store, item_id, action, text)
+    def judge(self, item_id: str, action: Action | str, text: str | None = None) -> Ruling:
+        return verdicts.judge(self.store, item_id, member_of(Action, action, "action"), text)
 
     @recovers
-    def judge_all(self, item_ids: Sequence[str], action: Action) -> list[Ruling]:
-        return verdicts.judge_all(self.store, item_ids, action)
+    def judge_all(self, item_ids: Sequence[str], action: Action | str) -> list[Ruling]:
+        _refuse_string(item_ids, "item_ids")
+        return verdicts.judge_all(self.store, item_ids, member_of(Action, action, "action"))
 
     @recovers
     def undo(self, item_id: str | None = None) -> Ruling:
@@ -89,10 +93,13 @@ class Curator:
         prompt: str | None = None,
         progress: Progress = unreported,
     ) -> Report:
+        _refuse_string(flushes, "flushes")
         return reflush.reflush(self.store, flushes, scope, model, prompt, progress)
 
     @recovers
     def distill(self, *, apply: bool = False) -> promotion.Distillation:
+        if isinstance(apply, str):
+            raise InputError(f"apply must be True or False, and not the string {apply!r}.")
         return promotion.distill(self.store, apply=apply)
 
     @recovers
@@ -119,3 +126,9 @@ class Curator:
     @recovers
     def forget(self, plan: Erasure) -> None:
         forget.forget(self.store, plan)
+
+
+def _refuse_string(several: object, name: str) -> None:
+    """It would be read as a list of its letters."""
+    if isinstance(several, str):
+        raise InputError(f"{name} must be a list, and not the string {several!r}.")

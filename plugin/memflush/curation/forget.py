@@ -13,14 +13,14 @@ from itertools import takewhile
 
 from memflush.config.options import DAY_SECONDS
 from memflush.curation.audit import describe, sessions_named
-from memflush.curation.items import Placed, Shelf
-from memflush.errors import InputError
+from memflush.curation.items import Placed, Shelf, amend
+from memflush.errors import InputError, MemflushError
 from memflush.flush.support import touches
 from memflush.journal.erase import GAP
 from memflush.message import Message, Role
 from memflush.notes.markdown import unescape
 from memflush.notes.relation import without_relations
-from memflush.notes.write import rewrite, without_lines
+from memflush.notes.write import without_lines
 from memflush.store import Store
 from memflush.text import clean, fingerprint
 
@@ -54,14 +54,6 @@ class Erasure:
     session_ids: list[str] = field(default_factory=list)
     cut_lines: list[NoteLine] = field(default_factory=list)
     """These have the phrases only in the relations of their markers, and lose only those."""
-
-
-def _pattern_of(phrases: Iterable[str]) -> re.Pattern[str]:
-    """Finds any of the phrases, whatever their letter case and spacing. With none, it finds nothing."""
-    spaced = (
-        r"\s+".join(map(re.escape, phrase.split())) for phrase in sorted(phrases, key=len, reverse=True)
-    )
-    return re.compile("|".join(filter(None, spaced)) or "(?!)", re.IGNORECASE)
 
 
 def of_item(store: Store, item_id: str) -> Erasure:
@@ -98,6 +90,51 @@ def of_phrase(store: Store, phrase: str) -> Erasure:
     return _with_cuts(store, _erasure(store, _ready(store), [], [], [phrase]))
 
 
+def forget(store: Store, erasure: Erasure) -> None:
+    """The notes come last but for the clean-up, so that after a crash the same command finds the rest."""
+    keys = [message.key for message in [*erasure.erased_messages, *erasure.cut_messages]]
+    with store.writer.exclusive():
+        store.receipts.forget(keys)
+        _erase_from_journal(store, erasure)
+        by_path: dict[str, set[str]] = defaultdict(set)
+        for line in erasure.lines:
+            by_path[line.path].add(line.text)
+        shelf, pattern = Shelf(store), _pattern_of(erasure.phrases)
+        shown = [*erasure.lines, *erasure.cut_lines]
+        before = {path: set(shelf.text(path).split("\n")) for path in {line.path for line in shown}}
+        for path in before:
+            amend(shelf.file(path), partial(_without, by_path[path], pattern))
+        _leave_no_trace(store, keys)
+        # Lines are removed as they were shown. One that has changed or moved since may still say it.
+        missed = _pattern_of([]) if all(line.text in before[line.path] for line in shown) else pattern
+        if left := _lines_to_remove(shelf, set(erasure.items), missed) or _lines_to_cut(shelf, missed):
+            place = f"{left[0].path}:{left[0].line}"
+            raise MemflushError(f"The notes changed meanwhile, and {place} still has it. Forget it again.")
+
+
+def expired_messages(store: Store) -> list[str]:
+    """The keys of the messages that are older than the setting allows, and not pending."""
+    days = store.settings.curation.keep_transcript_days
+    return store.eraser.expirable(store.clock() - days * DAY_SECONDS) if days else []
+
+
+def expire(store: Store) -> int:
+    """Drop old transcript text. The ledger keeps each message's state, and each item keeps its quote."""
+    if not (keys := expired_messages(store)):
+        return 0
+    expired = store.eraser.expire(keys)
+    _leave_no_trace(store, keys)
+    return expired
+
+
+def _pattern_of(phrases: Iterable[str]) -> re.Pattern[str]:
+    """Finds any of the phrases, whatever their letter case and spacing. With none, it finds nothing."""
+    spaced = (
+        r"\s+".join(map(re.escape, phrase.split())) for phrase in sorted(phrases, key=len, reverse=True)
+    )
+    return re.compile("|".join(filter(None, spaced)) or "(?!)", re.IGNORECASE)
+
+
 def _ready(store: Store) -> Shelf:
     """What the host has and the journal has not would come in later, so it is read first."""
     store.intake.read_host(changed_only=True)
@@ -111,20 +148,27 @@ def _erasure(
     pattern = _pattern_of(phrases)
     ids = {placed.item.id for placed in items}
     ids |= {placed.item.id for placed in shelf.items() if pattern.search(placed.item.text)}
-    lines = [
+    erased = [m for m in messages if m.text or m.calls]
+    lines, cut = _lines_to_remove(shelf, ids, pattern), _lines_to_cut(shelf, pattern)
+    return Erasure(sorted(ids), lines, erased, [], phrases=phrases, cut_lines=cut)
+
+
+def _lines_to_remove(shelf: Shelf, ids: set[str], pattern: re.Pattern[str]) -> list[NoteLine]:
+    return [
         NoteLine(path, at + 1, text_lines[at])
         for path in shelf.paths()
         for text_lines in [shelf.text(path).split("\n")]
         for at in sorted(_lines_with(text_lines, ids, pattern))
     ]
-    cut = [
+
+
+def _lines_to_cut(shelf: Shelf, pattern: re.Pattern[str]) -> list[NoteLine]:
+    return [
         NoteLine(path, number, text)
         for path in shelf.paths()
         for number, text in enumerate(shelf.text(path).split("\n"), 1)
         if without_relations(text, pattern) != text
     ]
-    erased = [m for m in messages if m.text or m.calls]
-    return Erasure(sorted(ids), lines, erased, [], phrases=phrases, cut_lines=cut)
 
 
 def _lines_with(lines: list[str], ids: set[str], pattern: re.Pattern[str]) -> set[int]:
@@ -179,36 +223,6 @@ def _all_of(message: Message) -> str:
 
 def _is_telling(text: str) -> bool:
     return len(text.encode()) >= _TELLING_QUOTE
-
-
-def forget(store: Store, erasure: Erasure) -> None:
-    """The notes come last but for the clean-up, so that after a crash the same command finds the rest."""
-    keys = [message.key for message in [*erasure.erased_messages, *erasure.cut_messages]]
-    with store.writer.exclusive():
-        store.receipts.forget(keys)
-        _erase_from_journal(store, erasure)
-        by_path: dict[str, set[str]] = defaultdict(set)
-        for line in erasure.lines:
-            by_path[line.path].add(line.text)
-        for path in by_path.keys() | {line.path for line in erasure.cut_lines}:
-            change = partial(_without, by_path[path], _pattern_of(erasure.phrases))
-            rewrite(store.settings.workspace / path, change)
-        _leave_no_trace(store, keys)
-
-
-def expired_messages(store: Store) -> list[str]:
-    """The keys of the messages that are older than the setting allows, and not pending."""
-    days = store.settings.curation.keep_transcript_days
-    return store.eraser.expirable(store.clock() - days * DAY_SECONDS) if days else []
-
-
-def expire(store: Store) -> int:
-    """Drop old transcript text. The ledger keeps each message's state, and each item keeps its quote."""
-    if not (keys := expired_messages(store)):
-        return 0
-    expired = store.eraser.expire(keys)
-    _leave_no_trace(store, keys)
-    return expired
 
 
 def _erase_from_journal(store: Store, erasure: Erasure) -> None:

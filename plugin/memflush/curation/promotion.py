@@ -9,13 +9,13 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from memflush.audience import PRIVATE, Viewer
-from memflush.curation.items import Placed, Shelf
+from memflush.curation.items import Placed, Shelf, amend
 from memflush.flush.reconcile import repeats
 from memflush.message import OWNER_SPEAKER
 from memflush.notes.item import Item, Kind, Mark, Status
 from memflush.notes.layout import MAIN_FILE, PRIVATE_NOTES
 from memflush.notes.promoted import Sectioned
-from memflush.notes.write import read_lines, rewrite
+from memflush.notes.write import read_lines
 from memflush.store import Store
 from memflush.text import CJK
 
@@ -33,7 +33,25 @@ _MARKER_LINES = 3
 
 
 @dataclass(frozen=True)
-class Merit:
+class Move:
+    id: str
+    text: str
+    path: str
+    why: str
+
+
+@dataclass(frozen=True)
+class Distillation:
+    added: list[Move]
+    removed: list[Move]
+    diff: str
+    applied: bool
+
+
+@dataclass(frozen=True)
+class _Merit:
+    """What speaks for an item's promotion."""
+
     item: Item
     recurred: int = 0
     recalled: int = 0
@@ -67,51 +85,8 @@ class Merit:
         return self.pinned or (is_owners and lasts and (stands or self.has_proved_useful))
 
     @property
-    def merit(self) -> int:
+    def score(self) -> int:
         return _ALWAYS_NEEDED.get(self.item.kind, 0) + 2 * self.recurred + self.recalled + self.approved
-
-
-def place(candidates: Iterable[Merit], topic_files: Sequence[str], room: int) -> dict[str, str]:
-    """The file for each item that deserves one, by id. MEMORY.md takes the best `room` of its share."""
-    eligible = (candidate for candidate in candidates if candidate.is_eligible)
-    homes: dict[str, str] = {}
-    for candidate in sorted(eligible, key=lambda c: (c.pinned, c.merit, c.item.day), reverse=True):
-        item = candidate.item
-        if item.kind not in _ALWAYS_NEEDED and (topic := _topic_of(item, topic_files)):
-            homes[item.id] = topic
-        elif room > 0:
-            homes[item.id], room = MAIN_FILE, room - 1
-        elif candidate.has_proved_useful:
-            name = f"decisions/{item.day.year}" if item.kind is Kind.DECISION else f"topics/{item.kind}s"
-            homes[item.id] = f"{PRIVATE_NOTES}/{name}.md"
-    return homes
-
-
-def _topic_of(item: Item, topic_files: Sequence[str]) -> str | None:
-    """The user's file that is named after something in the item; of several, that with the longest name."""
-    edge = rf"[^\W{CJK}]"
-    for path in sorted(topic_files, key=lambda path: -len(PurePosixPath(path).stem)):
-        name = PurePosixPath(path).stem
-        pattern = r"[\s_-]+".join(map(re.escape, re.split(r"[\s_-]+", name)))
-        if not name.isdecimal() and re.search(rf"(?<!{edge}){pattern}(?!{edge})", item.text, re.IGNORECASE):
-            return path
-    return None
-
-
-@dataclass(frozen=True)
-class Move:
-    id: str
-    text: str
-    path: str
-    why: str
-
-
-@dataclass(frozen=True)
-class Distillation:
-    added: list[Move]
-    removed: list[Move]
-    diff: str
-    applied: bool
 
 
 def distill(store: Store, *, apply: bool) -> Distillation:
@@ -126,10 +101,11 @@ def distill(store: Store, *, apply: bool) -> Distillation:
             for id_, placed in everything.items()
             if id_ not in deleted and _is_live(store, shelf, placed)
         ]
-        candidates = {candidate.item.id: candidate for candidate in _candidates(store, live)}
-        homes = place(candidates.values(), _topic_files(sections), _room(sections[MAIN_FILE]))
+        candidates = {candidate.item.id: candidate for candidate in _merits(store, live)}
+        homes = _homes(candidates.values(), _topic_files(sections), _room(sections[MAIN_FILE]))
 
         diff = ""
+        copies = Counter(id_ for section in sections.values() for id_ in set(section.ids))
         for path in dict.fromkeys([*sections, *homes.values()]):
             change = partial(_holding, [c.item for id_, c in candidates.items() if homes.get(id_) == path])
             before = read_lines(shelf.file(path))
@@ -137,9 +113,12 @@ def distill(store: Store, *, apply: bool) -> Distillation:
                 f"{line}\n" for line in unified_diff(before, change(before), path, path, n=1, lineterm="")
             )
             if apply:
-                rewrite(shelf.file(path), change)
-        for item in was_in.keys() ^ homes.keys() if apply else ():
-            store.receipts.set_flag(_PROMOTED, item, item in homes, store.clock())
+                amend(shelf.file(path), change)
+                # File by file, or after a failure our removal would pass for the user's.
+                had = set(sections[path].ids) if path in sections else set()
+                for id_ in had ^ {id_ for id_, home in homes.items() if home == path}:
+                    copies[id_] += -1 if id_ in had else 1
+                    store.receipts.set_flag(_PROMOTED, id_, copies[id_] > 0, store.clock())
 
     added = [
         Move(id_, candidates[id_].item.text, path, ", ".join(candidates[id_].reasons))
@@ -169,8 +148,8 @@ def promote(store: Store, item_id: str) -> None:
     sections, item = shelf.sections(), shelf.find(item_id).item
     if not any(item_id in section.ids for section in sections.values()):
         room = _room(sections[MAIN_FILE]) - len(sections[MAIN_FILE].ids)
-        home = place([Merit(item, pinned=True)], _topic_files(sections), room)[item_id]
-        rewrite(shelf.file(home), lambda lines: Sectioned.of(lines).with_item(item))
+        home = _homes([_Merit(item, pinned=True)], _topic_files(sections), room)[item_id]
+        amend(shelf.file(home), lambda lines: Sectioned.of(lines).with_item(item))
         for flag in (_PROMOTED, _PINNED):
             store.receipts.set_flag(flag, item_id, True, store.clock())
 
@@ -194,7 +173,34 @@ def update_copies(store: Store, item_id: str) -> None:
 def _change_copies(shelf: Shelf, item_id: str, change: Callable[[Sectioned], list[str]]) -> None:
     for path, section in shelf.sections().items():
         if item_id in section.ids:
-            rewrite(shelf.file(path), lambda lines: change(Sectioned.of(lines)))
+            amend(shelf.file(path), lambda lines: change(Sectioned.of(lines)))
+
+
+def _homes(candidates: Iterable[_Merit], topic_files: Sequence[str], room: int) -> dict[str, str]:
+    """The file for each item that deserves one, by id. MEMORY.md takes the best `room` of its share."""
+    eligible = (candidate for candidate in candidates if candidate.is_eligible)
+    homes: dict[str, str] = {}
+    for candidate in sorted(eligible, key=lambda c: (c.pinned, c.score, c.item.day), reverse=True):
+        item = candidate.item
+        if item.kind not in _ALWAYS_NEEDED and (topic := _topic_of(item, topic_files)):
+            homes[item.id] = topic
+        elif room > 0:
+            homes[item.id], room = MAIN_FILE, room - 1
+        elif candidate.has_proved_useful:
+            name = f"decisions/{item.day.year}" if item.kind is Kind.DECISION else f"topics/{item.kind}s"
+            homes[item.id] = f"{PRIVATE_NOTES}/{name}.md"
+    return homes
+
+
+def _topic_of(item: Item, topic_files: Sequence[str]) -> str | None:
+    """The user's file that is named after something in the item; of several, that with the longest name."""
+    edge = rf"[^\W{CJK}]"
+    for path in sorted(topic_files, key=lambda path: -len(PurePosixPath(path).stem)):
+        name = PurePosixPath(path).stem
+        pattern = r"[\s_-]+".join(map(re.escape, re.split(r"[\s_-]+", name)))
+        if not name.isdecimal() and re.search(rf"(?<!{edge}){pattern}(?!{edge})", item.text, re.IGNORECASE):
+            return path
+    return None
 
 
 def _topic_files(sections: dict[str, Sectioned]) -> list[str]:
@@ -216,7 +222,7 @@ def _is_live(store: Store, shelf: Shelf, placed: Placed) -> bool:
     return not (placed.is_held or has_ended) and shelf.standing(placed)[0] is Status.LIVE
 
 
-def _candidates(store: Store, live: Sequence[Placed]) -> list[Merit]:
+def _merits(store: Store, live: Sequence[Placed]) -> list[_Merit]:
     recalls, pinned = store.index.recalls(), store.receipts.flagged(_PINNED)
     private = Viewer(frozenset([PRIVATE]))
     recurrences = Counter(
@@ -226,7 +232,7 @@ def _candidates(store: Store, live: Sequence[Placed]) -> list[Merit]:
         if repeats(text, known)
     )
     return [
-        Merit(
+        _Merit(
             placed.item,
             recurred=recurrences[placed.item.text],
             recalled=recalls[placed.item.id].times if placed.item.id in recalls else 0,
@@ -237,7 +243,7 @@ def _candidates(store: Store, live: Sequence[Placed]) -> list[Merit]:
     ]
 
 
-def _why_not(item_id: str, homes: dict[str, str], candidates: dict[str, Merit]) -> str:
+def _why_not(item_id: str, homes: dict[str, str], candidates: dict[str, _Merit]) -> str:
     if item_id in homes:
         return f"it moves to {homes[item_id]}"
     return "better ones need the room" if item_id in candidates else "it is no longer live"

@@ -4,11 +4,11 @@ A review steps over the weeks in which nothing happened, and reads notes only un
 """
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import islice
 
-from memflush.curation.audit import AuditedItem, Scope, days_with_items, describe, extent_of, history
+from memflush.curation.audit import AuditedItem, Scope, days_with_items, describe, extent_of, history, within
 from memflush.curation.items import Placed, Shelf, day_of, is_held
 from memflush.curation.verdicts import Action
 from memflush.journal.reports import Omission, SessionSummary
@@ -88,11 +88,14 @@ def docket(store: Store, scope: Scope, *, unchecked: bool, seen: Collection[str]
     shelf = Shelf(store)
     paths = [path for path in shelf.paths() if is_held(path) or scope.has_day(day_of(path))]
     paths.sort(key=lambda path: (is_held(path), day_of(path) or date.min), reverse=True)
+    of_any_day = within(store, replace(scope, since=None, until=None))
     wanted = (
         placed
         for path in paths
         for placed in shelf.stream(path)
-        if (placed.is_held or scope.has_day(placed.item.day)) and not (unchecked and placed.mark)
+        if of_any_day(placed.item)
+        and (placed.is_held or scope.has_day(placed.item.day))
+        and not (unchecked and placed.mark)
     )
     found = list(islice(_unseen(wanted, set(seen)), PAGE + 1))
     items = (describe(store, shelf, placed) for placed in found[:PAGE])

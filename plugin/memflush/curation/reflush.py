@@ -51,7 +51,8 @@ def reflush(
 
 
 def _settled(store: Store, flushes: Sequence[int], scope: Scope) -> list[Message]:
-    if not flushes and scope == Scope():
+    """A kind is no range: messages have none."""
+    if not flushes and replace(scope, kind=None) == Scope():
         raise InputError(
             "Name a range: the number of a flush, as `memflush audit` shows it, a day or a session."
         )

@@ -10,51 +10,21 @@ from itertools import combinations
 from pathlib import Path, PurePath
 
 from memflush.curation import forget, verdicts
-from memflush.curation.items import Shelf, day_of
+from memflush.curation.items import Shelf, amend, day_of, writing
 from memflush.curation.promotion import MAIN_FILE_LINES
 from memflush.flush.reconcile import signature, statement_of
 from memflush.language.words import is_negation
 from memflush.notes.item import Item, Kind, Status
 from memflush.notes.layout import MAIN_FILE, archived_note, chat_of_note, daily_note
 from memflush.notes.links import Link, Vault, links_in
-from memflush.notes.write import read_lines, rewrite
+from memflush.notes.write import read_lines
 from memflush.store import Store
 
+_OLD_AFTER_DAYS = 30
 _SHORTEST_FRAME = 3
 _LARGEST_GROUP = 4
 """More items than this in one frame are a list, such as the ports of ten services, and no dispute."""
 _AUXILIARIES = {"do", "doe", "did", "always", "must", "can", "should"}
-
-OLD_AFTER_DAYS = 30
-
-
-def duplicates(items: Sequence[Item]) -> Iterator[tuple[Item, Item]]:
-    """Pairs of an item and a later one with the very same words, in the same chat."""
-    first: dict[tuple[object, ...], Item] = {}
-    for item in items:
-        original = first.setdefault((item.agent, item.chat, item.until, *signature(item.text)), item)
-        if original.id != item.id:
-            yield original, item
-
-
-def contradictions(items: Sequence[Item]) -> Iterator[tuple[Item, Item]]:
-    """Pairs that are the same sentence but for one word, its numbers or a negation."""
-    frames: dict[tuple[str, ...], dict[tuple[str, ...], Item]] = defaultdict(dict)
-    for item in items:
-        if item.kind not in (Kind.OPEN_QUESTION, Kind.OUTCOME):
-            words = signature(statement_of(item.text))
-            for frame in _frames(words):
-                frames[item.agent, item.chat, *frame].setdefault(tuple(words), item)
-    groups = (group.values() for group in frames.values() if len(group) <= _LARGEST_GROUP)
-    yield from dict.fromkeys(pair for group in groups for pair in combinations(group, 2))
-
-
-def _frames(words: list[str]) -> Iterator[list[str]]:
-    """The sentence with each of the things blanked out that could have changed."""
-    yield [word for word in words if not is_negation(word) and word not in _AUXILIARIES]
-    if len(words) > _SHORTEST_FRAME:
-        yield ["*" if word[0].isdecimal() else word for word in words]
-        yield from ([*words[:at], "*", *words[at + 1 :]] for at in range(1, len(words)))
 
 
 @dataclass(frozen=True)
@@ -97,7 +67,7 @@ class Tidying:
 def survey(store: Store) -> Tidying:
     shelf = Shelf(store)
     today = store.now().date()
-    long_ago = today - timedelta(days=OLD_AFTER_DAYS)
+    long_ago = today - timedelta(days=_OLD_AFTER_DAYS)
     live = [
         placed.item
         for placed in shelf.items()
@@ -116,7 +86,7 @@ def survey(store: Store) -> Tidying:
     memory_lines = len(read_lines(shelf.file(MAIN_FILE)))
     return Tidying(
         # One that replaces another is no mere copy: without it, the replaced item would hold again.
-        duplicates=[Pair(*pair) for pair in duplicates(live) if not pair[1].replaces],
+        duplicates=[Pair(*pair) for pair in _duplicates(live) if not pair[1].replaces],
         archive=[Archiving(path, to) for path, to in old.items() if path not in anchored],
         expired_messages=len(forget.expired_messages(store)),
         contradictions=[Pair(*pair) for pair in contradictions(live)],
@@ -137,9 +107,39 @@ def tidy(store: Store, plan: Tidying) -> None:
         for pair in plan.duplicates:
             verdicts.judge(store, pair.later.id, verdicts.Action.DROP)
         for move in plan.archive:
-            _move(workspace / move.path, workspace / move.to)
+            with writing(workspace / move.path):
+                _move(workspace / move.path, workspace / move.to)
     forget.expire(store)
     store.index.refresh()
+
+
+def _duplicates(items: Sequence[Item]) -> Iterator[tuple[Item, Item]]:
+    """Pairs of an item and a later one with the very same words, in the same chat."""
+    first: dict[tuple[object, ...], Item] = {}
+    for item in items:
+        original = first.setdefault((item.agent, item.chat, item.until, *signature(item.text)), item)
+        if original.id != item.id:
+            yield original, item
+
+
+def contradictions(items: Sequence[Item]) -> Iterator[tuple[Item, Item]]:
+    """Pairs that are the same sentence but for one word, its numbers or a negation."""
+    frames: dict[tuple[str, ...], dict[tuple[str, ...], Item]] = defaultdict(dict)
+    for item in items:
+        if item.kind not in (Kind.OPEN_QUESTION, Kind.OUTCOME):
+            words = signature(statement_of(item.text))
+            for frame in _frames(words):
+                frames[item.agent, item.chat, *frame].setdefault(tuple(words), item)
+    groups = (group.values() for group in frames.values() if len(group) <= _LARGEST_GROUP)
+    yield from dict.fromkeys(pair for group in groups for pair in combinations(group, 2))
+
+
+def _frames(words: list[str]) -> Iterator[list[str]]:
+    """The sentence with each of the things blanked out that could have changed."""
+    yield [word for word in words if not is_negation(word) and word not in _AUXILIARIES]
+    if len(words) > _SHORTEST_FRAME:
+        yield ["*" if word[0].isdecimal() else word for word in words]
+        yield from ([*words[:at], "*", *words[at + 1 :]] for at in range(1, len(words)))
 
 
 def _archive_of(path: str, long_ago: date) -> str | None:
@@ -161,7 +161,7 @@ def _move(source: Path, target: Path) -> None:
     # A late flush has written to a day that was archived already.
     added = read_lines(source)
     added = added[1:] if added[:1] == read_lines(target)[:1] else ["", *added]
-    rewrite(target, lambda lines: lines if lines[-len(added) :] == added else [*lines, *added])
+    amend(target, lambda lines: lines if lines[-len(added) :] == added else [*lines, *added])
     source.unlink()
 
 

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from memflush.curation import promotion
 from memflush.curation.audit import AuditedItem, describe
-from memflush.curation.items import Placed, Shelf, bare_id
-from memflush.errors import InputError
+from memflush.curation.items import Placed, Shelf, amend, bare_id, writing
+from memflush.errors import InputError, MemflushError
 from memflush.journal.verdicts import PastVerdict
 from memflush.notes.format import Block, render_block, restyle
 from memflush.notes.item import Kind, Mark, Status
-from memflush.notes.layout import daily_note, inbox_note
-from memflush.notes.write import append_block, read_lines, rewrite, with_block, without_lines
+from memflush.notes.layout import MAIN_FILE, daily_note, inbox_note
+from memflush.notes.write import append_block, read_lines, with_block, without_lines
 from memflush.redaction import redact
 from memflush.store import Store
 from memflush.text import clean, one_line
@@ -52,17 +52,35 @@ def judge(store: Store, item_id: str, action: Action, text: str | None = None) -
         shelf = Shelf(store)
         placed = shelf.find(item_id)
         text = _checked_text(text) if action is Action.EDIT else None
-        _refuse_nonsense(action, placed, shelf.standing(placed)[0])
+        _refuse_nonsense(store, shelf, placed, action)
         item, line = placed.item, _line_of(shelf, placed)
+        mark = _mark_for(action, placed.mark)
+        judged = restyle(line, mark, text)
+        # Recorded first, as after a drop the record has the only copy of the text.
         was_promoted = promotion.is_promoted(store, item.id)
         store.verdicts.add(
             PastVerdict(item.id, action, store.clock(), item.text, line, placed.is_held, was_promoted)
         )
-        judged = restyle(line, _mark_for(action, placed.mark), text)
-        _put(store, shelf, placed, judged, held=False)
+        try:
+            _put(store, shelf, placed, judged, held=False)
+        except MemflushError:
+            store.verdicts.remove_last_on(item.id)
+            raise
+        if placed.is_held:
+            _take_out(shelf, placed)
         if action is Action.PROMOTE:
             promotion.promote(store, item.id)
-        return _concluded(store, action, item.id)
+        promotion.update_copies(store, item.id)
+        now = _as_it_stands(store, item.id)
+        if now.verdict is not mark:
+            raise MemflushError(
+                f"The item {item.id} still stands without this verdict at {now.path}:{now.line}."
+            )
+        if action is Action.PROMOTE and not promotion.is_promoted(store, item.id):
+            raise MemflushError(
+                f"The item {item.id} is kept, but not in {MAIN_FILE} or a searched topic file."
+            )
+        return Ruling(action, now)
 
 
 def judge_all(store: Store, item_ids: Sequence[str], action: Action) -> list[Ruling]:
@@ -71,7 +89,7 @@ def judge_all(store: Store, item_ids: Sequence[str], action: Action) -> list[Rul
         shelf = Shelf(store)
         named = {placed.item.id: placed for placed in map(shelf.find, item_ids)}
         for placed in named.values():
-            _refuse_nonsense(action, placed, shelf.standing(placed)[0])
+            _refuse_nonsense(store, shelf, placed, action)
         return [judge(store, item_id, action) for item_id in named]
 
 
@@ -82,14 +100,16 @@ def undo(store: Store, item_id: str | None = None) -> Ruling:
         if not item_id or not (past := store.verdicts.on(item_id)):
             raise InputError("There is no verdict to undo.")
         verdict, shelf = past[-1], Shelf(store)
-        placed = shelf.lookup(item_id)
-        if placed:
-            _put(store, shelf, placed, verdict.line, held=verdict.was_held)
-            (promotion.promote if verdict.was_promoted else promotion.demote)(store, item_id)
-        store.verdicts.remove_last_on(item_id)
-        if not placed:
+        if not (placed := shelf.lookup(item_id)):
+            store.verdicts.remove_last_on(item_id)
             raise InputError(f"The item {item_id} was deleted from the notes, so it stays as it is.")
-        return _concluded(store, Action(verdict.action), item_id)
+        _put(store, shelf, placed, verdict.line, held=verdict.was_held)
+        if placed.is_held != verdict.was_held:
+            _take_out(shelf, placed)
+        (promotion.promote if verdict.was_promoted else promotion.demote)(store, item_id)
+        promotion.update_copies(store, item_id)
+        store.verdicts.remove_last_on(item_id)
+        return Ruling(Action(verdict.action), _as_it_stands(store, item_id))
 
 
 def _checked_text(text: str | None) -> str:
@@ -99,14 +119,16 @@ def _checked_text(text: str | None) -> str:
     return text
 
 
-def _refuse_nonsense(action: Action, placed: Placed, status: Status) -> None:
-    item = placed.item
+def _refuse_nonsense(store: Store, shelf: Shelf, placed: Placed, action: Action) -> None:
+    item, status = placed.item, shelf.standing(placed)[0]
     if status is Status.DROPPED:
         raise InputError(f"The item {item.id} is dropped. `memflush undo {item.id}` brings it back.")
     if action is Action.RESOLVE and item.kind is not Kind.OPEN_QUESTION:
         raise InputError(f"The item {item.id} is a {item.kind}. Only an open question can be resolved.")
     if action is Action.PROMOTE and status is not Status.LIVE:
         raise InputError(f"The item {item.id} is {status}. Only a live item can be promoted.")
+    if action is Action.PROMOTE and item.until and item.until < store.now().date():
+        raise InputError(f"The item {item.id} ended on {item.until}. Only a live item can be promoted.")
 
 
 def _mark_for(action: Action, before: Mark | None) -> Mark:
@@ -116,7 +138,7 @@ def _mark_for(action: Action, before: Mark | None) -> Mark:
 
 
 def _put(store: Store, shelf: Shelf, placed: Placed, line: str, *, held: bool) -> None:
-    """Make this the item's line, in the inbox or out of it. It is written before the old one goes."""
+    """Make this the item's line, in the inbox or out of it. If that moves it, the old line is still there."""
     item, source = placed.item, shelf.file(placed.path)
     if held == placed.is_held:
         _replace_line(source, item.id, line)
@@ -126,11 +148,19 @@ def _put(store: Store, shelf: Shelf, placed: Placed, line: str, *, held: bool) -
     at = (said.at if said else store.now()).astimezone(store.settings.zone)
     # With the new text from the start, so that a crash cannot leave what was dropped where the host reads.
     block = Block(at.time(), "to review" if held else "reviewed", (item,), {}, lines={item.id: line})
-    rewrite(target, partial(_joined, block))
-    append_block(target, block)
-    rewrite(source, lambda lines: without_lines(lines, _places_of(item.id, lines)))
+    amend(target, partial(_joined, block))
+    with writing(target):
+        append_block(target, block)
+    _replace_line(target, item.id, line)  # an earlier try may have left another line of it there
+
+
+def _take_out(shelf: Shelf, placed: Placed) -> None:
+    """Remove the old line of an item that has moved, and a note of the inbox with its last item."""
+    source = shelf.file(placed.path)
+    amend(source, lambda lines: without_lines(lines, _places_of(placed.item.id, lines)))
     if placed.is_held and not any(line.strip() and not line.startswith("# ") for line in read_lines(source)):
-        source.unlink()
+        with writing(source):
+            source.unlink()
 
 
 def _joined(block: Block, lines: list[str]) -> list[str]:
@@ -140,10 +170,11 @@ def _joined(block: Block, lines: list[str]) -> list[str]:
 
 def _replace_line(path: Path, item_id: str, new: str) -> None:
     def change(lines: list[str]) -> list[str]:
-        places = _places_of(item_id, lines)
+        if not (places := _places_of(item_id, lines)):
+            raise MemflushError(f"The line of the item {item_id} is no longer in {path}.")
         return [new if at in places else line for at, line in enumerate(lines)]
 
-    rewrite(path, change)
+    amend(path, change)
 
 
 def _line_of(shelf: Shelf, placed: Placed) -> str:
@@ -154,7 +185,6 @@ def _places_of(item_id: str, lines: list[str]) -> set[int]:
     return {at for at, line in enumerate(lines) if re.search(rf"-->\s+\^{item_id}\s*$", line)}
 
 
-def _concluded(store: Store, action: Action, item_id: str) -> Ruling:
-    promotion.update_copies(store, item_id)
+def _as_it_stands(store: Store, item_id: str) -> AuditedItem:
     shelf = Shelf(store)
-    return Ruling(action, describe(store, shelf, shelf.find(item_id)))
+    return describe(store, shelf, shelf.find(item_id))

@@ -1,7 +1,6 @@
 """Labelled transcripts: one with a file of labels beside it, or an AMI meeting.
 
 The rule by which a written item meets a label compares words, and understands nothing.
-
 """
 
 from collections.abc import Sequence
