@@ -12,7 +12,7 @@ from memflush.audience import OWNER, PRIVATE
 from memflush.notes.format import Block
 from memflush.notes.item import Item, Kind
 from memflush.notes.layout import daily_note
-from memflush.notes.write import addition_for
+from memflush.notes.write import append_block
 from tests.models.vendors import Answer, Server
 
 DAY = date(2026, 3, 1)
@@ -28,10 +28,7 @@ def write(desk, path, text):
 
 def note(desk, id, text, kind=Kind.DECISION, day=DAY, chat=PRIVATE, **fields):
     item = Item(id, kind, text, day, chat=chat, **fields)
-    file = daily_note(desk.workspace, chat, day)
-    file.parent.mkdir(parents=True, exist_ok=True)
-    before = file.read_bytes() if file.exists() else b""
-    file.write_bytes(before + addition_for(before, Block(time(9), "on request", (item,), {})))
+    append_block(daily_note(desk.workspace, chat, day), Block(time(9), "on request", (item,), {}))
 
 
 def found(desk, query, viewer=OWNER, limit=6, **options):

@@ -41,7 +41,7 @@ def append_block(path: Path, block: Block) -> None:
 
 def require_legible(block: Block) -> None:
     """Appending takes a file that holds the rendered block for done, so that must hold every item."""
-    if lost := _missing_from("\n".join(render_block(block)), block):
+    if lost := _missing_from("\n".join(render_block(block)) + "\n", block):
         raise MemflushError(
             f"The item `{shorten(lost[0].text, 60)}` would not read back, so it is not written."
         )
