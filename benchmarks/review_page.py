@@ -47,7 +47,7 @@ def fill(folder: Path, items: int, days: int) -> Path:
         chat.compaction().wait(days=(flush + 1) * days // flushes - flush * days // flushes)
     with closing(Desk(folder)) as desk:
         desk.memory.index(chat.write(folder / "chat.jsonl"))
-        messages = desk.store.journal.select("true ORDER BY position")
+        messages = list(desk.store.reports.all_messages())
         for start in range(0, len(messages), 2 * ITEMS_A_FLUSH):
             record_flush(desk.store, messages[start : start + 2 * ITEMS_A_FLUSH])
         if (written := len(desk.entries())) != items:

@@ -36,7 +36,6 @@ def test_what_would_be_misread_is_refused_before_anything_is_written(desk, curat
         "flushes": lambda: curator.reflush("11", model="local"),
         "Name a range": lambda: curator.reflush(scope=Scope(kind="fact"), model="local"),
         "offset": lambda: curator.omissions(offset=-1),
-        "apply": lambda: curator.distill(apply="no"),
     }
     for named, call in calls.items():
         with pytest.raises(InputError, match=named):

@@ -19,7 +19,7 @@ def test_an_invented_item_is_rejected_and_kept_in_the_ledger(desk):
 
     assert result.status == "no_flush"
     assert not (desk.workspace / "memory").exists()
-    (finding,) = desk.store.ledger.findings("verdict = 'rejected'")
+    (finding,) = desk.store.ledger.findings_of(desk.store.ledger.last_flush(), "rejected")
     assert (finding.text, finding.reason) == ("The user lives in Lisbon.", "no message says this")
 
 

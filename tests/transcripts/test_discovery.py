@@ -62,7 +62,7 @@ def talk(id, text=None):
 
 
 def journalled(desk):
-    return {message.text for message in desk.store.journal.select("1")}
+    return {message.text for message in desk.store.reports.all_messages()}
 
 
 def edit_in_place(host, chat, text):

@@ -140,7 +140,7 @@ def test_an_archive_that_unpacks_past_the_limit_is_refused(desk, monkeypatch):
 
 
 def journalled(desk):
-    return [(message.key, message.text, message.line) for message in desk.store.journal.select("1")]
+    return [(message.key, message.text, message.line) for message in desk.store.reports.all_messages()]
 
 
 @settings(max_examples=15)
@@ -193,5 +193,5 @@ def test_no_record_however_odd_stops_the_reader(tmp_path_factory, record, name, 
     (desk.folder / "t.jsonl").write_bytes(b"\n".join(lines))
     desk.memory.replay(desk.folder / "t.jsonl")
 
-    assert set(SAID) <= {message.text for message in desk.store.journal.select("1")}
+    assert set(SAID) <= {message.text for message in desk.store.reports.all_messages()}
     desk.close()

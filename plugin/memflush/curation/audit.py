@@ -8,9 +8,7 @@ from math import inf
 from memflush.curation.items import Placed, Shelf, day_of
 from memflush.errors import InputError, member_of
 from memflush.journal.records import Disposition
-from memflush.journal.reports import AuditedFlush as AuditedFlush
-from memflush.journal.reports import Coverage as Coverage
-from memflush.journal.reports import Extent
+from memflush.journal.reports import AuditedFlush, Coverage, Extent
 from memflush.notes.item import Item, Kind, Mark, Status
 from memflush.store import Store
 from memflush.text import fingerprint

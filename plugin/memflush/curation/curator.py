@@ -98,8 +98,6 @@ class Curator:
 
     @recovers
     def distill(self, *, apply: bool = False) -> promotion.Distillation:
-        if isinstance(apply, str):
-            raise InputError(f"apply must be True or False, and not the string {apply!r}.")
         return promotion.distill(self.store, apply=apply)
 
     @recovers

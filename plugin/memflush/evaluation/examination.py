@@ -1,25 +1,47 @@
-"""Replaying each case in a scratch workspace of its own."""
+"""Replays in a scratch folder: a dry run, and the examination of a model on labelled cases."""
 
+import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from memflush.config.settings import Settings
 from memflush.evaluation.cases import Case, Written, cases_in
-from memflush.evaluation.rehearsal import rehearse
 from memflush.evaluation.scorecard import Performance, Scorecard, scorecard
-from memflush.flush.extractors import extractor_named, request_tokens
+from memflush.flush.extractors import PromptRecorder, extractor_named, request_tokens
 from memflush.flush.replay import replay
+from memflush.flush.runner import Report
+from memflush.journal import receipts
 from memflush.journal.records import Outcome
 from memflush.journal.reports import Extent
+from memflush.models.chat import Request
 from memflush.models.chat.choice import LOCAL
 from memflush.progress import Progress, unreported
 from memflush.store import Store
 
 _HOPELESS_AFTER = 2
 """Cases in a row in which every call failed. Each may take a minute of retries."""
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    report: Report
+    requests: list[Request]
+
+
+def rehearse(settings: Settings, paths: Sequence[Path], window: int | None, progress: Progress) -> Rehearsal:
+    """The requests that a replay would send. It runs on a copy, so it writes nothing and calls nobody."""
+    with TemporaryDirectory(prefix="memflush-") as scratch:
+        copy = replace(settings, state_dir=Path(scratch))
+        copied_receipts = Path(scratch, receipts.FILE_NAME)
+        with suppress(FileNotFoundError):
+            shutil.copyfile(settings.workspace / receipts.FILE_NAME, copied_receipts)
+        with closing(Store(copy)) as store:
+            store.receipts.path = copied_receipts
+            recorder = PromptRecorder(settings)
+            return Rehearsal(replay(store.runner, paths, recorder, window, progress), recorder.requests)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from memflush.audience import PRIVATE
 from memflush.exchange.peer import Copy, Destination, Record
 from memflush.flush.writer import own_chat
 from memflush.progress import Progress, unreported
-from memflush.search.index.items import IndexedItem
+from memflush.search.units import IndexedItem
 from memflush.store import Store
 
 

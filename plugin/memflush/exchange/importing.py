@@ -16,7 +16,7 @@ from memflush.notes.item import Item
 from memflush.notes.layout import daily_note
 from memflush.notes.markdown import escape
 from memflush.progress import Progress, unreported
-from memflush.search.index.items import IndexedItem
+from memflush.search.units import IndexedItem
 from memflush.store import Store
 from memflush.text import fingerprint
 

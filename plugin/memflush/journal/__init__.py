@@ -129,7 +129,8 @@ class Journal:
         return int(self.db.value("SELECT max(position) FROM messages WHERE session = ?", [session]) or 0)
 
     def searchable_after(self, position: int, limit: int) -> list[Message]:
-        return self.select(f"position > ? AND {DIALOGUE} ORDER BY position LIMIT ?", position, limit)
+        sql = f"SELECT * FROM messages WHERE position > ? AND {DIALOGUE} ORDER BY position LIMIT ?"
+        return [message_of(row) for row in self.db.rows(sql, [position, limit])]
 
     def spoken_outside(self, session_prefix: str) -> Iterator[tuple[str, str, str, float, str | None]]:
         """The host's id, role, text, time and reason to skip, of all but tools' results in other sessions."""
@@ -140,12 +141,7 @@ class Journal:
         )
 
     def message(self, key: str) -> Message | None:
-        return next(iter(self.select("key = ?", key)), None)
-
-    def select(self, condition: str, *parameters: object) -> list[Message]:
-        return [
-            message_of(row) for row in self.db.rows(f"SELECT * FROM messages WHERE {condition}", parameters)
-        ]
+        return next(map(message_of, self.db.rows("SELECT * FROM messages WHERE key = ?", [key])), None)
 
     def _set_aside(self) -> None:
         kept = self._path.with_name(f"{self._path.name}.damaged-{time.time_ns()}")

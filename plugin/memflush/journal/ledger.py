@@ -179,9 +179,6 @@ class Ledger:
         )
         return self.findings_of(flush, Disposition.WRITTEN)
 
-    def findings(self, condition: str, *parameters: object) -> list[Finding]:
-        return [each.finding for each in self._proposed(f"{_FINDINGS} WHERE {condition}", *parameters)]
-
     def results_after(self, flush: int, zone: tzinfo) -> list[FlushResult]:
         """The flushes that got through after the one with this id."""
         rows = self._journal.db.rows(

@@ -33,7 +33,7 @@ def replay(
     from memflush.frontends.cli import listing
 
     if dry_run:
-        from memflush.evaluation.rehearsal import rehearse
+        from memflush.evaluation.examination import rehearse
 
         with progress_bar() as progress:
             rehearsal = rehearse(call.settings(), files, context_window, progress)

@@ -6,14 +6,15 @@ from itertools import groupby
 from pathlib import Path
 
 from memflush.audience import PRIVATE
-from memflush.curation.audit import Audit, AuditedFlush, AuditedItem, Coverage
+from memflush.curation.audit import Audit, AuditedItem
 from memflush.curation.forget import Erasure
 from memflush.curation.promotion import Distillation
 from memflush.curation.tidy import Pair, Tidying
-from memflush.evaluation.rehearsal import Rehearsal
+from memflush.evaluation.examination import Rehearsal
 from memflush.flush.runner import Estimate, Report
 from memflush.frontends import display
 from memflush.journal.records import FlushResult, Outcome
+from memflush.journal.reports import AuditedFlush, Coverage
 from memflush.models.chat.choice import LOCAL
 from memflush.notes.item import Status
 from memflush.notes.layout import MAIN_FILE

@@ -11,8 +11,7 @@ from memflush.language.terms import all_terms, subject_terms
 from memflush.notes.item import Item, Kind, status_of
 from memflush.search import weights
 from memflush.search.index.schema import any_of, as_json, content_hash, seen_by, visible
-from memflush.search.units import IndexedItem as IndexedItem
-from memflush.search.units import passages
+from memflush.search.units import IndexedItem, passages
 from memflush.text import clean
 
 _MAX_TERMS = 1_000

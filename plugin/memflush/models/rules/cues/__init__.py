@@ -50,7 +50,7 @@ class Lexicon:
 def lexicon_for(text: str) -> Lexicon:
     sample = text[:2_000]
     language = language_of(sample)
-    if language != "en":
+    if language != "en" and language in _PHRASES:
         return _lexicon(language, accents=True)
     # Accents tell đừng (don't) from dùng (use), so they are ignored only where the writer left them out.
     words = re.findall(r"\w+", plain(sample))
