@@ -1,7 +1,8 @@
 """Fixtures for the tests that run the real OpenClaw.
 
 A gateway takes up to a minute to start, so the tests share one. Each keeps to its own session and its
-own words, and leaves the gateway running.
+own words, and leaves the gateway running. `model.seen("flush")` gives the requests that the model got,
+and `Gateway(...)` makes another host.
 """
 
 import re
