@@ -1,9 +1,12 @@
 """`Memory` as a program calls it: plain values go in, and what it reports has happened."""
 
+from enum import Enum
+from typing import get_args, get_type_hints
+
 import pytest
 
-from memflush import InputError, MemflushError
-from memflush.notes.item import Kind
+import memflush
+from memflush import Curator, InputError, Kind, MemflushError, Memory
 
 TEA = "Tea is at five."
 
@@ -55,3 +58,23 @@ def test_a_block_that_would_not_read_back_fails_and_holds_up_nothing(desk, monke
     assert desk.notes() == ""
     assert desk.memory.status().last_flush is None
     assert desk.memory.remember(TEA).verdict == "written"
+
+
+def our_classes_in(hints):
+    for hint in hints:
+        if isinstance(hint, type) and hint.__module__.startswith("memflush"):
+            yield hint
+        yield from our_classes_in(hint if isinstance(hint, list) else get_args(hint))
+
+
+def test_every_type_that_a_caller_needs_is_exported():
+    members = [getattr(door, name) for door in (Memory, Curator) for name in vars(door) if name[0] != "_"]
+    hints = [hint for member in members for hint in get_type_hints(getattr(member, "fget", member)).values()]
+    in_signatures = set(our_classes_in(hints))
+    reached = list(in_signatures)
+    for outer in reached:
+        reached += set(our_classes_in(get_type_hints(outer).values())) - set(reached)
+    needed = in_signatures | {each for each in reached if issubclass(each, Enum)}
+
+    assert len(needed) > 40
+    assert needed - {getattr(memflush, name) for name in memflush.__all__} == set()

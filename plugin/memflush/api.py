@@ -1,0 +1,42 @@
+"""The names that `memflush` exports: what `Memory` and its curator take and return, and the enums in that."""
+
+from memflush.config.settings import Settings
+from memflush.curation.audit import Audit, AuditedItem, Scope
+from memflush.curation.chart import Chart
+from memflush.curation.curator import Curator
+from memflush.curation.evidence import Evidence
+from memflush.curation.forget import Erasure
+from memflush.curation.promotion import Distillation
+from memflush.curation.queue import Docket, Omissions, Overview, QueuedItem
+from memflush.curation.tidy import Tidying
+from memflush.curation.trial import Fate, Trial
+from memflush.curation.verdicts import Action, Ruling
+from memflush.doctor.check import Diagnosis, Level
+from memflush.doctor.status import MemoryStatus
+from memflush.errors import InputError, MemflushError
+from memflush.evaluation.questions import Accuracy, Question
+from memflush.exchange.exporting import Exported
+from memflush.exchange.importing import Imported
+from memflush.flush.intake import Indexed
+from memflush.flush.runner import Estimate, Report
+from memflush.journal.records import Disposition, Finding, FlushResult, Outcome, Reason
+from memflush.memory import Memory
+from memflush.message import Role
+from memflush.notes.item import Kind, Mark, Status
+from memflush.progress import Progress
+from memflush.recall.expansion import Expansion
+from memflush.recall.gate import Signal
+from memflush.recall.trace import Brief
+from memflush.search.backend import Published
+from memflush.search.hit import Hit
+from memflush.search.relations.neighbourhood import Neighbourhood
+from memflush.version import __version__
+
+__all__ = [
+    "Accuracy", "Action", "Audit", "AuditedItem", "Brief", "Chart", "Curator", "Diagnosis", "Disposition",
+    "Distillation", "Docket", "Erasure", "Estimate", "Evidence", "Expansion", "Exported", "Fate", "Finding",
+    "FlushResult", "Hit", "Imported", "Indexed", "InputError", "Kind", "Level", "Mark", "MemflushError",
+    "Memory", "MemoryStatus", "Neighbourhood", "Omissions", "Outcome", "Overview", "Progress", "Published",
+    "Question", "QueuedItem", "Reason", "Report", "Role", "Ruling", "Scope", "Settings", "Signal", "Status",
+    "Tidying", "Trial", "__version__",
+]  # fmt: skip
