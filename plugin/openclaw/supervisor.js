@@ -100,6 +100,7 @@ export class Supervisor {
  * The host refuses calls from the async context of a hook that has returned, or of a reload that is over.
  * Node cannot make an empty context, so this borrows the one that the host keeps for its own background
  * work. On a host without it, that of the service's start is the best there is.
+ * tests/gateway/test_process.py fails if the host stops keeping it.
  * @returns {(work: Function, ...args: unknown[]) => any} Runs a function there.
  */
 function lastingContext() {

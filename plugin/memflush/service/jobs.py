@@ -39,7 +39,6 @@ class Chores:
         self._heard_heartbeat = True
 
     def do_what_is_due(self) -> float:
-        """Returns the seconds until the next round."""
         store, options = self._store, self._store.settings.curation
         if options.keep_transcript_days and self._is_due(_EXPIRED_AT, DAY_SECONDS):
             if expired := forget.expire(store):
@@ -90,7 +89,7 @@ class ModelCare:
         self._warmed_up: tuple[str | None, str | None] | None = None
 
     def tend(self) -> float:
-        """One batch of vectors at most. Returns the seconds until the next round."""
+        """One batch of vectors at most."""
         store = self._store
         self._warm_up()
         began = store.clock()
@@ -126,7 +125,6 @@ class Publisher:
         self._is_current = False
 
     def publish(self) -> float:
-        """Returns the seconds until the next round."""
         name, was_failing = self._store.settings.search.backend, self._pause > _POLL_SECONDS
         try:
             self._store.recovering(self._backend.publish)

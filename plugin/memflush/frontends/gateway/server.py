@@ -140,15 +140,13 @@ class Server:
         if not caller.get("sessionKey"):
             raise InputError("OpenClaw did not say which conversation this is, so memory stays closed.")
         agent = agent_of(caller, self._default_agent)
-        service, asking = (
-            self._service_of(agent),
-            Caller(
-                agent=agent,
-                session_key=caller["sessionKey"],
-                sender=sender_of(caller, self._owners),
-                session_id=caller.get("sessionId"),
-                address=address_of(caller) if merges_groups(self._config) else None,
-            ),
+        service = self._service_of(agent)
+        asking = Caller(
+            agent=agent,
+            session_key=caller["sessionKey"],
+            sender=sender_of(caller, self._owners),
+            session_id=caller.get("sessionId"),
+            address=address_of(caller) if merges_groups(self._config) else None,
         )
         return service, conversation_of(asking, service.store.settings)
 

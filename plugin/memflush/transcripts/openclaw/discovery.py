@@ -16,8 +16,7 @@ from memflush.config.settings import Settings
 from memflush.journal import Journal
 from memflush.message import Session
 from memflush.text import fingerprint
-from memflush.transcripts.openclaw import host_store
-from memflush.transcripts.openclaw.host_store import HostStore
+from memflush.transcripts.openclaw.host_store import HostStore, Mark
 from memflush.transcripts.openclaw.jsonl import JsonlFile
 from memflush.transcripts.source import Reach, Source, UnknownSchemaError
 from memflush.version import __version__
@@ -115,7 +114,7 @@ class Bookmark:
 
     terms: str
     """What it depends on. Under other terms it is void."""
-    events: host_store.Mark = field(default_factory=list)
+    events: Mark = field(default_factory=list)
     folder: str = ""
     """The stamp of the folder of files when it was listed; empty if that listing cannot be relied on."""
     open_files: list[str] = field(default_factory=list)

@@ -11,7 +11,6 @@ from memflush.redaction import redact
 from memflush.text import clean, fingerprint, one_line, shorten
 from memflush.tokens import count_tokens
 from memflush.transcripts.openclaw import speakers
-from memflush.transcripts.openclaw.speakers import identify
 from memflush.transcripts.source import Json
 
 TOOL_OUTPUT_KEPT = 4_000
@@ -25,57 +24,6 @@ _READS_MEMORY = re.compile(r"memflush_|memory_(?:search|get)|(?:^|[\s/])(?:memor
 _HOST_MODELS = ("gateway-injected", "delivery-mirror")
 _USAGE_PARTS = ("input", "output", "cacheRead", "cacheWrite")
 _LATEST_SECOND = 32e9  # a number above this counts milliseconds
-
-
-def blocks_of(message: Json) -> list[Json]:
-    content = message.get("content")
-    if isinstance(content, str):
-        return [{"type": "text", "text": content}]
-    return [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
-
-
-def text_of(blocks: list[Json]) -> str:
-    texts = (block.get("text") for block in blocks if block.get("type") == "text")
-    return clean("\n".join(text for text in texts if isinstance(text, str))).strip()
-
-
-def calls_of(blocks: list[Json]) -> dict[str, str]:
-    """Each tool call as one line with no secrets, by the call's id."""
-    calls = (block for block in blocks if block.get("type") in ("toolCall", "tool_use"))
-    return {clean(str(call.get("id", number))): _call_line(call) for number, call in enumerate(calls)}
-
-
-def reads_memory(call: str) -> bool:
-    return _READS_MEMORY.search(call) is not None
-
-
-def tool_output(text: str) -> str:
-    # A generous cut first bounds the work; the final one comes last, so that it cannot halve a secret.
-    return _ends(redact(_ends(text, 8 * TOOL_OUTPUT_KEPT)), TOOL_OUTPUT_KEPT)
-
-
-def weigh(text: str) -> int:
-    """Tokens, scaled up from a sample if the text is very long."""
-    return count_tokens(text[:_COUNTED]) * max(len(text), _COUNTED) // _COUNTED
-
-
-def arguments_of(block: Json) -> dict[str, str]:
-    arguments = block.get("arguments", block.get("input"))
-    if not isinstance(arguments, dict):
-        return {}
-    return {name: str(value) for name, value in arguments.items() if isinstance(value, str | int | float)}
-
-
-def _call_line(call: Json) -> str:
-    arguments = arguments_of(call)
-    telling = next((arguments[name] for name in _TELLING_ARGUMENTS if name in arguments), None)
-    detail = telling or " ".join(f"{name}={value[:_CALL_KEPT]}" for name, value in arguments.items())
-    line = clean(f"{call.get('name', 'tool')} {detail[: 8 * _CALL_KEPT]}")
-    return shorten(one_line(redact(line)), _CALL_KEPT)
-
-
-def _ends(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[: length // 2]}\n…\n{text[-length // 2 :]}"
 
 
 @dataclass(frozen=True)
@@ -118,8 +66,8 @@ class Interpreter:
         if not body:
             raise ValueError("is a message record without a message")
 
-        blocks = blocks_of(body)
-        text = text_of(blocks)
+        blocks = _blocks_of(body)
+        text = _text_of(blocks)
         role = body.get("role")
         if role == "bashExecution":
             text = clean(f"$ {body.get('command', '')}\n{body.get('output', '')}")
@@ -146,8 +94,8 @@ class Interpreter:
         if not (skip or message.text or message.calls):
             skip = Skip.EMPTY
         usage = _usage(body) if role == "assistant" else 0
-        arguments = (value for block in blocks for value in arguments_of(block).values())
-        tokens = 0 if usage else weigh(clean(" ".join([text, *arguments])))
+        arguments = (value for block in blocks for value in _arguments_of(block).values())
+        tokens = 0 if usage else _weigh(clean(" ".join([text, *arguments])))
         return Entry(message, host_id, size, tokens, usage, skip), turn
 
     def _user(self, body: Json, draft: Message, turn: Turn) -> tuple[Message, Skip | None, Turn]:
@@ -160,7 +108,7 @@ class Interpreter:
             report = replace(draft, role=Role.REPORT, speaker="host" if skip else "another agent", text=text)
             return report, skip, replace(turn, skip=skip)
         metadata = body.get("__openclaw")
-        chat, speaker = identify(
+        chat, speaker = speakers.identify(
             metadata if isinstance(metadata, dict) else {}, words, self.session, self.owners
         )
         message = replace(draft, role=Role.USER, text=text, chat=chat, speaker=speaker)
@@ -179,8 +127,8 @@ class Interpreter:
 def _assistant(
     body: Json, blocks: list[Json], draft: Message, turn: Turn
 ) -> tuple[Message, Skip | None, Turn]:
-    calls = calls_of(blocks)
-    memory_reads = tuple(call_id for call_id, call in calls.items() if reads_memory(call))
+    calls = _calls_of(blocks)
+    memory_reads = tuple(call_id for call_id, call in calls.items() if _reads_memory(call))
     text = redact(speakers.unwrap_assistant_text(draft.text))
     message = replace(draft, role=Role.ASSISTANT, speaker="assistant", text=text, calls=tuple(calls.values()))
     metadata = body.get("__openclaw")
@@ -196,12 +144,12 @@ def _tool(body: Json, draft: Message, turn: Turn) -> tuple[Message, Skip | None]
     message = replace(
         draft,
         speaker=f"tool {tool}",
-        text=tool_output(draft.text),
+        text=_tool_output(draft.text),
         is_error=bool(body.get("isError") or body.get("exitCode")),
     )
     if body.get("role") not in ("toolResult", "tool", "bashExecution"):
         return message, Skip.HOST  # summaries and the messages of other plugins
-    recalled = body.get("toolCallId") in turn.memory_reads or reads_memory(tool)
+    recalled = body.get("toolCallId") in turn.memory_reads or _reads_memory(tool)
     if recalled or f"<{MEMORY_TAG}>" in draft.text:
         return replace(message, text=""), Skip.RECALLED
     return message, None
@@ -209,11 +157,62 @@ def _tool(body: Json, draft: Message, turn: Turn) -> tuple[Message, Skip | None]
 
 def _boundary(record: Json, key: str, at: datetime) -> Boundary:
     summary = record.get("summary")
-    tokens = _count(record.get("tokensAfter")) or (weigh(clean(summary)) if isinstance(summary, str) else 0)
+    tokens = _count(record.get("tokensAfter")) or (_weigh(clean(summary)) if isinstance(summary, str) else 0)
     first_kept = record.get("firstKeptEntryId")
     return Boundary(
         key, BoundaryKind(record["type"]), at, clean(str(first_kept)) if first_kept else None, tokens
     )
+
+
+def _blocks_of(message: Json) -> list[Json]:
+    content = message.get("content")
+    if isinstance(content, str):
+        return [{"type": "text", "text": content}]
+    return [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
+
+
+def _text_of(blocks: list[Json]) -> str:
+    texts = (block.get("text") for block in blocks if block.get("type") == "text")
+    return clean("\n".join(text for text in texts if isinstance(text, str))).strip()
+
+
+def _calls_of(blocks: list[Json]) -> dict[str, str]:
+    """Each tool call as one line with no secrets, by the call's id."""
+    calls = (block for block in blocks if block.get("type") in ("toolCall", "tool_use"))
+    return {clean(str(call.get("id", number))): _call_line(call) for number, call in enumerate(calls)}
+
+
+def _reads_memory(call: str) -> bool:
+    return _READS_MEMORY.search(call) is not None
+
+
+def _tool_output(text: str) -> str:
+    # A generous cut first bounds the work; the final one comes last, so that it cannot halve a secret.
+    return _ends(redact(_ends(text, 8 * TOOL_OUTPUT_KEPT)), TOOL_OUTPUT_KEPT)
+
+
+def _weigh(text: str) -> int:
+    """Tokens, scaled up from a sample if the text is very long."""
+    return count_tokens(text[:_COUNTED]) * max(len(text), _COUNTED) // _COUNTED
+
+
+def _arguments_of(block: Json) -> dict[str, str]:
+    arguments = block.get("arguments", block.get("input"))
+    if not isinstance(arguments, dict):
+        return {}
+    return {name: str(value) for name, value in arguments.items() if isinstance(value, str | int | float)}
+
+
+def _call_line(call: Json) -> str:
+    arguments = _arguments_of(call)
+    telling = next((arguments[name] for name in _TELLING_ARGUMENTS if name in arguments), None)
+    detail = telling or " ".join(f"{name}={value[:_CALL_KEPT]}" for name, value in arguments.items())
+    line = clean(f"{call.get('name', 'tool')} {detail[: 8 * _CALL_KEPT]}")
+    return shorten(one_line(redact(line)), _CALL_KEPT)
+
+
+def _ends(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length // 2]}\n…\n{text[-length // 2 :]}"
 
 
 def _usage(body: Json) -> int:

@@ -23,6 +23,9 @@ from memflush.text import fingerprint
 from memflush.transcripts.openclaw.records import MAX_RECORD_BYTES, Line, Records, oversized, parse_line
 from memflush.transcripts.source import Json, UnknownSchemaError
 
+KNOWN_VERSION = 23
+MAGIC = b"SQLite format 3\0"
+
 Mark = list[tuple[int, str]]
 """The rowids and seals of some events, the newest first."""
 
@@ -30,9 +33,6 @@ _DEPTHS = (0, 256, 4_096)
 """The host may delete the newest rows and use their rowids again. An older one then serves."""
 _OVERLAP = 256
 """Rows before the mark that count as new, since the host also edits a turn's events where they stand."""
-
-KNOWN_VERSION = 23
-MAGIC = b"SQLite format 3\0"
 
 _NEEDED = {
     "transcript_events": {"session_id", "seq", "event_json"},
@@ -42,37 +42,6 @@ _PAGE = 200
 _AMONG = "WHERE session_id IN (SELECT value FROM json_each(:ids))"
 
 log = logging.getLogger(__name__)
-
-
-def _mark_of(db: sqlite3.Connection) -> Mark:
-    """Empty if the store has no event, or keeps them in a way in which rowids prove nothing."""
-    if not _has_implicit_rowids(db):
-        return []
-    top = db.execute("SELECT max(rowid) FROM transcript_events").fetchone()[0] or 0
-    return [event for depth in _DEPTHS if (event := _event_up_to(db, top - depth))]
-
-
-def _sessions_since(db: sqlite3.Connection, earlier: Mark) -> list[str] | None:
-    """None if nothing of the mark still stands, so that any session may have changed."""
-    for rowid, seal in earlier if _has_implicit_rowids(db) else ():
-        if _event_up_to(db, rowid) == (rowid, seal):
-            # Left to itself, SQLite would walk the whole primary key to save sorting.
-            sql = "SELECT DISTINCT session_id FROM transcript_events NOT INDEXED WHERE rowid > ?"
-            return [session for (session,) in db.execute(sql, [rowid - _OVERLAP])]
-    return None
-
-
-def _event_up_to(db: sqlite3.Connection, rowid: int) -> tuple[int, str] | None:
-    sql = "SELECT rowid, * FROM transcript_events WHERE rowid <= ? ORDER BY rowid DESC LIMIT 1"
-    row = db.execute(sql, [rowid]).fetchone()
-    return (row[0], fingerprint(*row)) if row else None
-
-
-def _has_implicit_rowids(db: sqlite3.Connection) -> bool:
-    """Whether SQLite chooses them: the table has rowids, and its primary key is something else."""
-    sql = """SELECT 1 FROM pragma_index_list('transcript_events') list, pragma_index_xinfo(list.name) part
-             WHERE list.origin = 'pk' AND part.cid = -1"""
-    return db.execute(sql).fetchone() is not None
 
 
 @dataclass(frozen=True)
@@ -222,6 +191,37 @@ class StoredSession(Records):
                 [self.session.id, first, _PAGE],
             )
             return [dict(row) for row in rows]
+
+
+def _mark_of(db: sqlite3.Connection) -> Mark:
+    """Empty if the store has no event, or keeps them in a way in which rowids prove nothing."""
+    if not _has_implicit_rowids(db):
+        return []
+    top = db.execute("SELECT max(rowid) FROM transcript_events").fetchone()[0] or 0
+    return [event for depth in _DEPTHS if (event := _event_up_to(db, top - depth))]
+
+
+def _sessions_since(db: sqlite3.Connection, earlier: Mark) -> list[str] | None:
+    """None if nothing of the mark still stands, so that any session may have changed."""
+    for rowid, seal in earlier if _has_implicit_rowids(db) else ():
+        if _event_up_to(db, rowid) == (rowid, seal):
+            # Left to itself, SQLite would walk the whole primary key to save sorting.
+            sql = "SELECT DISTINCT session_id FROM transcript_events NOT INDEXED WHERE rowid > ?"
+            return [session for (session,) in db.execute(sql, [rowid - _OVERLAP])]
+    return None
+
+
+def _event_up_to(db: sqlite3.Connection, rowid: int) -> tuple[int, str] | None:
+    sql = "SELECT rowid, * FROM transcript_events WHERE rowid <= ? ORDER BY rowid DESC LIMIT 1"
+    row = db.execute(sql, [rowid]).fetchone()
+    return (row[0], fingerprint(*row)) if row else None
+
+
+def _has_implicit_rowids(db: sqlite3.Connection) -> bool:
+    """Whether SQLite chooses them: the table has rowids, and its primary key is something else."""
+    sql = """SELECT 1 FROM pragma_index_list('transcript_events') list, pragma_index_xinfo(list.name) part
+             WHERE list.origin = 'pk' AND part.cid = -1"""
+    return db.execute(sql).fetchone() is not None
 
 
 def _ids(ids: Collection[str]) -> dict[str, str]:
