@@ -1,86 +1,238 @@
-"""Processes that flush one workspace, and are killed or meet a fault at a chosen step.
+"""Gateways on one workspace, each a process that is killed or meets a fault at a chosen step.
 
-A step is any call with an effect outside the process: an SQL statement, a write, a sync or a model call.
+A gateway is the front end's `Server` with its workers. We play the adapter, the host and the model, and
+make time pass faster. A step is any call with an effect outside the process: an SQL statement that writes,
+a write to a note, a sync or a model call.
 """
 
 import errno
 import multiprocessing
 import os
+import random
 import signal
 import sqlite3
+import threading
+import time
+import traceback
 from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import orjson
 
 from memflush.database import Database
 from memflush.errors import MemflushError
-from memflush.models.chat.host import HostError
-from tests.desk import DECISION, Desk
+from memflush.frontends.gateway import server
+from memflush.frontends.gateway.rpc import RemoteError
+from memflush.service.worker import Worker
+from memflush.store import Store
+from memflush.version import __version__
+from tests.builders import START
+from tests.desk import DECISION, Model, every_decision, item
 
-FAULTS = ("kill", "kill in mid-write", "full disk", "outage")
-UNHARMED, STRUCK, CRASHED = 0, 1, 3
+STEPS_OF = {
+    "kill": ("execute", "write", "fsync", "model"),
+    "kill in mid-write": ("write",),
+    "full disk": ("execute", "write", "fsync"),
+    "outage": ("model",),
+    "garbage": ("model",),
+}
+UNHARMED, STRUCK, CRASHED, STUCK, KILLED = 0, 1, 3, 4, -signal.SIGKILL
+
+_SPEED = 1_000
+_PATIENCE_SECONDS = 60
 _READS = ("SELECT", "PRAGMA", "WITH")
+_GARBAGE = sorted((Path(__file__).parents[2] / "fixtures" / "replies" / "failure").iterdir())
+_WORDINGS = ("We decided on", "We decided to go with", "We decided in favour of")
 
 
-def start(folder, state_dir, fault=None, at=0):
-    """A process that does what a gateway does on a turn. It is unharmed if it never gets to step `at`."""
-    process = multiprocessing.get_context("fork").Process(target=_work, args=(folder, state_dir, fault, at))
-    process.start()
-    return process
+@dataclass(frozen=True)
+class Fault:
+    kind: str
+    at: int
+    """It counts the steps that the kind can strike, from 1."""
+    lasts: int = 1
 
 
-def run(folder, state_dir, fault=None, at=0):
-    process = start(folder, state_dir, fault, at)
-    process.join()
-    return process.exitcode
+class FastClock:
+    """The same in every process."""
+
+    def __init__(self):
+        self.skipped = 0
+        self._began = time.monotonic()
+
+    def __call__(self):
+        return START.timestamp() + self.skipped + (time.monotonic() - self._began) * _SPEED
+
+
+class Gateway:
+    """Without `threads`, the workers take turns, so that the steps come in the same order each time."""
+
+    def __init__(self, desk, clock, fault=None, *, threads=True):
+        """The desk must be closed, since a connection must not cross a fork."""
+        self._pipe, far_end = multiprocessing.Pipe()
+        child = _Child(desk, clock, fault, threads)
+        self._process = multiprocessing.get_context("fork").Process(
+            target=child.live, args=[far_end], daemon=True
+        )
+        self._process.start()
+        far_end.close()
+
+    def wait_for_start(self):
+        with suppress(EOFError):
+            self._pipe.recv()
+
+    def hook(self, hook, chat, **details):
+        """As `eventOf` in payloads.js has it. A gateway that is dead hears nothing."""
+        self._send({"hook": hook, "agent": "main", "sessionId": chat.id, "sessionKey": chat.key, **details})
+
+    def finish(self, chats, *, wholly=False):
+        """Stop it when it has read the chats and no flush is due; `wholly`, when no message is pending."""
+        self._send((sum(record["type"] == "message" for chat in chats for record in chat.records), wholly))
+        self._process.join()
+        self._pipe.close()
+        return self._process.exitcode
+
+    def _send(self, message):
+        with suppress(ConnectionError):
+            self._pipe.send(message)
 
 
 def copies(desk):
-    """How often each decision stands in the notes, as text and as an item."""
-    as_text = Counter(DECISION.findall(desk.notes()))
-    assert as_text == Counter(desk.texts())
-    return as_text
+    """How often each decision stands in the notes, in any of the model's wordings, as text and as an item."""
+    as_text = DECISION.findall(desk.notes())
+    assert Counter(as_text) == Counter(desk.texts())
+    return Counter(map(as_said, as_text))
 
 
-def _work(folder, state_dir, fault, at):
-    steps, struck = 0, False
-
-    def step(call, *, counts=lambda *_: True):
-        def stepping(*arguments):
-            nonlocal steps, struck
-            steps += counts(*arguments)
-            if fault == "outage" and call.__name__ != "every_decision":
-                return call(*arguments)
-            if fault and not struck and steps >= at and counts(*arguments):
-                struck = True
-                _strike(fault, call, arguments)
-            return call(*arguments)
-
-        return stepping
-
-    Database.execute = step(
-        Database.execute, counts=lambda _, sql, *rest: not sql.lstrip().startswith(_READS)
-    )
-    os.write, os.fsync = step(os.write), step(os.fsync)
-    code = CRASHED
-    try:
-        desk = Desk(folder, state_dir, configured=True)
-        desk.model.script = step(desk.model.script)
-        desk.clock.now += 10**6
-        desk.store.schedule.hasten(desk.clock(), gap=-(10**9))
-        desk.watch()
-        code = STRUCK if struck else UNHARMED
-    except (MemflushError, OSError, sqlite3.OperationalError):
-        code = STRUCK
-    finally:
-        os._exit(code)
+def as_said(text):
+    for wording in _WORDINGS:
+        text = text.replace(wording, _WORDINGS[0])
+    return text
 
 
-def _strike(fault, call, arguments):
-    if fault == "kill in mid-write" and call.__name__ == "write":
-        call(arguments[0], arguments[1][: len(arguments[1]) * 2 // 3])
-    if fault.startswith("kill"):
-        os.kill(os.getpid(), signal.SIGKILL)
-    if call.__name__ == "every_decision":
-        raise HostError("500 The model is out of order.")
-    if call.__name__ == "execute":
-        raise sqlite3.OperationalError("database or disk is full")
-    raise OSError(errno.ENOSPC, "No space left on device")
+class _Child:
+    """What runs in the forked process, and stands for the adapter's end of the `Peer`."""
+
+    def __init__(self, desk, clock, fault, threads):
+        self._desk, self._clock, self._fault, self._threads = desk, clock, fault, threads
+        self._steps, self._counting = 0, threading.Lock()
+        self._code = UNHARMED
+        self._store, self._workers = None, []
+        self._chance = random.Random(clock())
+
+    def live(self, pipe):
+        try:
+            self._rig()
+            self._serve(pipe)
+        except BaseException:
+            traceback.print_exc()
+            self._code = CRASHED
+        finally:
+            os._exit(self._code)
+
+    def call(self, method, request, timeout):
+        assert method == "complete"
+        return Model(self._answer)(request["params"], timeout)
+
+    def _serve(self, pipe):
+        gateway = server.Server(self)
+        greeting = {
+            "version": __version__,
+            "started": START.timestamp() * 1000,
+            "stateDir": str(self._desk.state_dir),
+            "config": orjson.loads(self._desk.config.read_bytes()),
+        }
+        try:
+            gateway.start(greeting)
+        except (MemflushError, OSError, sqlite3.OperationalError):
+            if self._code == STRUCK:
+                return  # the adapter would start another
+            raise
+        pipe.send("started")
+        while isinstance(message := pipe.recv(), dict):
+            gateway.event(message)
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not self._is_at_rest(*message):
+            if time.monotonic() > deadline:
+                self._code = STUCK
+                break
+            self._let_work()
+        gateway.stop()
+
+    def _is_at_rest(self, messages, wholly):
+        """It only reads, so every repair is the gateway's own."""
+        with suppress(sqlite3.DatabaseError):
+            states = self._store.ledger.count_by_state()
+            is_busy = self._store.schedule.demands() or (wholly and states["pending"])
+            return sum(states.values()) == messages and not is_busy
+        return False
+
+    def _let_work(self):
+        if self._threads:
+            time.sleep(0.005)
+        for worker in self._workers:
+            worker.work_once()
+            self._clock.sleep(10)
+
+    def _rig(self):
+        execute, write, fsync, work_once = Database.execute, os.write, os.fsync, Worker.work_once
+
+        def open_store(settings, host):
+            self._store = Store(settings, host=host, clock=self._clock)
+            return self._store
+
+        def faulty_execute(database, sql, parameters=()):
+            if not sql.lstrip().startswith(_READS) and self._strikes("execute"):
+                raise sqlite3.OperationalError("database or disk is full")
+            return execute(database, sql, parameters)
+
+        def faulty_write(descriptor, data):
+            if self._strikes("write", begin=partial(write, descriptor, data[: len(data) * 2 // 3])):
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return write(descriptor, data)
+
+        def faulty_fsync(descriptor):
+            if self._strikes("fsync"):
+                raise OSError(errno.ENOSPC, "No space left on device")
+            fsync(descriptor)
+
+        def hasty_round(worker):
+            pause = work_once(worker)
+            fault = worker.fault or ""
+            if fault.startswith("an unexpected") and not (self._code and "OperationalError" in fault):
+                os._exit(CRASHED)  # a worker would outlive it, and so hide it
+            return pause / _SPEED
+
+        server.Store, Worker.work_once = open_store, hasty_round
+        Database.execute, os.write, os.fsync = faulty_execute, faulty_write, faulty_fsync
+        if not self._threads:
+            Worker.start = lambda worker: self._workers.append(worker)
+            Worker.stop = lambda worker, patience: None
+
+    def _answer(self, prompt):
+        """Like a real model, it need not word a decision the same way twice."""
+        if not self._strikes("model"):
+            quotes = [found["quote"] for found in every_decision(prompt)]
+            return [item(each.replace(_WORDINGS[0], self._chance.choice(_WORDINGS)), each) for each in quotes]
+        if self._fault.kind == "outage":
+            raise RemoteError("500 The model is out of order.")
+        return self._chance.choice(_GARBAGE).read_text("utf-8")
+
+    def _strikes(self, step, begin=lambda: None):
+        """Whether this step is to fail. A kill does not return."""
+        fault = self._fault
+        if not fault or step not in STEPS_OF[fault.kind]:
+            return False
+        with self._counting:
+            self._steps += 1
+            if not fault.at <= self._steps < fault.at + fault.lasts:
+                return False
+        self._code = max(self._code, STRUCK)
+        if fault.kind == "kill in mid-write":
+            begin()
+        if fault.kind.startswith("kill"):
+            os.kill(os.getpid(), signal.SIGKILL)
+        return True

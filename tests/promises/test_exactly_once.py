@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import random
 import shutil
 from itertools import count
 
@@ -11,7 +12,7 @@ from memflush.database import files_of
 from memflush.journal import receipts
 from tests.builders import Transcript
 from tests.desk import Desk, item
-from tests.promises import faults
+from tests.promises import faults, storm
 
 MINE = b"# 2026-03-01\n\nMy own line, with no line end"
 DECISIONS = ["We decided on oak.", "We decided on elm.", "We decided on ash."]
@@ -23,30 +24,42 @@ def conversation():
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-@pytest.mark.parametrize("fault", ["kill in mid-write", "full disk"])
-def test_a_fault_at_any_step(tmp_path, fault):
+@pytest.mark.parametrize(("kind", "steps"), [("kill", 30), ("kill in mid-write", 2), ("full disk", 30)])
+def test_a_fault_at_any_step(tmp_path, kind, steps):
     for at in count(1):
         desk = Desk(tmp_path / str(at), tmp_path / str(at) / "state")
-        desk.host.save(conversation())
+        chat = desk.host.save(conversation())
+        desk.clock.now = chat.at.timestamp()
         desk.close()
         note = desk.workspace / "memory" / "2026-03-01.md"
         note.parent.mkdir()
         note.write_bytes(MINE)
 
-        code = faults.run(desk.folder, desk.state_dir, fault, at)
+        gateway = faults.Gateway(desk, desk.clock, faults.Fault(kind, at), threads=False)
+        gateway.hook("before_reset", chat, reason="new")
+        code = gateway.finish([chat])
         desk.restart()
-        assert set(desk.texts()) <= set(DECISIONS), at
-        desk.clock.sleep(10**7)
-        desk.watch()
+        assert set(map(faults.as_said, desk.texts())) <= set(DECISIONS), at
+        desk.close()
+        restarted = faults.Gateway(desk, desk.clock, threads=False)
+        assert restarted.finish([chat], wholly=True) == faults.UNHARMED, at
+        desk.restart()
 
         assert faults.copies(desk) == ONCE, at
         assert note.read_bytes().startswith(MINE)
         assert desk.store.ledger.count_by_state() == {"pending": 0, "flushed": 4, "empty": 0, "skipped": 0}
         desk.close()
-        assert code != faults.CRASHED, at
         if code == faults.UNHARMED:
             break
-    assert at > 30
+        assert code in (faults.STRUCK, faults.KILLED), at
+    assert at > steps
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_random_faults_in_running_gateways(tmp_path):
+    struck, copies = storm.trial(tmp_path, random.Random(1), 25)
+
+    assert set(copies) == {1}, struck
 
 
 def replay_twenty(folder, number):
