@@ -10,9 +10,11 @@ from pathlib import Path
 
 from filelock import Timeout
 
+from memflush.config.options import DAY_SECONDS
 from memflush.flush.flusher import Flusher, Run
 from memflush.journal.records import Reason
 from memflush.journal.schedule import Demand
+from memflush.message import Session, is_excluded
 from memflush.service.jobs import Chores, ModelCare, Publisher
 from memflush.service.worker import Worker
 from memflush.store import Store
@@ -56,7 +58,7 @@ class Background:
         self._activity: deque[Activity] = deque()
         self._presence = store.runner.gateway_lock()
         self._watched_journal = self._swept_journal = ""
-        self._swept_at = 0.0
+        self._swept_at = self._retried_at = 0.0
         self._logged_error: str | None = None
         self.chores = Chores(store)
         self._listener = worker("listen", self._listen)
@@ -169,12 +171,26 @@ class Background:
                 store.intake.read_news(audit=True)
                 if journal != self._swept_journal:
                     store.intake.review_waiting()
+                self._retry_stubborn()
                 self._swept_journal, self._swept_at = journal, store.clock()
                 self._saver.wake()
         finally:
             store.index.refresh(glance=not is_due)
             self._embedder.wake()
         return min(max(self._swept_at + _SWEEP_SECONDS - store.clock(), 1), _SWEEP_SECONDS)
+
+    def _retry_stubborn(self) -> None:
+        """At a start, and daily. Their session's next flush would try them, but it may never come."""
+        store = self._store
+        if not store.settings.flush.enabled or store.clock() - self._retried_at < DAY_SECONDS:
+            return
+        last = store.journal.last_position()
+        for session in store.ledger.sessions_with_pending():
+            stubborn = store.ledger.pending(session, after=0, through=last, limit=1, stubborn=True)
+            known = Session(session, store.schedule.key_of(session))
+            if stubborn and not is_excluded(known, store.settings.excluded_chats):
+                store.intake.demand(session, Reason.IDLE)
+        self._retried_at = store.clock()
 
     def _log(self, run: Run) -> None:
         for result in run.results:
