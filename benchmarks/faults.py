@@ -25,6 +25,7 @@ def main(wanted: int = 1_000) -> None:
             faults, counts = storm.trial(Path(folder), chance, FAULTS_PER_WORKSPACE)
         struck += faults
         copies += counts
+        print(f"{struck.total()} faults, {len(copies)} items, {copies.count(1)} once", file=sys.stderr)
     print(f"{struck.total()} faults: {dict(struck)}")
     print(f"{len(copies)} items, {copies.count(0)} lost, {sum(count > 1 for count in copies)} duplicated")
 

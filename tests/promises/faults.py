@@ -102,9 +102,9 @@ class Gateway:
 
 def copies(desk):
     """How often each decision stands in the notes, in any of the model's wordings, as text and as an item."""
-    as_text = DECISION.findall(desk.notes())
-    assert Counter(as_text) == Counter(desk.texts())
-    return Counter(map(as_said, as_text))
+    as_text, as_items = Counter(DECISION.findall(desk.notes())), Counter(desk.texts())
+    assert as_text.keys() == as_items.keys(), (as_text, as_items)
+    return Counter(map(as_said, (as_text | as_items).elements()))
 
 
 def as_said(text):

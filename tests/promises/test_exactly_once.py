@@ -18,12 +18,13 @@ MINE = b"# 2026-03-01\n\nMy own line, with no line end"
 DECISIONS = ["We decided on oak.", "We decided on elm.", "We decided on ash."]
 ONCE = dict.fromkeys(DECISIONS, 1)
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+
 
 def conversation():
     return Transcript().turn(" ".join(DECISIONS[:2])).compaction().wait(days=1).turn(DECISIONS[2]).reset()
 
 
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 @pytest.mark.parametrize(("kind", "steps"), [("kill", 30), ("kill in mid-write", 2), ("full disk", 30)])
 def test_a_fault_at_any_step(tmp_path, kind, steps):
     for at in count(1):
@@ -55,11 +56,22 @@ def test_a_fault_at_any_step(tmp_path, kind, steps):
     assert at > steps
 
 
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_random_faults_in_running_gateways(tmp_path):
     struck, copies = storm.trial(tmp_path, random.Random(1), 25)
 
     assert set(copies) == {1}, struck
+
+
+def test_a_start_tries_again_what_the_model_failed_on_in_a_session_that_has_ended(desk):
+    chat = Transcript().turn("We decided on oak.").reset()
+    desk.model.script = lambda prompt: [] if len(desk.model.prompts) > 2 else '{"items": [{"kind": "deci'
+    desk.watch(chat)
+    assert (desk.store.ledger.count_stubborn(), desk.store.schedule.demands()) == (1, [])
+    desk.close()
+
+    assert faults.Gateway(desk, desk.clock, threads=False).finish([chat], wholly=True) == faults.UNHARMED
+    desk.restart()
+    assert faults.copies(desk) == {"We decided on oak.": 1}
 
 
 def replay_twenty(folder, number):
@@ -71,7 +83,6 @@ def replay_twenty(folder, number):
         desk.memory.replay(chat.write(folder / f"{chat.id}-{number}.jsonl"))
 
 
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_eight_processes_on_one_workspace(desk):
     desk.close()
     shutil.rmtree(desk.store.folder)
