@@ -119,7 +119,7 @@ def test_bad_calls_are_refused_in_words(child):
     refusals = {
         "query must be": child.tool("search", query=" "),
         "limit must be": child.tool("search", query="ferry", limit=0),
-        "kind must be one of: decision": child.tool("remember", text="Soup.", kind="recipe"),
+        "Unknown kind 'recipe'": child.tool("remember", text="Soup.", kind="recipe"),
         "numbers must be": child.tool("save", numbers="all"),
         "Nothing in memory is called": child.tool("expand", reference="k7m2qa"),
         "which conversation": child.tool("search", {"isOwner": True}, query="ferry"),
