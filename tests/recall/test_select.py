@@ -10,7 +10,7 @@ from memflush.recall.select import Assessment, chosen, judged
 from memflush.search.hit import Found, Hit
 from memflush.search.workers import Deadline
 from memflush.tokens import count_tokens
-from memflush.transcripts.openclaw.speakers import without_injections
+from memflush.transcripts.openclaw.host_text import without_injections
 
 GATE = gate("which port does the photo app use?")
 

@@ -16,9 +16,10 @@ from memflush.journal.ledger import Ledger
 from memflush.journal.receipts import FORGOTTEN, Receipts
 from memflush.journal.records import Gauge, Reason
 from memflush.journal.schedule import Schedule
-from memflush.message import Boundary, Entry, Role, Session, Skip, is_excluded
+from memflush.message import Boundary, BoundaryKind, Entry, Role, Session, Skip, is_excluded
 from memflush.progress import Progress, unreported
 from memflush.search.index import Counts, Index
+from memflush.text import fingerprint
 from memflush.transcripts import Transcripts
 from memflush.transcripts.source import Problem, Reach, Source
 
@@ -156,6 +157,13 @@ class Intake:
         """Ask for a flush of what is pending in a session."""
         with self._journal.transaction():
             self._schedule.save_gauge(session, self._demand(session, self._schedule.gauge(session), reason))
+
+    def note_compaction(self, session: str) -> None:
+        """One that the transcript does not record. It comes after all that has been read."""
+        key = fingerprint(session, BoundaryKind.COMPACTION, self._journal.last_position(session))
+        boundary = Boundary(key, BoundaryKind.COMPACTION, datetime.fromtimestamp(self._clock(), UTC))
+        with self._journal.transaction():
+            self._record(Session(session), [boundary], flush_all=False)
 
     def demand_idle(self) -> None:
         idle_seconds = self._settings.flush.idle_minutes * 60

@@ -13,8 +13,8 @@ from memflush.integrations.overlap import Overlap
 from memflush.journal import Journal
 from memflush.message import Session
 from memflush.text import clean
+from memflush.transcripts.openclaw.host_text import unwrap_user_text
 from memflush.transcripts.openclaw.records import MAX_RECORD_BYTES, Line, Records, oversized
-from memflush.transcripts.openclaw.speakers import unwrap_user_text
 from memflush.transcripts.source import Json, Source
 
 _NEEDED = {

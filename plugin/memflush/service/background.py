@@ -39,6 +39,8 @@ class Activity:
     context_window: int | None = None
     loses_context: Reason | None = None
     is_heartbeat: bool = False
+    compacted_unseen: bool = False
+    """A runtime that owns its context has compacted it, and the transcript will never show that."""
 
 
 class Background:
@@ -105,6 +107,10 @@ class Background:
         else:
             # The key may by now stand for a session that is new to us.
             store.intake.read_news()
+        if activity.compacted_unseen and (
+            session := activity.session_id or store.schedule.session_with_key(activity.session_key or "")
+        ):
+            store.intake.note_compaction(session)
         if activity.loses_context and activity.session_key and store.settings.flush.enabled:
             for session in store.schedule.sessions_with_key(activity.session_key):
                 store.intake.demand(session, activity.loses_context)

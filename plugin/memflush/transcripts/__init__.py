@@ -12,7 +12,7 @@ from memflush.journal import Journal
 from memflush.text import clean, one_line
 from memflush.transcripts.openclaw.discovery import Lookout, host_sources, named_file
 from memflush.transcripts.openclaw.host_store import MAGIC, HostStore
-from memflush.transcripts.openclaw.speakers import unwrap_user_text, written_by_host
+from memflush.transcripts.openclaw.host_text import unwrap_user_text, written_by_host
 from memflush.transcripts.source import Reach, Sighting, Source
 
 

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from dataclasses import asdict
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from memflush.config.agents import default_agent
@@ -21,10 +22,10 @@ from memflush.frontends.gateway.callers import (
     merges_groups,
     sender_of,
 )
-from memflush.frontends.gateway.rpc import Json, Peer, RemoteError
+from memflush.frontends.gateway.completion import complete
+from memflush.frontends.gateway.rpc import Json, Peer
 from memflush.frontends.gateway.tools import TOOLS
 from memflush.journal.records import Reason
-from memflush.models.chat.host import HostError
 from memflush.recall.context import Additions
 from memflush.service import Service
 from memflush.service.background import Activity
@@ -33,8 +34,6 @@ from memflush.store import Store
 from memflush.version import __version__
 
 _RESET_REASONS = {"new", "reset", "deleted", "idle", "daily"}
-_ABORT_SECONDS = 2
-"""How long the adapter may take to report a completion that it aborted."""
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +52,7 @@ def boundary_of(event: Json) -> Reason | None:
 
 class Server:
     def __init__(self, peer: Peer) -> None:
-        self._peer = peer
+        self._complete = partial(complete, peer)
         self._services: dict[str, Service] = {}
         """By agent. Agents that share a workspace share a service."""
         self._default_agent = ""
@@ -99,6 +98,7 @@ class Server:
             context_window=event.get("contextWindow"),
             loses_context=boundary_of(event),
             is_heartbeat=event["hook"] == "agent_end" and event.get("trigger") == "heartbeat",
+            compacted_unseen=event["hook"] == "native_compaction",
         )
         self._service_of(activity.agent).hear(activity)
 
@@ -154,13 +154,3 @@ class Server:
         if agent not in self._services:
             raise InputError(f'The agent "{agent}" is not in openclaw.json, so it has no memory.')
         return self._services[agent]
-
-    def _complete(self, params: Json, timeout: float) -> Json:
-        request = {"params": params, "timeoutMs": round(timeout * 1000)}
-        try:
-            result: Json = self._peer.call("complete", request, timeout + _ABORT_SECONDS)
-        except RemoteError as error:
-            raise HostError(str(error), error.code) from None
-        except TimeoutError:
-            raise HostError(f"the model gave no answer in {timeout:g} s", "TIMEOUT") from None
-        return result

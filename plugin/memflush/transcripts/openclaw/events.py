@@ -10,7 +10,7 @@ from memflush.message import MEMORY_TAG, Boundary, BoundaryKind, Entry, Message,
 from memflush.redaction import redact
 from memflush.text import clean, fingerprint, one_line, shorten
 from memflush.tokens import count_tokens
-from memflush.transcripts.openclaw import speakers
+from memflush.transcripts.openclaw import host_text, speakers
 from memflush.transcripts.source import Json
 
 TOOL_OUTPUT_KEPT = 4_000
@@ -101,10 +101,10 @@ class Interpreter:
     def _user(self, body: Json, draft: Message, turn: Turn) -> tuple[Message, Skip | None, Turn]:
         provenance = body.get("provenance")
         origin = provenance.get("kind") if isinstance(provenance, dict) else None
-        words = speakers.unwrap_user_text(draft.text)
+        words = host_text.unwrap_user_text(draft.text)
         text = redact(words.text)
-        skip = Skip.AUTOMATED if origin == "internal_system" else speakers.written_by_host(text)
-        if skip or origin == "inter_session" or speakers.is_report(text):
+        skip = Skip.AUTOMATED if origin == "internal_system" else host_text.written_by_host(text)
+        if skip or origin == "inter_session" or host_text.is_report(text):
             report = replace(draft, role=Role.REPORT, speaker="host" if skip else "another agent", text=text)
             return report, skip, replace(turn, skip=skip)
         metadata = body.get("__openclaw")
@@ -129,7 +129,7 @@ def _assistant(
 ) -> tuple[Message, Skip | None, Turn]:
     calls = _calls_of(blocks)
     memory_reads = tuple(call_id for call_id, call in calls.items() if _reads_memory(call))
-    text = redact(speakers.unwrap_assistant_text(draft.text))
+    text = redact(host_text.unwrap_assistant_text(draft.text))
     message = replace(draft, role=Role.ASSISTANT, speaker="assistant", text=text, calls=tuple(calls.values()))
     metadata = body.get("__openclaw")
     if isinstance(metadata, dict) and str(metadata.get("runId")).startswith("announce:"):
