@@ -52,6 +52,7 @@ def resolve(host: HostConfig, agent: str, workspace: Path, host_agents: tuple[st
         zone=zone,
         owners=frozenset(str(owner).strip() for owner in list_at(host.tree, key("commands.ownerAllowFrom"))),
         host_agents=host_agents,
+        session_store=text_at(host.tree, key("session.store")),
         environment=dict(host.environment),
         warnings=(*zone_warnings, *_unknown_agents(host.tree)),
     )

@@ -110,6 +110,8 @@ class Settings:
     """The host's `commands.ownerAllowFrom`, each as `channel:id` or a bare id."""
     host_agents: tuple[str, ...] = ()
     """The agents that work in this workspace, and whose sessions therefore belong in its journal."""
+    session_store: str = ""
+    """The host's `session.store`, as it is written."""
     environment: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
     """The variables that the host would see, which hold the model keys."""
     warnings: tuple[str, ...] = ()
