@@ -35,9 +35,8 @@ def messages_of(path: Path) -> Iterator[Message]:
     turn = Turn()
     for line in source.lines({}):
         for record in line.records:
-            event, turn = interpreter.read(record, line.number, line.size, turn)
-            if isinstance(event, Entry) and not event.skip:
-                yield event.message
+            events, turn = interpreter.read(record, line.number, line.size, turn)
+            yield from (event.message for event in events if isinstance(event, Entry) and not event.skip)
 
 
 def ranges_of(path: Path, turns: int) -> list[list[Message]]:

@@ -74,9 +74,8 @@ class Overlap:
 def _entry(record: Json) -> Entry | None:
     """Read as the journal reads it: without envelopes and secrets."""
     with suppress(ValueError, RecursionError):
-        event, _ = _READER.read(record, 0, 0, Turn())
-        if isinstance(event, Entry):
-            return event
+        events, _ = _READER.read(record, 0, 0, Turn())
+        return next((event for event in events if isinstance(event, Entry)), None)
     return None
 
 

@@ -46,7 +46,7 @@ class Interpreter:
     now: datetime
     """Stands in for the time in a transcript that has none."""
 
-    def read(self, record: Json, line: int, size: int, turn: Turn) -> tuple[Entry | Boundary | None, Turn]:
+    def read(self, record: Json, line: int, size: int, turn: Turn) -> tuple[list[Entry | Boundary], Turn]:
         kind, body = record.get("type"), record.get("message")
         body = body if isinstance(body, dict) else {}
         stamp = _seconds(record.get("timestamp")) or _seconds(body.get("timestamp"))
@@ -60,9 +60,9 @@ class Interpreter:
         identity = (host_id, stamp) if stamp else (host_id or line, self.session.id)
 
         if kind in ("compaction", "reset"):
-            return _boundary(record, fingerprint(self.session.id, kind, *identity), at), turn
+            return [_boundary(record, fingerprint(self.session.id, kind, *identity), at)], turn
         if kind != "message":
-            return None, turn
+            return [], turn
         if not body:
             raise ValueError("is a message record without a message")
 
@@ -96,7 +96,7 @@ class Interpreter:
         usage = _usage(body) if role == "assistant" else 0
         arguments = (value for block in blocks for value in _arguments_of(block).values())
         tokens = 0 if usage else _weigh(clean(" ".join([text, *arguments])))
-        return Entry(message, host_id, size, tokens, usage, skip), turn
+        return [Entry(message, host_id, size, tokens, usage, skip)], turn
 
     def _user(self, body: Json, draft: Message, turn: Turn) -> tuple[Message, Skip | None, Turn]:
         provenance = body.get("provenance")

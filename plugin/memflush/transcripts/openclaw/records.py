@@ -130,10 +130,9 @@ def _interpret(
             problems.append(Problem(interpreter.source, line.number, line.problem, line.over_limit))
         for record in line.records:
             try:
-                event, turn = interpreter.read(record, line.number, line.size // len(line.records), turn)
+                found, turn = interpreter.read(record, line.number, line.size // len(line.records), turn)
             except (ValueError, RecursionError) as error:
                 problems.append(Problem(interpreter.source, line.number, str(error)))
                 continue
-            if event:
-                events.append(event)
+            events += found
     return events, problems, turn
