@@ -10,7 +10,7 @@ from memflush.message import MEMORY_TAG, Boundary, BoundaryKind, Entry, Message,
 from memflush.redaction import redact
 from memflush.text import clean, fingerprint, one_line, shorten
 from memflush.tokens import count_tokens
-from memflush.transcripts.openclaw import host_text, speakers
+from memflush.transcripts.openclaw import host_text, voices
 from memflush.transcripts.source import Json
 
 TOOL_OUTPUT_KEPT = 4_000
@@ -22,6 +22,7 @@ _TELLING_ARGUMENTS = ("command", "path", "file_path", "url", "query", "pattern",
 _READS_MEMORY = re.compile(r"memflush_|memory_(?:search|get)|(?:^|[\s/])(?:memory/\S+|MEMORY|DREAMS)\.md")
 
 _HOST_MODELS = ("gateway-injected", "delivery-mirror")
+_CODEX_COMPACTION = ("custom", "openclaw.context-compaction")
 _USAGE_PARTS = ("input", "output", "cacheRead", "cacheWrite")
 _LATEST_SECOND = 32e9  # a number above this counts milliseconds
 
@@ -59,8 +60,12 @@ class Interpreter:
         # The session is left out where the time is known, so that a fork's copy is the same message.
         identity = (host_id, stamp) if stamp else (host_id or line, self.session.id)
 
+        if (body.get("role"), body.get("customType")) == _CODEX_COMPACTION:
+            kind = "compaction"
         if kind in ("compaction", "reset"):
-            return [_boundary(record, fingerprint(self.session.id, kind, *identity), at)], turn
+            return [
+                _boundary(record, BoundaryKind(kind), fingerprint(self.session.id, kind, *identity), at)
+            ], turn
         if kind != "message":
             return [], turn
         if not body:
@@ -99,20 +104,10 @@ class Interpreter:
         return [Entry(message, host_id, size, tokens, usage, skip)], turn
 
     def _user(self, body: Json, draft: Message, turn: Turn) -> tuple[Message, Skip | None, Turn]:
-        provenance = body.get("provenance")
-        origin = provenance.get("kind") if isinstance(provenance, dict) else None
-        words = host_text.unwrap_user_text(draft.text)
-        text = redact(words.text)
-        skip = Skip.AUTOMATED if origin == "internal_system" else host_text.written_by_host(text)
-        if skip or origin == "inter_session" or host_text.is_report(text):
-            report = replace(draft, role=Role.REPORT, speaker="host" if skip else "another agent", text=text)
-            return report, skip, replace(turn, skip=skip)
-        metadata = body.get("__openclaw")
-        chat, speaker = speakers.identify(
-            metadata if isinstance(metadata, dict) else {}, words, self.session, self.owners
-        )
-        message = replace(draft, role=Role.USER, text=text, chat=chat, speaker=speaker)
-        return message, None, replace(turn, chat=chat, skip=None)
+        said, skip = voices.of(body, draft, self.session, self.owners)
+        if skip:
+            return said[0], skip, replace(turn, skip=skip)
+        return voices.as_one(said), None, replace(turn, chat=voices.answered_chat(said), skip=None)
 
     def _chat_before_anyone_spoke(self) -> str:
         sender = Sender(is_owner=self.session.named_by_user)
@@ -155,13 +150,11 @@ def _tool(body: Json, draft: Message, turn: Turn) -> tuple[Message, Skip | None]
     return message, None
 
 
-def _boundary(record: Json, key: str, at: datetime) -> Boundary:
+def _boundary(record: Json, kind: BoundaryKind, key: str, at: datetime) -> Boundary:
     summary = record.get("summary")
     tokens = _count(record.get("tokensAfter")) or (_weigh(clean(summary)) if isinstance(summary, str) else 0)
     first_kept = record.get("firstKeptEntryId")
-    return Boundary(
-        key, BoundaryKind(record["type"]), at, clean(str(first_kept)) if first_kept else None, tokens
-    )
+    return Boundary(key, kind, at, clean(str(first_kept)) if first_kept else None, tokens)
 
 
 def _blocks_of(message: Json) -> list[Json]:
