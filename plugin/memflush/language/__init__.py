@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from decimal import Decimal
 
 from memflush.language.chinese import CHINESE
 from memflush.language.english import ENGLISH
@@ -28,6 +29,12 @@ def language_of(text: str) -> str:
 def word_set(pick: Callable[[Language], Words]) -> frozenset[str]:
     """One field's words in all languages."""
     return frozenset(word for language in LANGUAGES for word in pick(language).split())
+
+
+def number_forms(pick: Callable[[Language], Words]) -> list[tuple[str, Decimal]]:
+    """One table of `value=form|form` in all languages."""
+    rows = (row.split("=") for row in sorted(word_set(pick)))
+    return [(form, Decimal(value)) for value, forms in rows for form in forms.split("|")]
 
 
 def any_of(pick: Callable[[Language], Regex], languages: Iterable[Language] = LANGUAGES) -> Regex:

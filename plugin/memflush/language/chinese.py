@@ -1,6 +1,6 @@
 """Chinese, as data. `shape.py` says what each field holds."""
 
-from memflush.language.shape import Dates, Language, Prompts, Requests, Secrets, Wording
+from memflush.language.shape import Dates, Language, Prompts, Requests, Secrets, Stances, Values, Wording
 from memflush.text import CJK
 
 CHINESE = Language(
@@ -10,7 +10,6 @@ CHINESE = Language(
     is_spaced=False,
     glued_function_words="为什么|什么|怎么|哪个|哪些|哪里|多少|我们|你们|他们|[的了是吗呢吧啊我你他她谁哪]",
     glued_joints="提供|使用|负责|位于|属于|部署|运行|保存|依赖|已经|[在由和与把被给从到都也就要有]",
-    numbers="零 一 二|两 三 四 五 六 七 八 九 十",
     negations="不 没 别 无 勿 未 禁",
     conditions="如 若",
     filler="的 了",
@@ -44,6 +43,54 @@ CHINESE = Language(
         latest="(?:最近|过去) ?",
         ago="以?前",
         days=r"(?:\d{4}年)?\d\d?月\d\d?[日号]|[今明后昨]天|[下本这上]?周[一二三四五六日]",
+    ),
+    values=Values(
+        numerals="0=零|〇 1=一 2=二|两|兩|俩 3=三|仨 4=四 5=五 6=六 7=七 8=八 9=九 10=十",
+        scales="10=十 100=百 1e3=千 1e4=万|萬|w 1e8=亿|億",
+        hints="0.5=半 2=双 12=中午 30=半 50=半",
+        ambiguous="[一千]"
+        "|[零〇二两兩俩三仨四五六七八九十](?![个個人位名天次台张份家间套件条块元岁周年遍桌杯瓶箱])",
+        hour_marks="[点點时]",
+        days_ahead="明[天早晚日儿], 后天, 大后天",
+        spans_ahead={"week": "下+个?(?:周|星期|礼拜)", "month": "下+个?月"},
+        weekend="周末",
+        month_end="月[底末]",
+        short_weekdays=", ".join(f"[礼禮]拜{day}|週{day}" for day in [*"一二三四五六", "[日天]"]),
+        day_of_month="<day> ?[号日]",
+        next="下",
+        last="上",
+        names="[小老阿](?![时心板师区店家是的年户组])[\u4e00-\u9fff]"
+        ""
+        ""
+        ""
+        ""
+        ""
+        ""
+        ""
+        ""
+        ""
+        "|[王李张刘陈杨黄赵吴徐孙马朱胡郭何林罗郑梁谢宋唐韩冯邓曹彭曾肖田董潘袁蔡蒋杜苏魏吕沈姚卢姜崔谭陆][\u4e00-\u9fff]",
+    ),
+    stances=Stances(
+        no_denials="不[错过少同断仅但管论如然久]|无[论线人]|差不多|[特分区级类性识告]别|别[的人]"
+        "|别(?:让我)?忘|不要忘"
+        "|未来|要不|没[错事]|没问题|没关系|不锈|对不起|不好意思|不得不|(?P<asked>.)[不没](?P=asked)|门禁",
+        soft_denials="拒|否|免|避|忌|戒|停|撤|删|除|弃|取消|算了|过敏|讨厌|反对|缺|失败|坏|关|休|非|仅|只"
+        "|才|改|换|替"
+        "|而|上限|下限|最[多少晚早迟高低]|至[多少]|以[内下上]|[之以][前后]|控制|限|待|等|尚|仍|暂"
+        "|保[留持密]|维持|须|先|太",
+        auxiliaries="能 要 会 可 以 有 再 得 到 许 准 想 该 需 过 啊 吧 呢 哈 啦 呀 们 我 你 他",
+        suppositions="要是|假如|假设|假使|万一|倘若|如果(?=.*(?:哪天|将来|有钱|有一天|的话))|等哪天|说不定"
+        "|也许|或许"
+        "|在考虑|没准",
+        hedges="如|若|假|一旦|万一|[时则才]|的话|前提|情况|可能|也许|或许|考虑|设想|希望|想|约|建议|提议"
+        "|推荐",
+        offers="建议|推荐|提议|要不要|不如|可以|考虑|我觉得|我认为|依我看|最好|更好|比较好|需要我|是否|试试"
+        "|不妨|应该",
+        acceptances="好|行|可以|成|中|嗯|对|是的|没问题|同意|就这|就按|就照|照你|按你|听你|定了|来吧|要得"
+        "|第[一二三]",
+        refusals="算了|免了|拉倒|得了吧|再说|先缓|太",
+        asides="对了|另外|话说|顺便|还有|说起来",
     ),
     requests=Requests(
         stems="[记記忘]",

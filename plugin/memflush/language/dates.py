@@ -4,7 +4,8 @@ Date libraries turn a phrase into one instant. A question needs a period, often 
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from calendar import isleap, monthrange
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import zip_longest
@@ -51,7 +52,7 @@ def _any_row(table: list[Regex]) -> Regex:
     return "|".join(reversed(table))  # eleven before ten, where one starts like the other
 
 
-def _phrase(pattern: Regex) -> re.Pattern[str]:
+def phrase(pattern: Regex) -> re.Pattern[str]:
     """Whole words, and no part of an identifier such as DEC-0054. Chinese needs no space around it."""
     edge, glued = f"[{SPACED_LETTERS}0-9_]", f"[{UNSPACED_LETTERS}]"
     return re.compile(
@@ -63,11 +64,11 @@ def _span_table(span: str) -> list[Regex]:
     return _table(lambda d: d.spans[span])
 
 
-_DAYS_IN = {"day": 1, "week": 7, "month": 30, "year": 365}
+DAYS_IN = {"day": 1, "week": 7, "month": 30, "year": 365}
 _MONTHS = _table(lambda d: d.months.split(", "))
-_WEEKDAYS = _table(lambda d: d.weekdays.split(", "))
+WEEKDAYS = _table(lambda d: d.weekdays.split(", "))
 _NUMBERS = _table(lambda d: d.counts.split(", "))
-_SPANS = {span: _span_table(span)[0] for span in _DAYS_IN}
+_SPANS = {span: _span_table(span)[0] for span in DAYS_IN}
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = rf"(?P<day>[0-3]?\d){_said(lambda d: d.ordinal)}?"
@@ -77,8 +78,8 @@ _COUNT = rf"(?P<count>\d{{1,3}}|{_any_row(_NUMBERS)})"
 _SPAN = f"(?P<span>{'|'.join(_SPANS.values())})"
 _OF = f"(?:{_said(lambda d: d.of)} )?"
 
-_CALENDAR = [
-    _phrase(filled(pattern, year=_YEAR, month=_MONTH_NUMBER, day=_DAY))
+CALENDAR = [
+    phrase(filled(pattern, year=_YEAR, month=_MONTH_NUMBER, day=_DAY))
     for pattern in (
         rf"{_YEAR}[-/](?P<month>[01]\d)(?:[-/]{_DAY})?",
         rf"{_DAY}[./](?P<month>[01]?\d)[./]{_YEAR}",
@@ -92,16 +93,17 @@ _CALENDAR = [
     )
     if pattern
 ]
-_AGO = _phrase(f"(?:{_COUNT} ?|{_said(lambda d: d.uncounted)}){_SPAN} ?{_said(lambda d: d.ago)}")
-_LATEST = _phrase(f"{_said(lambda d: d.latest)}{_COUNT} ?{_SPAN}")
-_WEEKDAY = _phrase(
+COUNTED_SPAN = phrase(f"{_COUNT} ?{_SPAN}")
+_AGO = phrase(f"(?:{_COUNT} ?|{_said(lambda d: d.uncounted)}){_SPAN} ?{_said(lambda d: d.ago)}")
+_LATEST = phrase(f"{_said(lambda d: d.latest)}{_COUNT} ?{_SPAN}")
+_WEEKDAY = phrase(
     f"(?:(?P<week_before>{_said(lambda d: d.before_last_weeks_day)})"
-    f"|{_said(lambda d: d.before_weekday)})(?P<name>{_any_row(_WEEKDAYS)})"
+    f"|{_said(lambda d: d.before_weekday)})(?P<name>{_any_row(WEEKDAYS)})"
 )
 # The furthest first, as "the day before yesterday" holds "yesterday".
-_NAMED = {
-    _phrase(pattern): (span, back)
-    for span in _DAYS_IN
+NAMED_SPANS = {
+    phrase(pattern): (span, back)
+    for span in DAYS_IN
     for back, pattern in reversed(list(enumerate(_span_table(span)[1:])))
 }
 
@@ -116,41 +118,63 @@ def periods_in(question: str, today: date) -> list[Period]:
         yield from pattern.finditer(text)
         text = pattern.sub("|", text)
 
-    for pattern in _CALENDAR:
-        periods += [_calendar_period(match.groupdict()) for match in take(pattern)]
+    for pattern in CALENDAR:
+        periods += [_calendar_period(*calendar_fields(match)) for match in take(pattern)]
     for match in take(_AGO):
-        periods.append(_span_back(_span(match["span"]), _number(match["count"] or "1", _NUMBERS), today))
+        count, span = counted_span(match)
+        periods.append(_span_back(span, count, today))
     for match in take(_LATEST):
-        days = min(_number(match["count"], _NUMBERS) * _DAYS_IN[_span(match["span"])], 365)
-        periods.append(_days(today - timedelta(days), days + 1))
+        count, span = counted_span(match)
+        periods.append(_days(today - timedelta(back) for back in range(min(count * DAYS_IN[span], 365) + 1)))
     for match in take(_WEEKDAY):
-        back = today.isoweekday() - _number(match["name"], _WEEKDAYS)
+        back = today.isoweekday() - _number(match["name"], WEEKDAYS)
         periods.append(_span_back("day", back + 7 if back <= 0 or match["week_before"] else back, today))
-    for pattern, (span, back) in _NAMED.items():
+    for pattern, (span, back) in NAMED_SPANS.items():
         periods += [_span_back(span, back, today) for _ in take(pattern)]
     return list(dict.fromkeys(periods))
 
 
-def _calendar_period(fields: dict[str, str | None]) -> Period:
+def calendar_fields(match: re.Match[str]) -> tuple[int, int, int]:
+    """The year, month and day of a `CALENDAR` phrase. What it leaves out is 0."""
+    fields = match.groupdict()
     year, month, day = (
         _number(fields.get(name) or "0", _MONTHS, _NUMBERS) for name in ("year", "month", "day")
     )
+    return year, month, day
+
+
+def counted_span(match: re.Match[str]) -> tuple[int, str]:
+    return _number(match["count"] or "1", _NUMBERS), _span(match["span"])
+
+
+def span_days(span: str, back: int, today: date) -> list[date]:
+    """The days of the day, week, month or year that lies so many before this one."""
+    if span == "day":
+        return [today - timedelta(back)]
+    if span == "week":
+        first, count = today - timedelta(today.weekday(), weeks=back), 7
+    elif span == "month":
+        year, month = divmod(today.year * 12 + today.month - 1 - back, 12)
+        first, count = date(year, month + 1, 1), monthrange(year, month + 1)[1]
+    else:
+        first, count = date(today.year - back, 1, 1), 365 + isleap(today.year - back)
+    return [first + timedelta(offset) for offset in range(count)]
+
+
+def _calendar_period(year: int, month: int, day: int) -> Period:
     return Period(frozenset([_term(year, month, day)]), _term(year, month) if day else None)
 
 
 def _span_back(span: str, back: int, today: date) -> Period:
-    if span == "day":
-        return _days(today - timedelta(back), 1)
-    if span == "week":
-        return _days(today - timedelta(today.weekday(), weeks=back), 7)
+    if span in ("day", "week"):
+        return _days(span_days(span, back, today))
     if span == "month":
         year, month = divmod(today.year * 12 + today.month - 1 - back, 12)
         return Period(frozenset([_term(year, month + 1)]))
     return Period(frozenset([_term(today.year - back)]))
 
 
-def _days(first: date, count: int) -> Period:
-    days = (first + timedelta(offset) for offset in range(count))
+def _days(days: Iterable[date]) -> Period:
     return Period(frozenset(_term(day.year, day.month, day.day) for day in days))
 
 

@@ -1,6 +1,6 @@
 """English, as data. `shape.py` says what each field holds."""
 
-from memflush.language.shape import Dates, Language, Prompts, Requests, Secrets, Wording
+from memflush.language.shape import Dates, Language, Prompts, Requests, Secrets, Stances, Values, Wording
 
 _THIS = "(?:this|that|it|these|those)"
 # "remember that café we found" asks, with or without a question mark; "remember that the café is shut" tells.
@@ -51,10 +51,8 @@ ENGLISH = Language(
         august september october november december minute hour day week month year morning evening today
         tomorrow hourly daily weekly monthly yearly
     """,
-    numbers="zero one two three four five six seven eight nine ten eleven twelve",
-    larger_numbers={"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60},
     negations="no not never none nothing without cannot dont doesnt didnt wont cant isnt arent wasnt "
-    "shouldnt mustnt avoid stop except",
+    "shouldnt mustnt hasnt havent hadnt werent couldnt wouldnt aint nobody avoid stop except",
     conditions="if unless maybe rejected",
     filler="a an the is are be will we well our please that",
     empty_words="""
@@ -122,6 +120,69 @@ ENGLISH = Language(
         r"|\b\d\d?(?:st|nd|rd|th)?(?: of)? <month>[a-z]*\.?(?:,? \d{4})?"
         r"|\b(?:today|tonight|tomorrow|tmrw|yesterday|(?:(?:next|this|last) )?<weekday>"
         r"|(?:next|this|last) (?:week|month))\b",
+    ),
+    values=Values(
+        numerals="""
+            0=zero 1=one 2=two 3=three 4=four 5=five 6=six 7=seven 8=eight 9=nine 10=ten 11=eleven 12=twelve
+            13=thirteen 14=fourteen 15=fifteen 16=sixteen 17=seventeen 18=eighteen 19=nineteen 20=twenty
+            30=thirty 40=forty 50=fifty 60=sixty 70=seventy 80=eighty 90=ninety 0.5=half
+        """,
+        scales="12=dozen 100=hundred 1e3=k|thousand|grand 1e6=m|mm|mil|mln|million 1e9=b|bn|billion",
+        hints="""
+            1=first|once|single 2=second|both|twice|double|pair|couple|fortnight 3=third|triple 4=fourth
+            5=fifth|fiver 6=sixth 7=seventh 8=eighth 9=ninth 10=tenth|tenner 12=noon|midday|midnight
+            14=fortnight 15=quarter 25=quarter 30=half 50=half
+        """,
+        ambiguous=r"(?:one|half|m|mm|b|grand)\b",
+        hour_marks=r"(?:am|pm|a\.m|p\.m|o'?clock|h)\b",
+        days_ahead="tomorrow|tmrw?|tmr|tomoz?|2moro, day after (?:tomorrow|tmrw)",
+        spans_ahead={"week": "next week|week after", "month": "next month"},
+        weekend="weekend",
+        month_end="end of(?: the| this| next)?|month[- ]end|eom",
+        short_weekdays="mon|mondays, tues?|tuesdays, weds?|wednesdays, thurs?|thursdays, fri|fridays, "
+        "sat|saturdays, sun|sundays",
+        day_of_month="<day>(?:st|nd|rd|th)",
+        next="next|after|following|week",
+        last="last",
+    ),
+    stances=Stances(
+        clause_openers="and|but|so|because|cos|coz|while|whereas|since|though|although",
+        no_denials="(?:don'?t|do not|never) (?:let me )?forget|not (?:only|just|bad)|never ?mind|why not"
+        "|no (?:worries|problem|rush|idea|wait)|can'?t wait|or not|don'?t (?:mind|worry)|if not|no\\.",
+        soft_denials=r"avoid\w*|stop\w*|except\w*|exclu\w+|skip\w*|omit\w*|drop\w*|ditch\w*|scrap\w*"
+        r"|cancel\w*"
+        r"|declin\w+|refus\w+|reject\w*|rule[sd]? out|against|ban|banned|forbid\w*|prohibit\w*|block\w*"
+        r"|nope|nah"
+        r"|dis[a-z]{4,}|un[a-z]{4,}|non-?\w+|\w+less|less|free|off|out|away|closed?|shut|hat[ei]\w*|allerg\w+"
+        r"|intoleran\w+|lack\w*|miss\w+|fail\w*|broken?|down|remov\w+|delet\w+|quit\w*|gave up|instead|rather"
+        r"|replac\w+|switch\w*|mov\w+|over|only|solely|at (?:most|least)|max\w*|min|minimum|tops|limit\w*|cap"
+        r"|capped|up to|within|under|below|above|by|before|after|until|till|first|earliest|latest|wait\w*"
+        r"|await\w*|pending|yet|still|open|whether|optional|keep|kept|stay\w*|remain\w*|leave|left|zero"
+        r"|requir\w+|hardly|rarely|postpon\w+|defer\w*|paus\w+|hold|too|neither|nor|private|confidential"
+        r"|secret",
+        auxiliaries="""
+            ever even really any anything anyone anywhere anymore again longer yet going gonna want wanna need
+            able get got btw tho though please pls ok lol anyway actually now ur u im
+        """,
+        suppositions=r"if (?!(?:you|u) (?:can|could|would|want|like)\b)(?=[^.!?]*(?:\bwould|\bcould|\bmight"
+        r"|'d|\bid|\bwed)\b)\w+|(?:\bwould|'d)(?= (?!like|prefer|rather|appreciate|say)[^.!?]*\bif\b)|what if"
+        "|imagine|suppose|hypothetically|in theory|i wish|some ?day|one day|maybe|might|perhaps|toying with"
+        "|thinking (?:about|of)|considering|tempted to",
+        hedges=r"if|when\w*|unless|once|should|case|provided|would|could|may|might|maybe|perhaps|possibl\w+"
+        r"|likely|probabl\w+|consider\w*|think\w*|hop\w+|wish\w*|dream\w*|idea|hypothetical\w*|tentative\w*"
+        r"|some ?day|eventual\w*|depend\w*|about|around|roughly|approx\w*|suggest\w*|propos\w+|recommend\w*"
+        r"|offer\w*|advis\w+|option\w*",
+        offers=r"suggest\w*|recommend\w*|propos\w+|advi[sc]e|could|might|should|shall|would|i'd|you'd|let's"
+        "|how about|what about|why not|want me to|you can|i can|we can|consider|maybe|perhaps|i think"
+        "|in my (?:view|opinion)|personally|best|better|worth|option|try",
+        acceptances="ok|okay|okey|k|kk|yes|ye|ya|yeah|yea|yep|yup|sure|fine|alright|agreed?|deal|approved?"
+        "|perfect|great|good|cool|nice|love (?:it|that)|go|go ahead|proceed|do (?:it|that|so)|please do"
+        "|let'?s"
+        r"|works|makes sense|sounds|lgtm|sgtm|wfm|why not|exactly|absolutely|definitely|sold|ship it|book it"
+        "|(?:first|second|third|last|that) (?:one|option)|the (?:former|latter)|option \\w",
+        refusals="nah|nope|naw|pass|skip|rather not|forget (?:it|that)|leave it|scrap|drop|hold off|later"
+        "|too",
+        asides="anyway|anyways|btw|by the way|oh and|unrelated|separately|on another note|moving on|ok so",
     ),
     requests=Requests(
         stems="reme|rember|memor|forget|mind|note|down|future|record|save",

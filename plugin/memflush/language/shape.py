@@ -6,7 +6,7 @@ People mix languages in one sentence, so readers pool each field over all langua
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum
 
 Words = str
@@ -33,6 +33,42 @@ class Dates:
     ago: Regex  # after "three days"
     uncounted: Regex = ""  # where a span with no count is one: "week ago"
     days: Regex  # one day, as typed, with the language's own <month> stems and <weekday> names
+
+
+@dataclass(frozen=True, kw_only=True)
+class Values:
+    """Numbers, days and names. Numbers are in lower case, as `value=form|form`; days match `plain` text."""
+
+    numerals: Words
+    scales: Words  # they multiply what stands before them
+    hints: Words = ""  # they may stand for a number, and claim none: "both", "noon"
+    ambiguous: Regex = ""  # a numeral or scale that is also another word, with what shows that
+    hour_marks: Regex  # after the number of an hour
+    days_ahead: Regex  # a table from tomorrow
+    spans_ahead: Mapping[str, Regex]  # the next week and the next month
+    weekend: Regex
+    month_end: Regex
+    short_weekdays: Regex = ""  # a table from Monday, of further spellings
+    day_of_month: Regex  # a <day> with no month
+    next: Regex  # beside a weekday, it may put that a week later
+    last: Regex  # or a week earlier
+    names: Regex = ""  # where there are no capitals
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stances:
+    """How a thing is said: denied, supposed, offered or accepted. In lower case, as whole words."""
+
+    clause_openers: Regex = ""
+    no_denials: Regex  # they hold a negation and deny nothing: "don't forget"
+    soft_denials: Regex  # they can stand for a negation: "at most", "declined"
+    auxiliaries: Words  # between a negation and what it denies
+    suppositions: Regex  # what follows one is not so, or not yet
+    hedges: Regex  # with one of these, an item does not claim more than a supposition
+    offers: Regex  # the assistant proposes, or gives an opinion
+    acceptances: Regex
+    refusals: Regex  # where they open a reply, as a negation does
+    asides: Regex  # they change the subject
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,8 +159,6 @@ class Language:
     times: Words = ""  # no things
 
     # The flush's checks.
-    numbers: Words  # from zero, with bars between the forms of one
-    larger_numbers: Mapping[str, int] = field(default_factory=dict)
     negations: Words
     conditions: Words  # as a label, they turn what follows
     filler: Words  # two items that differ only in these are the same
@@ -138,6 +172,8 @@ class Language:
     laughter: Regex = ""
 
     dates: Dates
+    values: Values
+    stances: Stances
     requests: Requests
     prompts: Prompts
     secrets: Secrets

@@ -1,6 +1,6 @@
 """Vietnamese, as data. `shape.py` says what each field holds."""
 
-from memflush.language.shape import Dates, Language, Prompts, Requests, Secrets, Wording
+from memflush.language.shape import Dates, Language, Prompts, Requests, Secrets, Stances, Values, Wording
 
 VIETNAMESE = Language(
     code="vi",
@@ -16,8 +16,7 @@ VIETNAMESE = Language(
     """,
     glued_joints="phục vụ|cung cấp|sử dụng|phụ trách|quản lý|triển khai",
     times="ngày tuần tháng",
-    numbers="- một hai ba bốn năm sáu bảy tám chín mười",  # the word for zero is also "not"
-    negations="không ko chẳng chưa đừng cấm",
+    negations="không khong ko chẳng chả chưa đừng cấm",
     conditions="nếu",
     filler="sẽ nhé",
     empty_words="nguoi dung cua khong",
@@ -50,6 +49,48 @@ VIETNAMESE = Language(
         before_weekday="(?:hom|vao) ",
         ago="truoc",
         days=r"\bngày \d\d?(?:/| tháng )\d\d?(?:(?:/| năm )\d{4})?|\b(?:hôm nay|hôm qua|ngày mai)\b",
+    ),
+    values=Values(
+        numerals="""
+            1=một|mốt|mot 2=hai 3=ba 4=bốn|bon|tư 5=năm|lăm|rưỡi|ruoi 6=sáu 7=bảy|bẩy 8=tám 9=chín 10=mười
+            0=linh|lẻ 0.5=nửa
+        """,
+        scales="""
+            10=mươi|muoi|chục|chuc 100=trăm|tram 1e3=nghìn|ngàn|nghin|ngan 1e6=tr|triệu|trieu|củ 1e9=tỷ|tỉ|ty
+        """,
+        hints="2=đôi|cặp 5=nam 6=sau 7=bay 8=tam 9=chin 12=trưa 30=rưỡi|nửa 50=nửa",
+        ambiguous=r"(?:một|mốt|mot|ba|tư|năm|chín|linh|lẻ|nửa|củ|chuc|tram|ngan|ty)\b",
+        hour_marks=r"(?:h|g|giờ|gio)(?![^\W\d])",
+        days_ahead="mai, (?:ngay|sang|chieu|toi|bua) mot|ngay kia",
+        spans_ahead={"week": "tuan (?:sau|toi)", "month": "thang (?:sau|toi)"},
+        weekend="cuoi tuan",
+        month_end="(?:cuoi|het) thang",
+        short_weekdays=", ".join([*(f"(?:thu |t){day}" for day in range(2, 8)), "cn"]),
+        day_of_month="(?:ngay|mung|mong|hom) <day>",
+        next="sau|toi",
+        last="truoc|roi",
+    ),
+    stances=Stances(
+        clause_openers="và|còn|nhưng|vì|nên|mà|va|nhung",
+        no_denials=r"(?:đừng|dung) (?:có )?qu[êe]n|(?:không|khong|ko) (?:chỉ|những|sao|gian|khí|vấn đề)"
+        r"|(?:được|đc|dc|duoc|đúng|phải|hay) (?:không|khong|ko|k|chưa)(?! \w)|hàng không",
+        soft_denials="tránh|tranh|từ chối|khỏi|khoi|thôi|thoi|bỏ|bo|hủy|huỷ|ngừng|dừng|nghỉ|đóng|loại|trừ"
+        "|miễn"
+        "|kiêng|dị ứng|di ung|ghét|thiếu|hết|thay|chuyển|đổi|chỉ|tối đa|tối thiểu|giới hạn|trong vòng|dưới"
+        "|trước|sau|mới|chờ|đợi|vẫn|giữ|hoãn|quá|bắt buộc|k|hok|hông|dung|chua|cam|chang|cha",
+        auxiliaries="dc đc duoc được thể phải cần can muốn muon nên bao giờ hề nữa nua nha nhe đâu hết gi co",
+        suppositions=r"giá (?:mà|như)|gia ma|ước gì|uoc gi|giả sử|gia su|phải chi|lỡ|nếu mà|biết đâu|đang"
+        r" tính"
+        r"|n[ếe]u(?=.*(?:trúng|trung so|có tiền|co tien|dư|sau này|sau nay|mai mốt|mơ))|có lẽ|có khi",
+        hedges="nếu|khi|giả sử|ước|mơ|trường hợp|có thể|có lẽ|cân nhắc|đang tính|ý tưởng|muốn|khoảng|đề xuất"
+        "|gợi ý|khuyên",
+        offers="đề xuất|đề nghị|gợi ý|khuyên|nên|có thể|có muốn|hay là|theo mình|theo em|theo tôi|mình nghĩ"
+        "|em nghĩ|tôi nghĩ|tốt nhất|thử|cân nhắc",
+        acceptances="ok|oke|okie|oki|ừ|ừm|uh|uhm|um|vâng|dạ|được|đc|dc|duoc|chốt|chot|đồng ý|dong y|duyệt"
+        "|triển"
+        "|vậy đi|vay di|thế đi|làm đi|lam di|cứ thế|hợp lý|hop ly|chuẩn|ổn|hay đó",
+        refusals="thôi|thoi|khỏi|khoi|dẹp|bỏ|để sau|de sau|k|hok|hông",
+        asides="à|à mà|à quên|mà này|nhân tiện|tiện thể|a ma",
     ),
     requests=Requests(
         stems="nho|ghi|quen|luu",

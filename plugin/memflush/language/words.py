@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from memflush.language import LANGUAGES, any_of, filled, word_set
+from memflush.language import any_of, filled, number_forms, word_set
 from memflush.language.shape import Dates, Regex
 from memflush.language.terms import CHINESE_FUNCTION_WORDS, FUNCTION_WORDS
 from memflush.text import CJK
@@ -17,12 +17,7 @@ _JOINTS = FUNCTION_WORDS | word_set(lambda x: x.joints)
 _JOINT_FORM = re.compile(any_of(lambda x: x.joint_forms))
 _TIMES = word_set(lambda x: x.times)
 _NEGATIONS = word_set(lambda x: x.negations)
-_NUMBERS = {
-    name: str(value)
-    for language in LANGUAGES
-    for value, forms in enumerate(language.numbers.split())
-    for name in forms.split("|")
-} | {name: str(value) for language in LANGUAGES for name, value in language.larger_numbers.items()}
+_NUMBERS = {form: str(value) for form, value in number_forms(lambda x: x.values.numerals)}
 
 
 def _days(dates: Dates) -> Regex:
