@@ -96,6 +96,7 @@ class Mem9(Server):
     def __init__(self):
         super().__init__()
         self.memories = []
+        self.is_chain = False
         self._ids = count(1)
 
     def store(self, content, **fields):
@@ -112,9 +113,12 @@ class Mem9(Server):
             return 401, {"error": "invalid API key"}
         if (request.method, request.path) == ("GET", self.PATH):
             limit, offset = int(request.query["limit"]), int(request.query["offset"])
-            limit = limit if 0 < limit <= 200 else 50
-            page = self.memories[offset : offset + limit]
-            return 200, {"memories": page, "total": len(self.memories), "limit": limit, "offset": offset}
+            limit = limit if 0 < limit <= 200 else 10
+            # A Space Chain asks its space for `offset + limit` rows, under the cap, and counts what it gets.
+            reach = offset + limit if offset + limit <= 200 else 50
+            listed = self.memories[:reach] if self.is_chain else self.memories
+            page = listed[offset : offset + limit]
+            return 200, {"memories": page, "total": len(listed), "limit": limit, "offset": offset}
         if (request.method, request.path) == ("POST", self.PATH):
             if request.body.get("memory_type") != "pinned":
                 return 202, {"status": "accepted"}

@@ -28,6 +28,52 @@ def test_import_follows_the_pages_and_leaves_out_what_is_no_memory(desk, run, me
     assert "## 08:15 · imported from mem9" in desk.notes()
 
 
+def fill(mem9, count):
+    return [mem9.store(f"Box {number} is full.")["content"] for number in range(count)]
+
+
+@pytest.mark.parametrize(("count", "is_chain"), [(0, False), (200, False), (199, True)])
+def test_a_list_that_ends_within_the_cap_is_whole(desk, run, mem9, count, is_chain):
+    texts, mem9.is_chain = fill(mem9, count), is_chain
+    run("import", "mem9")
+
+    assert sorted(desk.texts()) == sorted(texts)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [lambda rows: rows.pop(0), lambda rows: rows.insert(0, rows.pop())],
+    ids=["one that was read is deleted", "one that was not is updated"],
+)
+def test_a_write_between_two_pages_hides_no_memory(desk, run, mem9, change):
+    texts, answer = fill(mem9, 210), mem9.answer
+
+    def busy(request):
+        if len(mem9.requests) == 2:
+            change(mem9.memories)
+        return answer(request)
+
+    mem9.answer = busy
+    run("import", "mem9")
+
+    assert sorted(desk.texts()) == sorted(texts)
+
+
+def test_a_space_chain_that_lists_only_its_first_page_is_refused(desk, run, mem9):
+    fill(mem9, 210)
+    mem9.is_chain = True
+
+    assert "Space Chain" in run("import", "mem9", exit_code=1)
+    assert desk.notes() == ""
+
+
+def test_a_server_that_sends_the_same_page_for_ever_is_refused(desk, run, mem9):
+    fill(mem9, 210)
+    mem9.answer = lambda request: (200, {"memories": mem9.memories[:200], "total": 210})
+
+    assert "do not add up" in run("import", "mem9", exit_code=1)
+
+
 def test_a_memory_reworded_in_the_peer_replaces_its_item(desk, run, mem9):
     memory = mem9.store("Lives in Hanoi.")
     run("import", "mem9")
@@ -98,7 +144,6 @@ def test_pruning_spares_the_peers_own_memories_and_those_of_another_workspace(de
     [
         ((200, b"<html>Sign in</html>"), "did not answer in JSON"),
         ((200, {"items": []}), "a form that memflush does not know"),
-        ((200, {"memories": [{"id": "id/201", "content": "Box 200."}], "total": 201}), "same page twice"),
         ((307, {}), "answered 307"),
     ],
 )

@@ -11,6 +11,8 @@ _HOSTED = "https://api.mem9.ai"
 _KEY = "MEM9_API_KEY"
 _MEMORIES = "/v1alpha2/mem9s/memories"
 _LARGEST_PAGE = 200
+"""Asked for more, mem9 sends its default of a few."""
+_READINGS = 3
 
 
 class Mem9:
@@ -20,15 +22,36 @@ class Mem9:
         self._api = api
 
     def pages(self) -> Iterator[Page]:
+        """Pages go by offset and last change, so a write between two can hide a memory. Then read again."""
+        sent: set[str] = set()
+        for _ in range(_READINGS):
+            listed: set[str] = set()
+            totals: set[int] = set()
+            for ids, page in self._reading():
+                listed |= ids
+                totals.add(page.total)
+                yield Page([record for record in page.records if record.id not in sent], page.total)
+                sent |= ids
+            if totals == {len(listed)}:
+                return
+        raise MemflushError(
+            "mem9's pages do not add up to its total, so memories would be skipped. Try again when nothing "
+            f"writes to it. If {_KEY} is that of a Space Chain, which mem9 lists only in part, use a space's."
+        )
+
+    def _reading(self) -> Iterator[tuple[set[str], Page]]:
+        """Each page, with the ids of all its rows."""
         offset = 0
         while True:
             answer = self._api.call("GET", _MEMORIES, params={"limit": _LARGEST_PAGE, "offset": offset})
             with self._api.reading_answer():
                 rows, total = answer["memories"], int(answer["total"])
+                ids = {str(row["id"]) for row in rows}
                 records = [labelled(row, str(row["content"])) for row in rows if _is_a_memory(row)]
-            yield Page(records, total)
+            yield ids, Page(records, total)
             offset += len(rows)
-            if not rows or offset >= total:
+            # A Space Chain's total is capped as its page is, so a full page is not taken for the last.
+            if not rows or offset > total or (offset == total and len(rows) < _LARGEST_PAGE):
                 return
 
     def copies(self) -> list[Copy]:
