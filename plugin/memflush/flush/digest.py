@@ -1,4 +1,4 @@
-"""What the model reads: dialogue whole, tool activity in brief. And how a range is split to fit."""
+"""What the model reads: dialogue whole, tool activity and pastes in brief. And how a range is split."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,6 +18,11 @@ RESULTS_PER_TURN = 2
 REPORT_LENGTH = 2_000
 EARLIER_LENGTH = 1_200
 SMALLEST_PIECE = 2_000
+LONGEST_WHOLE = 200_000
+"""In characters: more than three hours of speech. A longer message is a paste, such as a log."""
+PASTE_END = 6_000
+"""About this much is shown of each end of a paste, where the person's own words usually stand."""
+GAP = " … "
 
 _LONG_PATH = re.compile(r"(?<![\w:/])(?:/[^\s/]+){3,}(?=(?:/[^\s/]+){2}(?:\s|$))")
 _LEADING_CD = re.compile(r"(?<= )cd \S+ && ")
@@ -36,6 +41,19 @@ def digest(messages: Sequence[Message], zone: tzinfo) -> str:
     return "\n".join(lines)
 
 
+def abridge(text: str) -> str:
+    if len(text) <= LONGEST_WHOLE:
+        return text
+    start, end = text[: 2 * PASTE_END], text[-2 * PASTE_END :]
+    start, end = start[: _sentence_end_near_middle(start)], end[_sentence_end_near_middle(end) :]
+    left_out = len(text) - len(start) - len(end)
+    return f"{start}\n[… {left_out:,} characters of a long paste are left out here …]\n{end}"
+
+
+def abridged(messages: Sequence[Message]) -> list[Message]:
+    return [replace(message, text=abridge(message.text)) for message in messages]
+
+
 def earlier_part(messages: Sequence[Message]) -> list[Message]:
     """The end of what came before a range, so that "ok do that" can be understood."""
     kept: list[Message] = []
@@ -45,17 +63,17 @@ def earlier_part(messages: Sequence[Message]) -> list[Message]:
             break
         text = message.text
         if len(text) > room:
-            text = f"{text[: room // 2].rpartition(' ')[0] or text[: room // 2]} … {text[-room // 2 :]}"
+            text = f"{text[: room // 2].rpartition(' ')[0] or text[: room // 2]}{GAP}{text[-room // 2 :]}"
         kept.insert(0, replace(message, text=text, calls=(), rewinds=False))
         room -= len(text)
     return kept
 
 
 def pack(messages: Sequence[Message], budget: int) -> list[list[Message]]:
-    """Ranges of about `budget` tokens, cut between turns where that is possible."""
+    """Ranges of about `budget` tokens, cut between turns where that is possible, with pastes abridged."""
     ranges: list[list[Message]] = [[]]
     used = 0
-    for turn in _turns(messages):
+    for turn in _turns(abridged(messages)):
         cost = size(turn)
         if ranges[-1] and used + cost > budget:
             ranges.append([])
@@ -65,20 +83,27 @@ def pack(messages: Sequence[Message], budget: int) -> list[list[Message]]:
     return [part for part in ranges if part]
 
 
-def halve(messages: Sequence[Message]) -> tuple[list[Message], list[Message]] | None:
-    """Two smaller ranges with all of the text, or None. One long message becomes two pieces of itself."""
+def halve(messages: Sequence[Message]) -> tuple[list[Message], list[Message]]:
+    """Of two or more messages. The cut is between turns, if there are several."""
     turns = list(_turns(messages))
-    if len(turns) > 1:
-        middle = sum(map(len, turns[: len(turns) // 2]))
-        return list(messages[:middle]), list(messages[middle:])
-    if len(messages) > 1:
-        return list(messages[: len(messages) // 2]), list(messages[len(messages) // 2 :])
-    message = messages[0]
+    middle = sum(map(len, turns[: len(turns) // 2])) or len(messages) // 2
+    return list(messages[:middle]), list(messages[middle:])
+
+
+def middle_of(message: Message) -> int | None:
+    """Where to cut its text in two, if that would make a request smaller."""
     if len(message.text) < SMALLEST_PIECE or message.role not in (Role.USER, Role.ASSISTANT):
         return None
-    cut = _sentence_end_near_middle(message.text)
-    first = replace(message, text=message.text[:cut], calls=())
-    return [first], [replace(message, text=message.text[cut:], rewinds=False)]
+    return _sentence_end_near_middle(message.text)
+
+
+def piece_of(message: Message, start: int, end: int) -> Message:
+    return replace(
+        message,
+        text=message.text[start:end],
+        rewinds=message.rewinds and start == 0,
+        calls=message.calls if end == len(message.text) else (),
+    )
 
 
 def size(messages: Sequence[Message]) -> int:

@@ -14,7 +14,7 @@ from memflush.flush.extractors import Extraction, Extractor
 from memflush.flush.prompt import Material
 from memflush.flush.reply import Reply
 from memflush.flush.writer import Writer, own_chat
-from memflush.journal.ledger import Ledger
+from memflush.journal.ledger import Headway, Ledger
 from memflush.journal.records import Attempt, Disposition, FlushResult, Outcome
 from memflush.journal.schedule import Demand
 from memflush.message import Message, Role
@@ -44,6 +44,8 @@ class Run:
     """One try at a demand."""
 
     demand: Demand
+    settles: bool = True
+    """False for a second reading, which leaves the messages' states and headway alone."""
     results: list[FlushResult] = field(default_factory=list)
     error: MemflushError | None = None
     """What stopped the run. The demand then stays."""
@@ -83,7 +85,7 @@ class Flusher:
             for part in self._ranges(run):
                 if demand.failures >= SUSPECT_RANGE_AFTER and not run.model_works:
                     self._probe(run, part[0])
-                self._flush(run, part, settles=True)
+                self._flush(run, part)
                 after_range()
             if run.suspects and not run.model_works:
                 raise run.suspects[-1][1]
@@ -95,10 +97,10 @@ class Flusher:
 
     def again(self, demand: Demand, messages: Sequence[Message]) -> Run:
         """Show the model messages that are settled already. Only what is new is written."""
-        run = Run(demand)
+        run = Run(demand, settles=False)
         try:
             for part in self.split(messages):
-                self._flush(run, part, settles=False)
+                self._flush(run, part)
             if run.suspects:
                 raise run.suspects[-1][1]
         except MemflushError as error:
@@ -133,31 +135,44 @@ class Flusher:
         start = demand.id * _STUBBORN_PER_FLUSH % max(len(stubborn), 1)
         for message in stubborn[start:] + stubborn[:start]:
             if run.stubborn_failures < _STUBBORN_PER_FLUSH:
-                yield [message]
+                yield digest.abridged([message])
 
-    def _flush(self, run: Run, part: list[Message], *, settles: bool, before: Sequence[Message] = ()) -> bool:
-        """Whether the whole range got through. A piece of a message `settles` it only if it is the last."""
-        halves = digest.halve(part)
-        if not halves or digest.size(part) <= self._settings.flush.max_input_tokens:
-            try:
-                self._attempt(run, part, settles=settles, before=before)
-                return True
-            except ModelError as error:
-                if not self._is_the_ranges_fault(run, error, part):
-                    raise
-                if not halves:
-                    self._give_up_on(run, part, error)
-                    return False
-        first, second = halves
-        in_pieces = len(part) == 1
-        first_done = self._flush(run, first, settles=settles and not in_pieces, before=before)
-        second_done = self._flush(
-            run,
-            second,
-            settles=settles and (first_done or not in_pieces),
-            before=first if in_pieces and first_done else (),
-        )
-        return first_done and second_done
+    def _flush(self, run: Run, part: list[Message]) -> None:
+        """Halve the range until its parts get through. Each is committed as it ends."""
+        headways = [(self._ledger.headway if run.settles else Headway.at_start_of)(m) for m in part]
+        if len(part) == 1:
+            self._flush_piece(run, part[0], headways[0], 0, len(part[0].text))
+            return
+        is_begun = any(headway.done for headway in headways)
+        if not is_begun and self._fits(part):
+            error = self._attempt(run, part, settles=part)
+            if error is None:
+                return
+        for half in digest.halve(part):
+            self._flush(run, half)
+
+    def _flush_piece(self, run: Run, message: Message, headway: Headway, start: int, end: int) -> Headway:
+        """The same for one message's text. The piece that leaves no other unfinished settles it."""
+        done = headway.done_within(start, end)
+        if done and done == end - start:
+            return headway
+        part = [digest.piece_of(message, start, end)]
+        middle = digest.middle_of(part[0])
+        if middle is None or (not done and self._fits(part)):
+            reached = headway.after(start, end)
+            is_last = reached.done_within(0, len(message.text)) == len(message.text)
+            before = [digest.piece_of(message, first, last) for first, last in headway.done if last == start]
+            error = self._attempt(run, part, settles=part if is_last else [], before=before, headway=reached)
+            if error is None:
+                return reached
+            if middle is None:
+                self._give_up_on(run, part, error)
+                return headway
+        headway = self._flush_piece(run, message, headway, start, start + middle)
+        return self._flush_piece(run, message, headway, start + middle, end)
+
+    def _fits(self, part: list[Message]) -> bool:
+        return digest.size(part) <= self._settings.flush.max_input_tokens
 
     def _is_the_ranges_fault(self, run: Run, error: ModelError, part: list[Message]) -> bool:
         if error.fault is Fault.MISCONFIGURED or error.retry_after:
@@ -186,16 +201,35 @@ class Flusher:
             run.results.append(self._result(run, part, Outcome.FAILED, error=str(error)))
         run.suspects.clear()
 
-    def _attempt(self, run: Run, part: list[Message], *, settles: bool, before: Sequence[Message]) -> None:
+    def _attempt(
+        self,
+        run: Run,
+        part: list[Message],
+        *,
+        settles: Sequence[Message],
+        before: Sequence[Message] = (),
+        headway: Headway | None = None,
+    ) -> ModelError | None:
+        """Ask and write. An error that is the range's fault is returned, and any other raised."""
         self._writer.ensure_writable()
         material = self._material(part, before)
-        extraction = self._extract(run, material) if digest.size(part) else Extraction()
-        keys = [message.key for message in part] if settles else []
+        self._writer.ensure_not_forgotten(material)
+        try:
+            extraction = self._extract(run, material) if digest.size(part) else Extraction()
+        except ModelError as error:
+            if self._is_the_ranges_fault(run, error, part):
+                return error
+            raise
         checked = self._writer.write(
-            self._attempt_of(run, part, extraction), extraction.reply, material, keys
+            self._attempt_of(run, part, extraction),
+            extraction.reply,
+            material,
+            settles=[message.key for message in settles if run.settles],
+            headway=headway if run.settles else None,
         )
         outcome = Outcome.WRITTEN if checked.items else Outcome.NO_FLUSH
         run.results.append(self._result(run, part, outcome, checked, extraction.input_tokens))
+        return None
 
     def _material(self, part: list[Message], before: Sequence[Message]) -> Material:
         self._index.refresh_notes()

@@ -6,7 +6,7 @@ Every step can be repeated, so after a crash the next writer simply does the sav
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, time, tzinfo
 from functools import cache, partial
 from pathlib import Path
@@ -17,10 +17,11 @@ from filelock import FileLock
 from memflush.audience import Viewer
 from memflush.config.settings import Settings
 from memflush.errors import MemflushError
+from memflush.flush import digest
 from memflush.flush.checks import Checked, Precedents, check
 from memflush.flush.prompt import Material
 from memflush.flush.reply import Reply
-from memflush.journal.ledger import Ledger
+from memflush.journal.ledger import Headway, Ledger
 from memflush.journal.receipts import Receipts
 from memflush.journal.records import Attempt, Disposition, Finding, Outcome, Reason
 from memflush.message import Message
@@ -53,6 +54,8 @@ class WritePlan:
     """The keys of the messages that are done once the blocks are written."""
     held: bool = False
     """Whether the blocks go to the inbox, to wait for a person."""
+    headway: Headway | None = None
+    """If the blocks are from a piece of a message: how far it has got once they are written."""
 
 
 def own_chat(chat: str, agent: str) -> Viewer:
@@ -86,6 +89,11 @@ class Writer:
         if not os.access(existing, os.W_OK):
             raise MemflushError(f"Cannot write the notes: {existing} is read-only.")
 
+    def ensure_not_forgotten(self, material: Material) -> None:
+        """A flush holds its messages for minutes, in which a person may have them forgotten."""
+        if any(map(self._was_forgotten_meanwhile, [*material.earlier, *material.messages])):
+            raise MemflushError("A message was forgotten during its flush, so its range is set aside.")
+
     def write(
         self,
         attempt: Attempt,
@@ -94,6 +102,7 @@ class Writer:
         settles: Sequence[str],
         *,
         approved: bool = False,
+        headway: Headway | None = None,
     ) -> Checked:
         held = self._settings.curation.hold_for_review and not approved
         with self.exclusive():
@@ -102,7 +111,7 @@ class Writer:
             title = _TITLES[attempt.reason]
             if attempt.model == LOCAL:
                 title += " · picked by the local extractor, not a model"
-            plan = WritePlan(_blocks(checked, material, title, self._settings.zone), settles, held)
+            plan = WritePlan(_blocks(checked, material, title, self._settings.zone), settles, held, headway)
             self.commit(attempt, checked.findings, plan)
         return checked
 
@@ -116,8 +125,8 @@ class Writer:
 
     def check(self, reply: Reply, material: Material) -> Checked:
         """What `write` would make of a reply."""
-        if any(map(self._was_forgotten_meanwhile, material.messages)):
-            raise MemflushError("A message was forgotten while the model read it, so its reply is set aside.")
+        material = replace(material, messages=digest.abridged(material.messages))
+        self.ensure_not_forgotten(material)
         viewer = own_chat(material.messages[0].chat, material.messages[0].agent)
         precedents = Precedents(
             similar_notes=lambda text: self._index.similar_notes(text, viewer, _SIMILAR_NOTES),
@@ -134,9 +143,10 @@ class Writer:
         return any((old.id, old.text) not in as_written for old in self._ledger.written_from(message.key))
 
     def _was_forgotten_meanwhile(self, message: Message) -> bool:
-        return self._receipts.is_forgotten(message.key) and message.text not in self._ledger.text_of(
-            message.key
-        )
+        if not self._receipts.is_forgotten(message.key):
+            return False
+        left = digest.abridge(self._ledger.text_of(message.key))
+        return any(stretch not in left for stretch in message.text.split(digest.GAP))
 
     def _written_from(self, notes_of: Callable[[str, date], str], message: Message) -> list[Finding]:
         """From the ledger, and from the markers in the day's notes, which outlive it."""
@@ -154,16 +164,19 @@ class Writer:
         return "\n".join(decode(path.read_bytes()) for path in paths if path.is_file())
 
     def _carry_out(self, flush: int, plan: WritePlan) -> None:
+        gave_items = plan.blocks or (plan.headway and self._ledger.written_from(plan.headway.message))
         try:
             for block in plan.blocks:
                 first = block.items[0]
                 place = inbox_note if plan.held else daily_note
                 append_block(place(self._settings.workspace, first.chat, first.day), block)
-            self._receipts.settle("flushed" if plan.blocks else "empty", plan.settles)
+            self._receipts.settle("flushed" if gave_items else "empty", plan.settles)
         except OSError as error:
             raise MemflushError(f"Cannot write the notes: {error}") from error
         self._receipts.catch_up()
-        self._ledger.finish(flush, Outcome.WRITTEN if plan.blocks else Outcome.NO_FLUSH, plan.settles)
+        self._ledger.finish(
+            flush, Outcome.WRITTEN if plan.blocks else Outcome.NO_FLUSH, plan.settles, plan.headway
+        )
 
 
 def _blocks(checked: Checked, material: Material, title: str, zone: tzinfo) -> list[Block]:
@@ -206,4 +219,5 @@ def _load(saved: str) -> WritePlan:
         )
         for block in plan["blocks"]
     ]
-    return WritePlan(blocks, plan["settles"], plan["held"])
+    headway = plan.get("headway")
+    return WritePlan(blocks, plan["settles"], plan["held"], headway and Headway(**headway))

@@ -4,14 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, fields
 from datetime import datetime, tzinfo
 
+import orjson
+
 from memflush.journal import Journal, message_of
 from memflush.journal.records import Attempt, Disposition, Finding, FlushResult, Outcome, Reason
 from memflush.message import Message, Skip
+from memflush.text import fingerprint
 
 STUBBORN = "the model fails on it"
 """Marks a pending message that fails while others get through. It is tried on its own."""
 
 _EARLIER_MESSAGES = 4
+_HEADWAY = "pieces of "
+"""With a message's key, the name of its headway in `meta`."""
 _FINDING_COLUMNS = ", ".join("item" if field.name == "id" else field.name for field in fields(Finding))
 _FINDINGS = f"SELECT flush, {_FINDING_COLUMNS} FROM findings"
 
@@ -20,6 +25,29 @@ _FINDINGS = f"SELECT flush, {_FINDING_COLUMNS} FROM findings"
 class Proposed:
     flush: int
     finding: Finding
+
+
+@dataclass(frozen=True)
+class Headway:
+    """How far a message has got that goes to the model in pieces."""
+
+    message: str
+    wording: str
+    """A hash of the text that the pieces were cut from. They mean nothing in any other."""
+    done: Sequence[Sequence[int]] = ()
+    """The start and the end of each finished piece. No two overlap."""
+
+    def done_within(self, start: int, end: int) -> int:
+        """In characters."""
+        return sum(max(min(end, last) - max(start, first), 0) for first, last in self.done)
+
+    def after(self, start: int, end: int) -> "Headway":
+        others = [piece for piece in self.done if piece[1] <= start or piece[0] >= end]
+        return Headway(self.message, self.wording, [*others, (start, end)])
+
+    @classmethod
+    def at_start_of(cls, message: Message) -> "Headway":
+        return cls(message.key, fingerprint(message.text))
 
 
 class Ledger:
@@ -86,6 +114,12 @@ class Ledger:
                 "UPDATE messages SET reason = ? WHERE key = ? AND state = 'pending'", [STUBBORN, message.key]
             )
 
+    def headway(self, message: Message) -> Headway:
+        fresh = Headway.at_start_of(message)
+        saved = self._journal.recall(_HEADWAY + message.key)
+        kept = Headway(**orjson.loads(saved)) if saved else fresh
+        return kept if kept.wording == fresh.wording else fresh
+
     def history_since(self, moment: float, *, after: int, limit: int) -> list[Message]:
         return self._messages(
             "SELECT * FROM messages WHERE position > ? AND reason = ? AND at >= ? ORDER BY position LIMIT ?",
@@ -135,12 +169,22 @@ class Ledger:
         rows = self._journal.db.rows("SELECT id, plan FROM flushes WHERE status = 'writing' ORDER BY id")
         return [(row["id"], row["plan"]) for row in rows]
 
-    def finish(self, flush: int, outcome: Outcome, message_keys: Sequence[str]) -> None:
+    def finish(
+        self, flush: int, outcome: Outcome, message_keys: Sequence[str], headway: Headway | None = None
+    ) -> None:
         db = self._journal.db
         with db.transaction():
             db.execute("UPDATE flushes SET status = ?, plan = NULL WHERE id = ?", [outcome, flush])
             for key in message_keys:
                 db.execute("UPDATE messages SET flush = ? WHERE key = ?", [flush, key])
+            if headway:
+                self._journal.note(_HEADWAY + headway.message, orjson.dumps(headway).decode())
+            # Only a pending message keeps its headway, whether the others were flushed or forgotten.
+            db.execute(
+                "DELETE FROM meta WHERE name GLOB ?1 || '*' AND NOT EXISTS ("
+                " SELECT 1 FROM messages WHERE key = substr(name, length(?1) + 1) AND state = 'pending')",
+                [_HEADWAY],
+            )
 
     def text_of(self, message_key: str) -> str:
         return str(self._journal.db.value("SELECT text FROM messages WHERE key = ?", [message_key]) or "")
