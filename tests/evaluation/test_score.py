@@ -170,7 +170,7 @@ def test_a_model_that_always_fails_ends_the_run_early(folder, model):
     ("name", "content", "complaint"),
     [
         ("shop.labels.json", "{", "is not JSON"),
-        ("shop.labels.json", LABELS | {"items": [{"kind": "fact", "quote": CAT}]}, "'needle' is a required"),
+        ("shop.labels.json", LABELS | {"items": [{"kind": "fact", "quote": "A dog."}]}, "no message holds"),
         ("shop.labels.json", LABELS | {"items": [{"kind": "fact", "quote": CAT, "needle": "?"}]}, "anything"),
         ("lonely.labels.json", LABELS, "has no lonely.jsonl"),
         ("shop.jsonl", "Dear diary", "transcript"),

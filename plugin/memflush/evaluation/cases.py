@@ -1,11 +1,8 @@
-"""Labelled transcripts: one with a file of labels beside it, or an AMI meeting.
-
-The rule by which a written item meets a label compares words, and understands nothing.
-"""
+"""Labelled transcripts: one with a file of labels beside it, or an AMI meeting."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import Any
 
@@ -14,67 +11,15 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 from memflush.errors import InputError
-from memflush.language.terms import FUNCTION_WORDS, fold, terms_of, tokens_of
+from memflush.evaluation.matching import Label, QuotedLabel, Summary, letters
+from memflush.message import Message
 from memflush.text import decode, shorten
-
-_SHARE_AT_SOURCE = 1 / 3
-_SHARE_ELSEWHERE = 2 / 3
-_FEWEST_ELSEWHERE = 3
 
 _LABELS = ".labels.json"
 _AMI_KINDS = {"decisions": "decision", "actions": "action", "problems": "problem"}
 _AMI_CREDIT = "the AMI Consortium's annotators"
 _MEETING_START = datetime(2005, 1, 3, 9, tzinfo=UTC)  # the files have no date, and a note needs one
 _FIRST_TURN_LINE = 2  # after the session's header
-
-
-@dataclass(frozen=True)
-class Written:
-    text: str
-    line: int
-    """Where in the transcript its quote stands."""
-
-
-@dataclass(frozen=True)
-class Needle:
-    """A label that names what any right item must hold."""
-
-    kind: str
-    text: str
-    spellings: tuple[str, ...]
-
-    def is_met_by(self, item: Written) -> bool:
-        return any(_letters(spelling) in _letters(item.text) for spelling in self.spellings)
-
-
-@dataclass(frozen=True)
-class Summary:
-    """A label in an annotator's own words, with the lines that it sums up."""
-
-    kind: str
-    text: str
-    lines: frozenset[int]
-
-    def is_met_by(self, item: Written) -> bool:
-        wanted = _subject_of(self.text)
-        shared = len(wanted & _subject_of(item.text))
-        # The line alone is too little: one turn of a meeting may settle several things.
-        if item.line in self.lines:
-            return shared >= max(_SHARE_AT_SOURCE * len(wanted), 1)
-        return shared >= max(_SHARE_ELSEWHERE * len(wanted), _FEWEST_ELSEWHERE)
-
-
-Label = Needle | Summary
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, fold(text)))
-
-
-def _subject_of(text: str) -> set[str]:
-    # AMI's transcripts spell LCD as L_C_D_, and its summaries do not.
-    tokens = tokens_of(text.replace("_", "").casefold())
-    return set(terms_of(" ".join(token for token in tokens if token not in FUNCTION_WORDS))[0])
 
 
 def _object(**required: object) -> dict[str, Any]:
@@ -87,7 +32,8 @@ def _list(entry: object) -> dict[str, Any]:
 
 _TEXT = {"type": "string"}
 _NEEDLE = {"type": ["string", "array"], "items": _TEXT, "minItems": 1}
-_LABELS_SCHEMA = _object(labelled_by=_TEXT, items=_list(_object(kind=_TEXT, quote=_TEXT, needle=_NEEDLE)))
+_LABEL = _object(kind=_TEXT, quote=_TEXT, needle=_NEEDLE) | {"required": ["kind", "quote"]}
+_LABELS_SCHEMA = _object(labelled_by=_TEXT, items=_list(_LABEL))
 _MEETING_SCHEMA = _object(
     turns=_list(_object(speaker=_TEXT, text=_TEXT)),
     links={"type": "object", "additionalProperties": _list(_list(_object(turn={"type": "integer"})))},
@@ -110,6 +56,16 @@ class Case:
         path.write_bytes(self.converted)
         return path
 
+    def placed_in(self, dialogue: Sequence[Message], zone: tzinfo) -> "Case":
+        """With each quote traced to its message."""
+        labels = [x.placed_in(dialogue, zone) if isinstance(x, QuotedLabel) else x for x in self.labels]
+        for label in labels:
+            if isinstance(label, QuotedLabel) and not (label.lines or label.needles):
+                raise InputError(
+                    f"{self.file.with_suffix(_LABELS)}: no message holds the quote {label.text!r}."
+                )
+        return replace(self, labels=tuple(labels))
+
 
 def cases_in(folders: Sequence[Path]) -> list[Case]:
     """All of them up front, so that a wrong file is refused before anything is spent."""
@@ -130,10 +86,10 @@ def _labelled(file: Path) -> Case:
         raise InputError(f"{file} has no {transcript.name} beside it.")
     labels = []
     for item in content["items"]:
-        spellings = [item["needle"]] if isinstance(item["needle"], str) else item["needle"]
-        if not all(map(_letters, spellings)):
+        spellings = [item["needle"]] if isinstance(item.get("needle"), str) else item.get("needle", [])
+        if not all(map(letters, spellings)):
             raise InputError(f"{file}: a needle with no letter or digit would match anything: {spellings}")
-        labels.append(Needle(item["kind"], item["quote"], tuple(spellings)))
+        labels.append(QuotedLabel(item["kind"], item["quote"], tuple(spellings)))
     return Case(transcript, content["labelled_by"], tuple(labels))
 
 

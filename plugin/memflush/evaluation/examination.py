@@ -1,6 +1,7 @@
 """Replays in a scratch folder: a dry run, and the examination of a model on labelled cases."""
 
 import shutil
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -8,7 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from memflush.config.settings import Settings
-from memflush.evaluation.cases import Case, Written, cases_in
+from memflush.evaluation.cases import Case, cases_in
+from memflush.evaluation.matching import Written
 from memflush.evaluation.scorecard import Performance, Scorecard, scorecard
 from memflush.flush.extractors import PromptRecorder, extractor_named, request_tokens
 from memflush.flush.replay import replay
@@ -56,8 +58,9 @@ class Examination:
         """Refuses a wrong model or file at once."""
         self._settings = settings
         self._model = model
-        self._cases = cases_in(folders)
+        cases = cases_in(folders)
         extractor_named(model, settings, host=None)
+        self._cases = [case if case.converted else self._placed(case) for case in cases]
 
     @property
     def is_free(self) -> bool:
@@ -82,6 +85,11 @@ class Examination:
                 break
         return scorecard(self._model, attempts, not_tried=self._cases[len(attempts) :])
 
+    def _placed(self, case: Case) -> Case:
+        with self._scratch(case) as (settings, transcript), closing(Store(settings)) as store:
+            replay(store.runner, [transcript], PromptRecorder(settings), None, unreported)
+            return case.placed_in(store.journal.searchable_after(0, sys.maxsize), settings.zone)
+
     def _attempt(self, case: Case) -> Performance:
         with self._scratch(case) as (settings, transcript), closing(Store(settings)) as store:
             report = replay(store.runner, [transcript], self._model, None, unreported)
@@ -90,7 +98,7 @@ class Examination:
             items = [item for flush in report.flushes for item in flush.items]
             return Performance(
                 case=case,
-                written=[Written(item.text, _line_of(item.message, store)) for item in items],
+                written=[Written(item.text, _line_of(item.message, store), item.quote) for item in items],
                 rejected=[item for flush in report.flushes for item in flush.rejected],
                 calls=len(calls),
                 failures=[call.error or "" for call in calls if call.status == Outcome.FAILED],

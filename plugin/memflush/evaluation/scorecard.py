@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memflush.evaluation.cases import Case, Written
+from memflush.evaluation.cases import Case
+from memflush.evaluation.matching import Written
 from memflush.journal.records import Finding
 
 
@@ -68,12 +69,14 @@ def scorecard(model: str, attempts: Sequence[Performance], not_tried: Sequence[C
     for attempt in attempts:
         file, labels, written = str(attempt.case.file), attempt.case.labels, attempt.written
         misses += [
-            Remark(file, label.kind, label.text) for label in labels if not any(map(label.is_met_by, written))
+            Remark(file, label.kind, label.text)
+            for label in labels
+            if not any(label.is_met_by(item, labels) for item in written)
         ]
         unlabelled += [
             Remark(file, f"line {item.line}", item.text)
             for item in written
-            if not any(label.is_met_by(item) for label in labels)
+            if not any(label.is_met_by(item, labels) for label in labels)
         ]
         rejected += [Remark(file, finding.reason, finding.text) for finding in attempt.rejected]
         failures += [Remark(file, "failed", error) for error in attempt.failures]
