@@ -14,6 +14,8 @@ from memflush.store import Store
 from tests.builders import START, HostStore
 
 DECISION = re.compile(r"We decided [^.\n]+\.")
+FAILED = {"text": "", "stopReason": "error"}
+"""All that a direct call says of any error of the provider."""
 
 
 def item(text, quote=None, kind="decision", **details):
@@ -26,28 +28,56 @@ def every_decision(prompt):
     return [item(sentence) for sentence in DECISION.findall(conversation)]
 
 
+class ProviderError(Exception):
+    """What a script raises for the provider's HTTP error."""
+
+    def __init__(self, status, message, code=None):
+        self.cause = {"status": status, "message": f"{status} {message}", "code": code}
+
+    def as_thrown(self):
+        """By an isolated call."""
+        said = "Isolated completion failed with stop reason error."
+        return HostError(said, "LLM_COMPLETION_OUTPUT_REJECTED", self.cause)
+
+
 def outage(prompt):
-    raise HostError("500 The model is out of order.")
+    raise ProviderError(500, "The model is out of order.")
 
 
 class Model:
-    """Stands for the host's `llm.complete`. Its script turns a prompt into items, text or a result."""
+    """Stands for the host's `llm.complete`. Its script turns a prompt into items, text or a result.
+
+    The calls that follow up on an error meet the same error, and are not counted among the prompts.
+    """
 
     def __init__(self, script=every_decision):
         self.script = script
         self.prompts = []
         self.systems = []
+        self._errors = {}
 
     def says(self, *items):
         self.script = lambda prompt: list(items)
 
     def __call__(self, parameters, timeout):
-        self.prompts.append(parameters["messages"][0]["content"])
-        self.systems.append(parameters["systemPrompt"])
-        answer = self.script(self.prompts[-1])
+        prompt = parameters["messages"][0]["content"]
+        if prompt not in self._errors:
+            self.prompts.append(prompt)
+            self.systems.append(parameters["systemPrompt"])
+            try:
+                return self._result(self.script(prompt))
+            except ProviderError as error:
+                self._errors[prompt] = error
+        if "execution" in parameters:
+            raise self._errors.pop(prompt).as_thrown()
+        return FAILED
+
+    @staticmethod
+    def _result(answer):
         if isinstance(answer, dict):
             return answer
-        return {"text": answer if isinstance(answer, str) else json.dumps({"items": answer})}
+        text = answer if isinstance(answer, str) else json.dumps({"items": answer})
+        return {"text": text, "stopReason": "stop"}
 
 
 class Clock:

@@ -1,10 +1,12 @@
 // Connects the gateway's hooks, tools and commands to the Python child.
 
 import { readFileSync } from "node:fs";
+import { Models } from "./models.js";
 import { Notices } from "./notices.js";
 import { CONFIG_SECTIONS, callerOf, configFor, eventOf, isFromPerson } from "./payloads.js";
 import { Recall } from "./recall.js";
 import { messageOf } from "./rpc.js";
+import { Runs } from "./runs.js";
 import { Supervisor } from "./supervisor.js";
 import { COMMANDS, GUIDANCE, TOOLS } from "./surface.js";
 
@@ -22,12 +24,17 @@ const FORWARDED_HOOKS = [
 /**
  * The host evaluates this module several times in one process. One copy gets the service and
  * others get the hooks, so what they have in common lives on `globalThis`.
- * @type {{started: number, notices: Notices, recall: Recall, supervisor?: Supervisor}}
+ * @type {{
+ *   started: number, models: Models, notices: Notices, recall: Recall, runs: Runs,
+ *   supervisor?: Supervisor, unsubscribe?: () => void,
+ * }}
  */
 const shared = (globalThis[Symbol.for("memflush")] ??= {
   started: Date.now(),
+  models: new Models(),
   notices: new Notices(),
   recall: new Recall(),
+  runs: new Runs(),
 });
 
 export default {
@@ -43,7 +50,7 @@ export default {
       new Supervisor({
         python: config.plugins?.entries?.memflush?.config?.python ?? "python3",
         greeting: { version, started: shared.started, stateDir, config: configFor(config) },
-        complete: (params) => api.runtime.llm.complete(params),
+        complete: (params) => shared.models.complete(api.runtime, params),
         logger,
       });
 
@@ -79,6 +86,11 @@ export default {
         await previous?.stop();
         shared.supervisor = supervise(config, stateDir);
         previous?.handOver(shared.supervisor);
+        shared.unsubscribe?.();
+        shared.unsubscribe = api.runtime.events?.onAgentEvent((event) => {
+          const compaction = shared.runs.nativeCompaction(event);
+          if (compaction) supervisor().forward(compaction);
+        });
       },
       // The stopped supervisor stays in place, so that a late hook cannot start another child.
       stop: () => shared.supervisor?.stop(),
@@ -88,12 +100,14 @@ export default {
       on(hook, (event, context) => {
         const forwarded = eventOf(hook, event, context);
         if (hook === "before_reset" || hook === "session_end") shared.recall.forget(forwarded.sessionKey);
+        if (hook === "llm_output") shared.models.observe(event, context);
         supervisor().forward(forwarded);
       });
     }
 
     // The only hook that a reply waits for.
     on("before_prompt_build", async (event, context) => {
+      shared.runs.begin(context);
       if (!isFromPerson(context)) return { appendSystemContext: GUIDANCE };
       const caller = callerOf(context);
       const text = event.currentUserMessage ?? event.prompt ?? "";
@@ -104,13 +118,15 @@ export default {
       };
     });
 
-    // The only hook that says whether the sender is the owner.
-    on("before_agent_run", ({ senderIsOwner }, context) => {
-      if (!isFromPerson(context)) return;
-      shared.notices
-        .tell(supervisor(), { ...context, senderIsOwner }, api.runtime)
-        .catch((error) => logger.info(`could not pass on notices: ${messageOf(error)}`));
-    });
+    // Only the first says whether the sender is the owner, and Codex fires only the second.
+    for (const hook of ["before_agent_run", "llm_input"]) {
+      on(hook, ({ senderIsOwner }, context) => {
+        if (!shared.runs.announce(context)) return;
+        shared.notices
+          .tell(supervisor(), { ...context, senderIsOwner }, api.runtime)
+          .catch((error) => logger.info(`could not pass on notices: ${messageOf(error)}`));
+      });
+    }
 
     for (const tool of TOOLS) {
       const { name } = tool;

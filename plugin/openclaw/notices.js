@@ -22,6 +22,7 @@ export class Notices {
    */
   async tell(supervisor, context, runtime) {
     const caller = callerOf(context);
+    caller.isOwner ??= seemsOwner(caller, runtime.config.current()) || undefined;
     const text = supervisor.failure
       ? this.#outage(supervisor.failure, caller)
       : await supervisor.request("turn", { caller, run: context.runId });
@@ -51,6 +52,15 @@ export class Notices {
     this.#toldFailure = failure;
     return NOT_RUNNING;
   }
+}
+
+/**
+ * For a runtime that does not say. A client of the web chat holds the gateway's token.
+ * @param {import("./payloads.js").Caller} caller @param {any} config
+ */
+function seemsOwner({ channel, senderId }, config) {
+  const owners = (config.commands?.ownerAllowFrom ?? []).map(String);
+  return channel === "webchat" || owners.includes(senderId) || owners.includes(`${channel}:${senderId}`);
 }
 
 /** @param {any} runtime @param {any} context @param {string} text @returns {Promise<boolean>} */

@@ -1,6 +1,7 @@
 // JSON-RPC 2.0 in both directions over a pair of streams, one message a line.
 
 const FAILED = -32000;
+const DEEPEST_CAUSE = 8;
 
 export class Peer {
   /** @type {Map<number, {resolve: (result: any) => void, reject: (error: Error) => void}>} */
@@ -76,7 +77,8 @@ export class Peer {
     try {
       this.#send({ id, result: (await this.#methods[method](params)) ?? null });
     } catch (error) {
-      this.#send({ id, error: { code: FAILED, message: messageOf(error), data: { code: error?.code } } });
+      const data = { code: error?.code, cause: causeOf(error) };
+      this.#send({ id, error: { code: FAILED, message: messageOf(error), data } });
     }
   }
 
@@ -89,6 +91,13 @@ export class Peer {
 /** @param {any} error @returns {string} */
 export function messageOf(error) {
   return String(error?.message ?? error);
+}
+
+/** The host wraps a provider's error in several of its own. @param {any} error */
+function causeOf(error) {
+  let cause = error?.cause;
+  for (let depth = 0; depth < DEEPEST_CAUSE && cause?.cause && !cause.status; depth++) cause = cause.cause;
+  return cause && { message: cause.message, status: cause.status, code: cause.code, retryAfterMs: cause.retryAfterMs };
 }
 
 /** @param {string} line */

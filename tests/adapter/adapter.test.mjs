@@ -122,6 +122,49 @@ test("a completion is aborted at its timeout, and the host's error keeps its cod
   assert.deepEqual([error.message, error.data.code], ["aborted", "LLM_COMPLETION_ABORTED"]);
 });
 
+test("a provider's error is taken out of the host's wrappers", async (t) => {
+  const cause = { status: 429, message: "429 No quota", code: "insufficient_quota" };
+  const complete = () => Promise.reject(new Error("outer", { cause: new Error("inner", { cause }) }));
+  const host = await running(t, { complete });
+
+  assert.deepEqual(JSON.parse(await host.command("complete")).error.data.cause, cause);
+});
+
+test("a model that a CLI or a harness runs gets no direct call", async (t) => {
+  const agents = { defaults: { models: { "anthropic/opus": { agentRuntime: { id: "claude-cli" } } } } };
+  const host = await running(t, { config: { agents }, complete: async () => "called" });
+  const outcome = async (params) => {
+    const { result, error } = JSON.parse(await host.command(`complete${JSON.stringify(params)}`));
+    return result ?? error.message;
+  };
+
+  assert.match(await outcome({ model: "anthropic/opus" }), /runs on claude-cli/);
+  assert.match(await outcome({ model: "google-gemini-cli/pro" }), /runs on google-gemini-cli/);
+  assert.equal(await outcome({}), "called");
+  host.hook("llm_output", { provider: "acme", model: "one", harnessId: "codex" }, SESSION);
+  assert.match(await outcome({}), /runs on codex/);
+  assert.equal(await outcome({ execution: { mode: "isolated-agent-runtime" } }), "called");
+});
+
+test("the end of each compaction by a CLI is forwarded once, also after a reload", async (t) => {
+  const host = await running(t);
+  await host.start();
+  await host.hook("before_prompt_build", { prompt: "tea" }, { ...WEB_TURN, runId: "r1" });
+  for (const data of [
+    { phase: "start", backend: "claude-cli" },
+    { phase: "end", completed: false, backend: "claude-cli" },
+    { phase: "end", completed: true, backend: "codex-app-server" },
+    { phase: "end", completed: true, backend: "claude-cli" },
+  ]) {
+    host.emit({ runId: "r1", stream: "compaction", data });
+  }
+  const data = { phase: "end", completed: true, backend: "claude-cli" };
+  host.emit({ runId: "s1:native-compact", stream: "compaction", data });
+
+  const event = { hook: "native_compaction", agent: "main", sessionKey: "agent:main:main", sessionId: "s1" };
+  assert.deepEqual((await host.child()).events, [event, event]);
+});
+
 test("stray output goes to the log, and a line separator in a message does not split it", async (t) => {
   const host = await running(t);
   await host.child();
@@ -163,10 +206,33 @@ test("a notice is sent on the channel, but not for a heartbeat", async (t) => {
   assert.deepEqual(host.sent, [{ to: "1", text: "⚠️ The disk is full." }]);
 });
 
-test("in the web chat a notice goes into one prompt of the same person", async (t) => {
+test("a turn is told of once, and a report that a CLI passes off as a turn is not", async (t) => {
+  const host = await running(t);
+  for (const [runId, kind] of [["1", "inter_session"], ["2", "external_user"]]) {
+    const context = { ...TELEGRAM_TURN, runId, chatId: runId };
+    await host.hook("before_prompt_build", { prompt: "tea" }, { ...context, inputProvenance: { kind } });
+    for (const hook of ["before_agent_run", "llm_input"]) host.hook(hook, { senderIsOwner: true }, context);
+  }
+  await eventually(() => host.sent.length);
+  await host.child();
+
+  assert.deepEqual(host.sent.map(({ to }) => to), ["2"]);
+});
+
+test("without before_agent_run, as on Codex, the owner is still told", async (t) => {
+  const config = { commands: { ownerAllowFrom: ["telegram:1"] } };
+  const host = await running(t, { python: "/no/such/python", config });
+  await eventually(() => host.log.length);
+  for (const id of ["2", "1"]) host.hook("llm_input", {}, { ...TELEGRAM_TURN, senderId: id, chatId: id });
+  await eventually(() => host.sent.length);
+
+  assert.deepEqual(host.sent.map(({ to }) => to), ["1"]);
+});
+
+test("in the web chat a notice goes into one prompt of the same person, on Codex too", async (t) => {
   const host = await running(t);
   const prompt = async (context) => (await host.hook("before_prompt_build", { prompt: "tea" }, context)).prependContext;
-  host.hook("before_agent_run", { senderIsOwner: true }, WEB_TURN);
+  host.hook("llm_input", {}, WEB_TURN);
   await host.child();
   await host.child();
 

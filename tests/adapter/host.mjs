@@ -8,6 +8,7 @@ let copies = 0;
 
 export async function load({ python = process.env.STAND_IN, config = {}, complete } = {}) {
   delete globalThis[Symbol.for("memflush")];
+  const listeners = new Set();
   const host = {
     config: { agents: {}, ...config, plugins: { entries: { memflush: { config: { python } }, other: {} } } },
     log: [],
@@ -15,6 +16,7 @@ export async function load({ python = process.env.STAND_IN, config = {}, complet
     start: () => main.service.start({ config: host.config, stateDir: "/state" }),
     stop: () => main.service.stop(),
     hook: (name, event, context) => other.hooks[name](event, context),
+    emit: (event) => listeners.forEach((listener) => listener(event)),
     tool: (name, args, context) => other.tools[name](context).execute("call-1", args),
     command: async (args) => (await main.commands.memflush.handler({ args })).text,
     /** What the stand-in for Python has been told so far. */
@@ -24,6 +26,16 @@ export async function load({ python = process.env.STAND_IN, config = {}, complet
   const outbound = { telegram: { sendText: async ({ to, text }) => host.sent.push({ to, text }) } };
   const runtime = {
     llm: { complete },
+    events: { onAgentEvent: (listener) => listeners.add(listener) && (() => listeners.delete(listener)) },
+    agent: { resolveAgentDir: () => "/agent", resolveCliBackendDispatchEligibility: () => undefined },
+    modelConfig: {
+      resolveDefaultModelForAgent: () => ({ provider: "acme", model: "one" }),
+      resolveAllowedModelRef: ({ raw }) => ({ error: `model not allowed: ${raw}` }),
+      resolveModelRuntimePolicy: ({ config, provider, modelId }) => {
+        const policy = config.agents.defaults?.models[`${provider}/${modelId}`]?.agentRuntime;
+        return policy ? { policy, source: "model" } : {};
+      },
+    },
     config: { current: () => host.config },
     state: { resolveStateDir: () => "/state" },
     channel: { outbound: { loadAdapter: async (channel) => outbound[channel] } },

@@ -38,9 +38,10 @@ for line in sys.stdin:
             print("not JSON", flush=True)
             print("ERROR from stderr", file=sys.stderr, flush=True)
             answer(message, separator="a\u2028b")
-        case "command", "complete":
+        case "command", str(words) if words.startswith("complete"):
             completing = message
-            send(id=1, method="complete", params={"params": {"purpose": "test"}, "timeoutMs": 300})
+            asked = {"agentId": "main"} | json.loads(words.removeprefix("complete") or "{}")
+            send(id=1, method="complete", params={"params": asked, "timeoutMs": 300})
         case None, _:
             answer(completing, **message)
         case _:

@@ -2,9 +2,8 @@
 
 import pytest
 
-from memflush.models.chat.host import HostError
 from tests.builders import Transcript
-from tests.desk import every_decision, outage
+from tests.desk import ProviderError, every_decision, outage
 
 
 def eight_decisions():
@@ -38,7 +37,7 @@ def test_a_passing_fault_is_not_a_failure_of_the_command(desk):
 
 def test_a_wrong_key_is_not_retried(desk):
     def refuse(prompt):
-        raise HostError("401 invalid key")
+        raise ProviderError(401, "invalid key")
 
     desk.model.script = refuse
 
@@ -72,7 +71,7 @@ def test_an_unusable_reply_is_a_recorded_failure_and_never_no_flush(desk, answer
 def test_a_context_smaller_than_we_thought_splits_the_range(desk):
     def small(prompt):
         if len(every_decision(prompt)) > 2:
-            raise HostError("400 This model's maximum context length is 4096 tokens")
+            raise ProviderError(400, "This model's maximum context length is 4096 tokens")
         return every_decision(prompt)
 
     desk.model.script = small

@@ -37,7 +37,10 @@ def telegram():
 def gateway(openclaw, model, telegram, tmp_path_factory):
     """A running host with the agents `main` and `scribe`, and one conversation from before the install."""
     home = tmp_path_factory.mktemp("openclaw")
-    scribe = {"workspace": str(home / "workspace-scribe"), "model": "scripted/second"}
+    scribe = {
+        "workspace": str(home / "workspace-scribe"),
+        "model": {"primary": "scripted/second", "fallbacks": ["scripted/first"]},
+    }
     two_agents = {"agents": {"ownership": "explicit", "entries": {"scribe": scribe}}}
     with Gateway(openclaw, home, model, telegram.config(), two_agents) as host:
         host.say_once("agent:main:history", "We decided to keep the marmalade in the cellar.")

@@ -14,12 +14,15 @@ import threading
 import uuid
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
+from memflush.flush import prompt
 from tests.gateway.loopback import LoopbackServer, as_json
 
 WINDOW = 64_000
 ACKNOWLEDGEMENT = "Understood."
 
+INSTRUCTIONS = Path(prompt.__file__).with_suffix(".md").read_text(encoding="utf-8").splitlines()[0]
 WORTH_KEEPING = re.compile(r"We (?:decided|must) [^.\n]+\.|(?<=Remember this: )[^.\n]+\.")
 ERRANDS = {
     "Look up": ("search earlier decisions in memory", "memflush_search", "query"),
@@ -32,6 +35,14 @@ HOST_CONTEXT = re.compile(
     r"<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>.*?<<<END_OPENCLAW_INTERNAL_CONTEXT>>>", re.S
 )
 SUMMARY_HEADINGS = ["Decisions", "Open TODOs", "Constraints/Rules", "Pending user asks", "Exact identifiers"]
+ALL_THINKING = {"reasoning_content": "Let me weigh every word of this. " * 50}
+
+
+@dataclass
+class Refusal:
+    status: int
+    message: str
+    code: str | None = None
 
 
 @dataclass
@@ -42,8 +53,12 @@ class Request:
     reply: str = ""
 
     @property
+    def schema_name(self):
+        return self.body.get("response_format", {}).get("json_schema", {}).get("name")
+
+    @property
     def kind(self):
-        if self.body.get("response_format", {}).get("json_schema", {}).get("name") == "flush":
+        if self.schema_name == "flush" or INSTRUCTIONS in text_of(self.body.get("messages", [])[:1]):
             return "flush"
         return "chat" if self.body.get("tools") else "summary"
 
@@ -70,7 +85,7 @@ class Request:
 class ScriptedModel(LoopbackServer):
     def __init__(self):
         self.requests = []
-        self._flush_status = 200
+        self._quirk = None
         self._may_flush = threading.Event()
         self._may_flush.set()
 
@@ -90,17 +105,25 @@ class ScriptedModel(LoopbackServer):
             self._may_flush.set()
 
     @contextmanager
-    def failing_flushes(self, status=500):
-        self._flush_status = status
+    def flushing_with(self, quirk):
+        """`quirk` gives a flush request a `Refusal`, `ALL_THINKING`, or None for the usual reply."""
+        self._quirk = quirk
         try:
             yield
         finally:
-            self._flush_status = 200
+            self._quirk = None
+
+    def failing_flushes(self, status=500):
+        return self.flushing_with(lambda request: Refusal(status, "The scripted model is out of order."))
 
     def provider(self):
         """Its entry in `models.providers`."""
         traits = {"contextWindow": WINDOW, "maxTokens": 4096, "compat": {"supportsUsageInStreaming": True}}
-        models = [{"id": name, "name": name, **traits} for name in ("first", "second")]
+        traits["compat"] |= {"supportsReasoningEffort": True}
+        models = [
+            {"id": name, "name": name, "reasoning": name == "second", **traits}
+            for name in ("first", "second")
+        ]
         return {
             "api": "openai-completions",
             "baseUrl": f"{self.url}/v1",
@@ -115,11 +138,12 @@ class ScriptedModel(LoopbackServer):
         self.requests.append(request)
         if request.kind == "flush":
             self._may_flush.wait()
-        request.status = self._flush_status if request.kind == "flush" else 200
-        if request.status != 200:
-            return as_json({"error": {"message": "The scripted model is out of order."}}, request.status)
-        script = {"flush": flush, "chat": chat, "summary": summary}[request.kind]
-        delta = script(request)
+        odd = quirk(request) if request.kind == "flush" and (quirk := self._quirk) else None
+        if isinstance(odd, Refusal):
+            request.status = odd.status
+            return as_json({"error": {"message": odd.message, "code": odd.code}}, odd.status)
+        request.status = 200
+        delta = odd or {"flush": flush, "chat": chat, "summary": summary}[request.kind](request)
         request.reply = delta.get("content", "")
         return 200, "text/event-stream", streamed(delta, body)
 
@@ -190,7 +214,7 @@ def text_of(messages):
 
 def streamed(delta, body):
     read, written = len(json.dumps(body)) // 4, len(json.dumps(delta)) // 4
-    finish = "tool_calls" if "tool_calls" in delta else "stop"
+    finish = "tool_calls" if "tool_calls" in delta else "length" if delta is ALL_THINKING else "stop"
     usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
     chunks = [
         {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": finish}]},

@@ -139,6 +139,8 @@ def test_broken_usage_does_not_cost_the_reply(model, vendor, server, usage):
         (error(500, "Internal error"), Fault.UNAVAILABLE),
         (error(529, "Overloaded"), Fault.UNAVAILABLE),
         (error(429, "Too many tokens, please wait"), Fault.UNAVAILABLE),
+        (error(429, "You exceeded your current quota. Please retry in 20s."), Fault.UNAVAILABLE),
+        (error(400, "API key not valid."), Fault.MISCONFIGURED),
         (error(401, "Incorrect key"), Fault.MISCONFIGURED),
         (error(404, "No such model"), Fault.MISCONFIGURED),
         (Answer("<html>nginx</html>", 413), Fault.TOO_LARGE),
@@ -217,10 +219,32 @@ def test_the_schema_is_not_given_up_unless_that_helped(model, vendor, server):
 
 
 @only_openai
-def test_an_older_server_gets_the_older_name_of_the_cap(model, vendor, server):
-    unknown = error(400, "Unrecognized argument: max_completion_tokens")
-    server.respond = lambda body: vendor.says("NO_FLUSH") if "max_tokens" in body else unknown
+def test_the_cap_has_the_name_that_ollama_heeds_until_a_server_asks_for_the_newer(model, vendor, server):
+    old = error(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+    server.respond = lambda body: old if "max_tokens" in body else vendor.says("NO_FLUSH")
+    assert model.complete(REQUEST).text == model.complete(REQUEST).text == "NO_FLUSH"
+    assert ["max_tokens" in sent.body for sent in server.requests] == [True, False, False]
+
+
+def test_a_model_that_thinks_its_tokens_away_gets_more(model, vendor, server):
+    starved = vendor.says("", vendor.cut_off)
+    server.respond = lambda body: starved if cap_of(body) <= 8_192 else vendor.says("NO_FLUSH")
     assert model.complete(REQUEST).text == "NO_FLUSH"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        error(400, "Your credit balance is too low to access the Anthropic API."),
+        error(402, "Insufficient Balance"),
+        Answer({"error": {"message": "You exceeded your current quota", "code": "insufficient_quota"}}, 429),
+    ],
+)
+def test_used_up_credit_needs_a_person(model, server, answer):
+    server.always(answer)
+    failure = failure_of(model)
+    assert failure.fault is Fault.MISCONFIGURED
+    assert "Add credit" in str(failure)
 
 
 @pytest.mark.parametrize(
@@ -242,9 +266,28 @@ def test_a_request_that_leaves_no_room_for_a_reply_is_too_large(model, server):
 
 
 @only_openai
-def test_a_prompt_that_the_server_trimmed_in_silence_is_too_large(model, vendor, server):
-    server.always(vendor.says("NO_FLUSH", sent=4_096))
+@pytest.mark.parametrize("read", [1_026, 3_000, 4_096, 8_194])
+def test_a_prompt_that_the_server_trimmed_in_silence_is_too_large(model, vendor, server, read):
+    server.always(vendor.says("NO_FLUSH", sent=read))
     assert failure_of(model, replace(REQUEST, prompt="We chose Postgres. " * 3_000)).fault is Fault.TOO_LARGE
+
+
+@only_openai
+@pytest.mark.parametrize(
+    ("sentence", "usage"),
+    [
+        ("We chose Postgres. ", {}),
+        ("We chose Postgres. ", {"prompt_tokens": 0}),
+        ("We chose Postgres. ", {"prompt_tokens": 11_000}),
+        ("We chose Postgres. ", {"prompt_tokens": 2_048, "prompt_tokens_details": {"cached_tokens": 9_900}}),
+        ("我们决定使用这个数据库。", {"prompt_tokens": 15_000}),
+    ],
+)
+def test_a_prompt_that_is_cached_uncounted_or_tightly_encoded_is_whole(
+    model, vendor, server, sentence, usage
+):
+    server.always(Answer(vendor.says("NO_FLUSH").body | {"usage": usage}))
+    assert model.complete(replace(REQUEST, prompt=sentence * 3_000)).text == "NO_FLUSH"
 
 
 def test_an_error_carries_no_key_no_escape_and_no_whole_page(model, server):

@@ -25,12 +25,11 @@ import orjson
 from memflush.database import Database
 from memflush.errors import MemflushError
 from memflush.frontends.gateway import server
-from memflush.frontends.gateway.rpc import RemoteError
 from memflush.service.worker import Worker
 from memflush.store import Store
 from memflush.version import __version__
 from tests.builders import START
-from tests.desk import DECISION, Model, every_decision, item
+from tests.desk import DECISION, Model, every_decision, item, outage
 
 STEPS_OF = {
     "kill": ("execute", "write", "fsync", "model"),
@@ -135,9 +134,10 @@ class _Child:
 
     def call(self, method, request, timeout):
         assert method == "complete"
-        return Model(self._answer)(request["params"], timeout)
+        return self._model(request["params"], timeout)
 
     def _serve(self, pipe):
+        self._model = Model(self._answer)
         gateway = server.Server(self)
         greeting = {
             "version": __version__,
@@ -218,7 +218,7 @@ class _Child:
             quotes = [found["quote"] for found in every_decision(prompt)]
             return [item(each.replace(_WORDINGS[0], self._chance.choice(_WORDINGS)), each) for each in quotes]
         if self._fault.kind == "outage":
-            raise RemoteError("500 The model is out of order.")
+            outage(prompt)
         return self._chance.choice(_GARBAGE).read_text("utf-8")
 
     def _strikes(self, step, begin=lambda: None):

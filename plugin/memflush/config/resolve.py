@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
-from memflush.config.agents import DEFAULTS, agent_id, agents_of, context_window_of, workspace_of
+from memflush.config.agents import DEFAULTS, agent_id, agents_of, context_window_of, entry_keys, workspace_of
 from memflush.config.check import BadSetting, problems_in
 from memflush.config.locations import Environment
 from memflush.config.options import MODEL, OPTIONS, OURS, Option, host_keys, our_keys
@@ -53,6 +53,7 @@ def resolve(host: HostConfig, agent: str, workspace: Path, host_agents: tuple[st
         owners=frozenset(str(owner).strip() for owner in list_at(host.tree, key("commands.ownerAllowFrom"))),
         host_agents=host_agents,
         session_store=text_at(host.tree, key("session.store")),
+        fallback_models={each: _fallbacks(host.tree, each) for each in agents_of(host.tree)},
         environment=dict(host.environment),
         warnings=(*zone_warnings, *_unknown_agents(host.tree)),
     )
@@ -87,6 +88,13 @@ def _host_facts(config: Tree, agent: str) -> dict[str, object]:
         "flush.context_window": context_window_of(config, agent),
     }
     return {field: count for field, count in facts.items() if type(count) is int and count >= 0}
+
+
+def _fallbacks(config: Tree, agent: str) -> tuple[str, ...]:
+    """An agent that has a model of its own does not inherit the default's fallbacks."""
+    entry = entry_keys(config).get(agent)
+    at = (*entry, "model") if entry and lookup(config, (*entry, "model")) else (*DEFAULTS, "model")
+    return tuple(name for name in list_at(config, (*at, "fallbacks")) if isinstance(name, str) and name)
 
 
 def _with_fields(settings: Settings, values: dict[str, object]) -> Settings:

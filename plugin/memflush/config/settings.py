@@ -112,6 +112,8 @@ class Settings:
     """The agents that work in this workspace, and whose sessions therefore belong in its journal."""
     session_store: str = ""
     """The host's `session.store`, as it is written."""
+    fallback_models: dict[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
+    """By agent, the models that the host turns to when the agent's own fails."""
     environment: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
     """The variables that the host would see, which hold the model keys."""
     warnings: tuple[str, ...] = ()

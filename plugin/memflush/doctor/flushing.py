@@ -110,7 +110,7 @@ def _by_request(name: str, settings: Settings) -> Check:
     except ModelError as error:
         if error.fault is Fault.MISCONFIGURED:
             keys = settings.state_dir / ".env"
-            return fault("model", sentence(error), f"Check {_FLUSH}.model, and put its key in {keys}.")
+            return fault("model", sentence(error), f"{_FLUSH}.model names it, and its key belongs in {keys}.")
         if error.fault is Fault.UNAVAILABLE:
             return fault("model", sentence(error), "Check that its server is up, and its base URL.")
         found = sentence(f"It is reached, but its answer to a test was of no use: {error}")

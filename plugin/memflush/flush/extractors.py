@@ -34,7 +34,7 @@ class Extractor(Protocol):
 def extractor_named(name: str, settings: Settings, host: HostCall | None) -> Extractor:
     if name == LOCAL:
         return LocalExtractor()
-    return ChatExtractor(chat_model(name, settings.environment, host), settings)
+    return ChatExtractor(chat_model(name, settings.environment, host, settings.fallback_models), settings)
 
 
 def request_tokens(request: Request) -> int:

@@ -21,11 +21,14 @@ _TOO_LARGE = re.compile(
     r"|too many tokens|maximum number of tokens",
     re.IGNORECASE,
 )
+_NO_CREDIT = re.compile(r"insufficient[_ ](?:quota|balance|credit)|credit balance|billing_hard_limit", re.I)
+"""Not "exceeded your current quota", which Google also says of a limit for the minute."""
+_WRONG_KEY = re.compile(r"API key (?:not valid|expired)|(?:invalid|incorrect)[_ ]api[_ ]key", re.I)
 
 
 class Fault(Enum):
     UNAVAILABLE = "the model cannot be reached now"
-    MISCONFIGURED = "a key or a name is wrong, so trying again at once is no use"
+    MISCONFIGURED = "a key, a name or the credit needs a person, so trying again at once is no use"
     TOO_LARGE = "the request or its reply does not fit"
     UNUSABLE = "the model answered, but refused or did not follow the format"
 
@@ -40,17 +43,23 @@ class ModelError(MemflushError):
 def failure(
     model: str, status: int | None, detail: str, headers: Mapping[str, str] | None = None
 ) -> ModelError:
+    said = (f"HTTP {status}: " if status else "") + (excerpt(_message_in(detail)) or "an empty answer")
+    if status == 402 or _NO_CREDIT.search(detail):
+        return needs_a_person(model, said, "Add credit to the provider's account, or choose another model.")
     # A rate limit passes with time, unless one request alone is over it.
     is_throttled = status == 429 and "too large" not in detail
     if status == 413 or (_TOO_LARGE.search(detail) and not is_throttled):
-        fault = Fault.TOO_LARGE
-    elif status in (401, 402, 403, 404):
-        fault = Fault.MISCONFIGURED
-    else:
-        fault = Fault.UNAVAILABLE
-    said = (f"HTTP {status}: " if status else "") + (excerpt(_message_in(detail)) or "an empty answer")
-    wait = _retry_after(headers or {}) if fault is Fault.UNAVAILABLE else 0
-    return ModelError(fault, f"{model}: {said}", retry_after=wait)
+        return ModelError(Fault.TOO_LARGE, f"{model}: {said}")
+    if status in (401, 403) or _WRONG_KEY.search(detail):
+        return needs_a_person(model, said, "Check the provider's key, or log in again.")
+    if status == 404:
+        return needs_a_person(model, said, "Check the model's name and base URL.")
+    return ModelError(Fault.UNAVAILABLE, f"{model}: {said}", retry_after=_retry_after(headers or {}))
+
+
+def needs_a_person(model: str, problem: str, remedy: str) -> ModelError:
+    """The remedy is part of the message, which is all that the journal keeps for `/memflush` and `doctor`."""
+    return ModelError(Fault.MISCONFIGURED, f"{model}: {problem.rstrip('.')}. {remedy}")
 
 
 def cut_off(model: str) -> ModelError:

@@ -30,9 +30,10 @@ class Method:
 class RemoteError(Exception):
     """The other side answered with an error, or is gone."""
 
-    def __init__(self, message: str, code: str | None = None) -> None:
+    def __init__(self, message: str, code: str | None = None, cause: Json | None = None) -> None:
         super().__init__(message)
         self.code = code
+        self.cause = cause
 
 
 class Peer:
@@ -79,7 +80,8 @@ class Peer:
     def _settle(self, reply: Json) -> None:
         answer = self._waiting.pop(reply["id"], None)
         if answer and (error := reply.get("error")):
-            answer.set_exception(RemoteError(error["message"], error.get("data", {}).get("code")))
+            data = error.get("data", {})
+            answer.set_exception(RemoteError(error["message"], data.get("code"), data.get("cause")))
         elif answer:
             answer.set_result(reply.get("result"))
 

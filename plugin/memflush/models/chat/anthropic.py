@@ -9,7 +9,7 @@ import anthropic
 from memflush.models import faults
 from memflush.models.chat import Completion, Request
 from memflush.models.chat.json_reply import json_or_none, token_count
-from memflush.models.chat.negotiation import Negotiator, RejectedError, Terms, strict
+from memflush.models.chat.negotiation import CutOffError, Negotiator, RejectedError, Terms, strict
 from memflush.models.faults import Fault, ModelError, within
 
 _INPUT = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
@@ -37,16 +37,15 @@ class AnthropicChat:
             timeout=request.timeout,
         ) as client:
             send = partial(self._send, client, request)
-            body = within(request.timeout, self.name, lambda: self._negotiator.call(send, request.max_tokens))
-        return self._read(body)
+            return within(request.timeout, self.name, lambda: self._negotiator.call(send, request.max_tokens))
 
-    def _send(self, client: anthropic.Anthropic, request: Request, terms: Terms) -> str:
+    def _send(self, client: anthropic.Anthropic, request: Request, terms: Terms) -> Completion:
         options: dict[str, Any] = {}
         if terms.with_schema:
             options["output_config"] = {"format": {"type": "json_schema", "schema": strict(request.schema)}}
         try:
             # Raw, because the SDK does not validate: its objects would hold whatever a proxy sent.
-            return client.messages.with_raw_response.create(
+            body = client.messages.with_raw_response.create(
                 model=self._model,
                 max_tokens=terms.max_tokens,
                 system=request.system,
@@ -57,6 +56,7 @@ class AnthropicChat:
             raise RejectedError(error.status_code, error.response.text, error.response.headers) from None
         except anthropic.APIError as error:
             raise faults.failure(self.name, None, f"{error} ({client.base_url.host})") from None
+        return self._read(body)
 
     def _read(self, body: str) -> Completion:
         match answer := json_or_none(body):
@@ -64,12 +64,15 @@ class AnthropicChat:
                 text = "".join(map(_text_of, blocks))
             case _:
                 raise faults.failure(self.name, 200, body)
-        if stop in ("max_tokens", "model_context_window_exceeded"):
+        usage = answer.get("usage")
+        reply = Completion(text, token_count(usage, *_INPUT), token_count(usage, "output_tokens"))
+        if stop == "max_tokens":
+            raise CutOffError(reply)
+        if stop == "model_context_window_exceeded":
             raise faults.cut_off(self.name)
         if stop != "end_turn" or not text:
             raise faults.unusable(self.name, f"no answer (stop reason: {faults.excerpt(str(stop))})")
-        usage = answer.get("usage")
-        return Completion(text, token_count(usage, *_INPUT), token_count(usage, "output_tokens"))
+        return reply
 
 
 def _text_of(block: object) -> str:

@@ -1,6 +1,6 @@
 """From a model's name to the model. An SDK is imported only when it is chosen."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from memflush.errors import InputError
 from memflush.models.chat import ChatModel
@@ -14,7 +14,13 @@ def runs_in_gateway(name: str) -> bool:
     return name.partition("/")[0] == HOST
 
 
-def chat_model(name: str, environment: Mapping[str, str], host: HostCall | None) -> ChatModel:
+def chat_model(
+    name: str,
+    environment: Mapping[str, str],
+    host: HostCall | None,
+    fallbacks: Mapping[str, Sequence[str]] | None = None,
+) -> ChatModel:
+    """`fallbacks` are those of each agent's own model."""
     vendor, _, model = name.partition("/")
     if vendor == HOST:
         if host is None:
@@ -22,7 +28,7 @@ def chat_model(name: str, environment: Mapping[str, str], host: HostCall | None)
                 f"The model `{name}` can be reached only from inside the gateway. "
                 "Pass --model anthropic/<model>, openai/<model> or local."
             )
-        return HostChat(model or None, host)
+        return HostChat(model or None, host, fallbacks or {})
     if vendor == "openai" and model:
         from memflush.models.chat.openai import OpenAIChat
 

@@ -9,12 +9,17 @@ import openai
 from memflush.models import faults
 from memflush.models.chat import Completion, Request
 from memflush.models.chat.json_reply import json_or_none, token_count
-from memflush.models.chat.negotiation import Negotiator, RejectedError, Terms, response_format
+from memflush.models.chat.negotiation import (
+    CutOffError,
+    Negotiator,
+    RejectedError,
+    Terms,
+    ensure_read_whole,
+    response_format,
+)
 from memflush.models.faults import Fault, ModelError, within
-from memflush.tokens import estimate_tokens
 
 _FINISHED = ("stop", "eos", "eos_token")
-_COMMON_WINDOWS = (2_048, 4_096, 8_192, 16_384, 32_768)
 
 
 class OpenAIChat:
@@ -34,20 +39,15 @@ class OpenAIChat:
             api_key=self._key or "none", base_url=self._base_url, max_retries=0, timeout=request.timeout
         ) as client:
             send = partial(self._send, client, request)
-            body = within(request.timeout, self.name, lambda: self._negotiator.call(send, request.max_tokens))
-        completion = self._read(body)
-        if _was_trimmed(request, completion.input_tokens):
-            problem = f"the server read only {completion.input_tokens:,} tokens of the request"
-            raise ModelError(Fault.TOO_LARGE, f"{self.name}: {problem}")
-        return completion
+            return within(request.timeout, self.name, lambda: self._negotiator.call(send, request.max_tokens))
 
-    def _send(self, client: openai.OpenAI, request: Request, terms: Terms) -> str:
+    def _send(self, client: openai.OpenAI, request: Request, terms: Terms) -> Completion:
         options: dict[str, Any] = {terms.cap_name: terms.max_tokens}
         if terms.with_schema:
             options["response_format"] = response_format(request)
         try:
             # Raw, because the SDK does not validate: its objects would hold whatever a proxy sent.
-            return client.chat.completions.with_raw_response.create(
+            body = client.chat.completions.with_raw_response.create(
                 model=self._model,
                 messages=[
                     {"role": "system", "content": request.system},
@@ -59,24 +59,32 @@ class OpenAIChat:
             raise RejectedError(error.status_code, error.response.text, error.response.headers) from None
         except openai.APIError as error:
             raise faults.failure(self.name, None, f"{error} ({client.base_url.host})") from None
+        return self._read(body, request)
 
-    def _read(self, body: str) -> Completion:
+    def _read(self, body: str, request: Request) -> Completion:
         match answer := json_or_none(body):
             case {"choices": [{"message": dict(message)} as choice, *_]}:
                 finish = choice.get("finish_reason")
             case _:
                 raise faults.failure(self.name, 200, body)
+        text, usage = _text_of(message.get("content")), answer.get("usage")
+        reply = Completion(text, token_count(usage, "prompt_tokens"), token_count(usage, "completion_tokens"))
+        ensure_read_whole(self.name, request, reply.input_tokens + _cached(usage))
         if finish == "length":
-            raise faults.cut_off(self.name)
+            raise CutOffError(reply)
         if message.get("refusal") or finish == "content_filter":
             raise faults.unusable(
                 self.name, f"refused: {faults.excerpt(str(message.get('refusal') or finish))}"
             )
-        text = _text_of(message.get("content"))
         if finish not in _FINISHED or not text:
             raise faults.unusable(self.name, f"no answer (finish reason: {faults.excerpt(str(finish))})")
-        usage = answer.get("usage")
-        return Completion(text, token_count(usage, "prompt_tokens"), token_count(usage, "completion_tokens"))
+        return reply
+
+
+def _cached(usage: object) -> int:
+    """Some servers leave these out of `prompt_tokens`."""
+    details = usage.get("prompt_tokens_details") if isinstance(usage, dict) else None
+    return token_count(details, "cached_tokens") or token_count(usage, "cache_read_input_tokens")
 
 
 def _text_of(content: object) -> str:
@@ -86,9 +94,3 @@ def _text_of(content: object) -> str:
         case list(parts):
             return "".join(map(_text_of, parts))
     return ""
-
-
-def _was_trimmed(request: Request, tokens_read: int) -> bool:
-    """A local server may cut a prompt to its window without a word. Only the usage gives that away."""
-    fills_a_window = any(abs(tokens_read - window) <= 4 for window in _COMMON_WINDOWS)
-    return fills_a_window and estimate_tokens(request.system + request.prompt) > tokens_read
