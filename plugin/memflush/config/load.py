@@ -29,7 +29,11 @@ def load_settings(
 
     host = host_config(None)
     if workspace is None and not host.state_dir.is_dir():
-        raise InputError(f"There is no {path}. Name a folder for notes with --workspace, or use --config.")
+        remedy = (
+            locations.profile_remedy(os.environ)
+            or "Name a folder for notes with --workspace, or use --config."
+        )
+        raise InputError(f"There is no {path}. {remedy}")
     settings = _settings_in(host, workspace, agent)
     # Whoever names both a state dir and a workspace, with no config to say otherwise, means them as a pair.
     is_paired = locations.variable(os.environ, "OPENCLAW_STATE_DIR")

@@ -1,5 +1,6 @@
 """Where OpenClaw keeps its state and its config."""
 
+import glob
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -12,7 +13,7 @@ def variable(environment: Environment, name: str) -> str:
 
 def home(environment: Environment) -> Path:
     chosen = variable(environment, "OPENCLAW_HOME")
-    return Path(chosen).expanduser().absolute() if chosen else Path.home()
+    return Path.home() if chosen in ("", "undefined", "null") else Path(chosen).expanduser().absolute()
 
 
 def user_path(path: str, environment: Environment) -> Path:
@@ -31,18 +32,35 @@ def state_dir(environment: Environment) -> Path:
 def config_path(environment: Environment) -> Path:
     if chosen := variable(environment, "OPENCLAW_CONFIG_PATH"):
         return user_path(chosen, environment)
-    state = state_dir(environment)
-    return _first_existing(state / "openclaw.json", state / "clawdbot.json")
+    folders = [state_dir(environment)]
+    if not variable(environment, "OPENCLAW_STATE_DIR"):
+        folders.append(home(environment) / ".clawdbot")
+    return _first_existing(*(each / name for each in folders for name in ("openclaw.json", "clawdbot.json")))
 
 
 def default_workspace(state: Path, environment: Environment) -> Path:
     if chosen := variable(environment, "OPENCLAW_WORKSPACE_DIR"):
-        return user_path(chosen, environment)
+        return Path(chosen).absolute()  # the host expands no ~ here
+    if variable(environment, "OPENCLAW_STATE_DIR"):
+        return state / "workspace"
+    return home(environment) / f".openclaw{_profile_suffix(environment)}" / "workspace"
+
+
+def profile_remedy(environment: Environment) -> str:
+    """For someone who seems to run `openclaw --profile`, which moves the state for OpenClaw alone."""
+    suffix = _profile_suffix(environment)
+    if variable(environment, "OPENCLAW_STATE_DIR") or (not suffix and config_path(environment).exists()):
+        return ""
+    configs = sorted(home(environment).glob(f".openclaw{glob.escape(suffix) or '-*'}/openclaw.json"))
+    folders = " or ".join(str(config.parent) for config in configs)
+    return folders and f"If OpenClaw runs with --profile, set OPENCLAW_STATE_DIR to {folders}."
+
+
+def _profile_suffix(environment: Environment) -> str:
     profile = variable(environment, "OPENCLAW_PROFILE")
-    if profile.lower() not in ("", "default") and not variable(environment, "OPENCLAW_STATE_DIR"):
-        return home(environment) / f".openclaw-{profile}" / "workspace"
-    return state / "workspace"
+    return "" if profile.lower() in ("", "default") else f"-{profile}"
 
 
-def _first_existing(current: Path, legacy: Path) -> Path:
-    return legacy if legacy.exists() and not current.exists() else current
+def _first_existing(*paths: Path) -> Path:
+    """Or else the first."""
+    return next((path for path in paths if path.exists()), paths[0])

@@ -58,6 +58,7 @@ def as_journalled(store: Store, session: str | None = None) -> MemoryStatus:
         warnings.append(
             f"The model fails on {stubborn} of the pending messages. Later flushes try them again."
         )
+    warnings += [f"{each.found} {each.remedy}" for each in store.transcripts.missing()]
     warnings += _indexing(store)
     return MemoryStatus(
         workspace=settings.workspace,

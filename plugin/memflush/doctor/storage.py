@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from memflush.config.locations import profile_remedy
 from memflush.config.settings import Settings
 from memflush.doctor.check import Check, advice, fault, ok, sentence
 from memflush.doctor.plugin import Follower
@@ -24,6 +25,8 @@ _EMBEDDER_OFF = ok("embedder", "It is turned off, so search goes by keywords.")
 
 
 def workspace(settings: Settings) -> Iterator[Check]:
+    if remedy := profile_remedy(os.environ):
+        yield advice("profile", f"memflush is looking at {settings.state_dir}, and at no profile.", remedy)
     root = settings.workspace
     folders = [_nearest_existing(root / name) for name in (PRIVATE_NOTES, CHAT_NOTES, INBOX)]
     files = [path for path in [root / receipts.FILE_NAME] if path.exists()]
@@ -55,6 +58,9 @@ def transcripts(store: Store, follower: Follower) -> Iterator[Check]:
     if not settings.host_agents:
         return
     try:
+        if missing := store.transcripts.missing():
+            yield from (fault("transcripts", each.found, each.remedy) for each in missing)
+            return
         sources = [each for agent in settings.host_agents for each in store.transcripts.of_host(agent)]
     except UnknownSchemaError as error:
         yield fault("transcripts", str(error), "Upgrade memflush, then run `memflush install`.")

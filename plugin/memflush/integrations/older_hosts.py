@@ -14,8 +14,7 @@ from memflush.models.chat.choice import HOST, runs_in_gateway
 from memflush.service import Service
 from memflush.service.background import Activity
 from memflush.store import Store
-from memflush.transcripts.openclaw.discovery import listed_keys
-from memflush.transcripts.openclaw.host_store import HostStore
+from memflush.transcripts.openclaw.discovery import HostHome, listed_keys
 
 _POLL_SECONDS = 2.0
 
@@ -39,7 +38,7 @@ def watch(settings: Settings, model: str | None, announce: Callable[[str], None]
         if store.runner.gateway_is_running():
             raise InputError(f"A gateway or another `memflush watch` already serves {settings.workspace}.")
         service = Service(store, datetime.fromtimestamp(store.clock(), UTC))
-        seen = {agent: snapshot(settings.state_dir, agent) for agent in settings.host_agents}
+        seen = {agent: snapshot(settings, agent) for agent in settings.host_agents}
         service.start()
         try:
             with suppress(KeyboardInterrupt):
@@ -54,7 +53,7 @@ def _relay_changes(service: Service, seen: dict[str, FileStates]) -> None:
     while True:
         service.store.sleep(_POLL_SECONDS)
         for agent, before in seen.items():
-            seen[agent] = snapshot(service.store.settings.state_dir, agent)
+            seen[agent] = snapshot(service.store.settings, agent)
             for activity in activity_between(before, seen[agent], agent):
                 service.hear(activity)
 
@@ -82,12 +81,12 @@ def activity_between(before: FileStates, after: FileStates, agent: str) -> list[
     return [Activity(agent)] if after.files != before.files else []
 
 
-def snapshot(state_dir: Path, agent: str) -> FileStates:
-    folder = state_dir / "agents" / agent / "sessions"
-    database = HostStore.of(state_dir, agent).path
+def snapshot(settings: Settings, agent: str) -> FileStates:
+    home = HostHome(settings, agent)
+    folder, database = home.folder, home.store.path
     files = set()
     for path in [*folder.glob("*.jsonl*"), database, database.with_name(f"{database.name}-wal")]:
         with suppress(OSError):
             if (stat := path.stat()).st_size:
                 files.add((path, stat.st_size, stat.st_mtime_ns))
-    return FileStates(frozenset(files), listed_keys(folder))
+    return FileStates(frozenset(files), listed_keys(home.listing))

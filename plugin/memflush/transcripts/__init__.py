@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from memflush import extras
@@ -10,10 +11,23 @@ from memflush.config.settings import Settings
 from memflush.errors import InputError
 from memflush.journal import Journal
 from memflush.text import clean, one_line
-from memflush.transcripts.openclaw.discovery import Lookout, host_sources, named_file
+from memflush.transcripts.openclaw.discovery import HostHome, Lookout, host_sources, named_file
 from memflush.transcripts.openclaw.host_store import MAGIC, HostStore
 from memflush.transcripts.openclaw.host_text import unwrap_user_text, written_by_host
+from memflush.transcripts.openclaw.places import is_relative, store_of
 from memflush.transcripts.source import Reach, Sighting, Source
+
+_RELATIVE = "Make session.store an absolute path: OpenClaw takes it from the folder in which it was started."
+_ELSEWHERE = (
+    "Check that session.store and OPENCLAW_STATE_DIR are the gateway's, and restart it. "
+    "If they are, upgrade memflush."
+)
+
+
+@dataclass(frozen=True)
+class Missing:
+    found: str
+    remedy: str
 
 
 class Transcripts:
@@ -25,7 +39,25 @@ class Transcripts:
 
     def of_host(self, agent: str, session_id: str | None = None) -> list[Source]:
         """All of an agent's sessions, or just one."""
-        return host_sources(self._settings.state_dir, agent, session_id)
+        return host_sources(self._settings, agent, session_id)
+
+    def note_talk(self, agent: str) -> None:
+        """The host has said that the agent has a session, so its transcripts are somewhere."""
+        if not self._journal.recall(f"talked {agent}"):
+            self._journal.note(f"talked {agent}", 1)
+
+    def missing(self) -> list[Missing]:
+        """For each agent whose transcripts are not where the settings say, although it may have some."""
+        settings = self._settings
+        remedy = _RELATIVE if is_relative(settings.session_store) else _ELSEWHERE
+        return [
+            Missing(
+                f'The transcripts of agent "{agent}" are not in {home.store.path}, so none is read.', remedy
+            )
+            for agent in settings.host_agents
+            if remedy is _RELATIVE or self._journal.recall(f"talked {agent}")
+            if (home := HostHome(settings, agent)).is_missing()
+        ]
 
     def in_file(self, path: Path) -> list[Source]:
         """The sessions in a file that the user named. Anything that is no transcript is refused here.
@@ -43,7 +75,9 @@ class Transcripts:
         lossless_claw = extras.integration("lossless_claw")
         if lossless_claw.is_database(path):
             return list(lossless_claw.conversations(path, agent, self.of_host(agent), self._journal))
-        return list(HostStore(path, agent).sessions())
+        own = store_of(self._settings, agent)
+        is_own = own.path.resolve() == path.resolve()
+        return list((own if is_own else HostStore(path, agent)).sessions())
 
     @contextmanager
     def look(self, reach: Reach, now: float) -> Iterator[Sighting]:

@@ -4,6 +4,7 @@ import functools
 import io
 import json
 import logging
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -41,11 +42,13 @@ class Call:
 
     def memory(self, *, fills: bool = False) -> "Memory":
         """`fills` is for a command that may start a new workspace. For the others, that is likely a typo."""
+        from memflush.config.locations import profile_remedy
         from memflush.memory import Memory
 
         settings = self.settings()
         if not (fills or settings.workspace.exists()):
-            click.echo(clean(f"memflush: the workspace {settings.workspace} does not exist."), err=True)
+            absent = f"memflush: the workspace {settings.workspace} does not exist."
+            click.echo(clean(f"{absent} {profile_remedy(os.environ)}".rstrip()), err=True)
         return Memory.of(settings)
 
     def show(self, value: object, text: str) -> None:

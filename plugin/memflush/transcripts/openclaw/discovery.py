@@ -16,8 +16,9 @@ from memflush.config.settings import Settings
 from memflush.journal import Journal
 from memflush.message import Session
 from memflush.text import fingerprint
-from memflush.transcripts.openclaw.host_store import HostStore, Mark
+from memflush.transcripts.openclaw.host_store import Mark
 from memflush.transcripts.openclaw.jsonl import JsonlFile
+from memflush.transcripts.openclaw.places import LISTING, folder_beside, listing_of, store_of
 from memflush.transcripts.source import Reach, Source, UnknownSchemaError
 from memflush.version import __version__
 
@@ -32,18 +33,22 @@ _COARSEST_CLOCK_SECONDS = 5
 class HostHome:
     """Where the host keeps an agent's transcripts: a store, and a folder of archives and older files."""
 
-    def __init__(self, state_dir: Path, agent: str) -> None:
-        self.store = HostStore.of(state_dir, agent)
-        self.folder = state_dir / "agents" / agent / "sessions"
+    def __init__(self, settings: Settings, agent: str) -> None:
+        self.store = store_of(settings, agent)
+        self.listing = listing_of(settings, agent)
+        self.folder = folder_beside(self.listing)
         self._agent = agent
+
+    def is_missing(self) -> bool:
+        return not (self.store.path.exists() or self.files(self.file_names()))
 
     @contextmanager
     def tolerating_older_hosts(self) -> Iterator[None]:
-        """They have the store's file for other things, and list their transcript files in sessions.json."""
+        """They have the store's file for other things, and name their transcript files in the listing."""
         try:
             yield
         except UnknownSchemaError:
-            if not (self.folder / "sessions.json").exists():
+            if self.listing == self.store.path or not self.listing.exists():
                 raise
 
     def file_names(self, session_id: str | None = None) -> list[str]:
@@ -59,19 +64,20 @@ class HostHome:
         if not ids:
             return {}
         has_store = self.store.path.exists()
-        keys = (self.store.keys_of(ids.values()) if has_store else {}) | listed_keys(self.folder)
+        keys = (self.store.keys_of(ids.values()) if has_store else {}) | listed_keys(self.listing)
         groups = self.store.groups() if has_store else {}
         return {
             name: JsonlFile(
                 self.folder / name, replace(_session(id, keys.get(id, ""), self._agent), groups=groups)
             )
             for name, id in ids.items()
+            if self.store.is_ours(keys.get(id, ""))
         }
 
 
-def host_sources(state_dir: Path, agent: str, session_id: str | None = None) -> list[Source]:
+def host_sources(settings: Settings, agent: str, session_id: str | None = None) -> list[Source]:
     """An agent's sessions in the host's store, its archives and older hosts' files; or just one session."""
-    home = HostHome(state_dir, agent)
+    home = HostHome(settings, agent)
     stored: list[Source] = []
     if home.store.path.exists():
         with home.tolerating_older_hosts():
@@ -83,16 +89,18 @@ def host_sources(state_dir: Path, agent: str, session_id: str | None = None) -> 
 
 def named_file(path: Path, agent: str) -> Source:
     """A transcript that the user named. A file that is none is refused here."""
-    key = listed_keys(path.parent).get(path.name.partition(".")[0], "")
+    key = listed_keys(path.with_name(LISTING)).get(path.name.partition(".")[0], "")
     source = JsonlFile(path, _session("", key, agent, named_by_user=True))
     _ = source.session
     return source
 
 
-def listed_keys(folder: Path) -> dict[str, str]:
+def listed_keys(listing: Path) -> dict[str, str]:
     """Session keys by session id, from the list that older hosts keep beside the transcripts."""
+    if listing.suffix == ".sqlite":
+        return {}
     try:
-        listed = orjson.loads((folder / "sessions.json").read_bytes())
+        listed = orjson.loads(listing.read_bytes())
         return {entry["sessionId"]: key for key, entry in listed.items() if "sessionId" in entry}
     except (OSError, ValueError, AttributeError, TypeError):
         return {}  # with no key, a session's words are shown to the owner alone
@@ -143,7 +151,7 @@ class Lookout:
         self._journal = journal
 
     def look(self, agent: str, reach: Reach, now: float) -> Look:
-        home = HostHome(self._settings.state_dir, agent)
+        home = HostHome(self._settings, agent)
         terms = self._terms(home)
         saved = orjson.loads(self._journal.recall(_note_of(agent)) or "{}")
         last = Bookmark(**saved) if saved.get("terms") == terms else Bookmark(terms)

@@ -61,13 +61,30 @@ class ChannelChat:
 
 
 class HostStore:
-    def __init__(self, path: Path, agent: str) -> None:
+    def __init__(self, path: Path, agent: str, *, is_shared: bool = False) -> None:
         self.path = path
         self._agent = agent
+        self._is_shared = is_shared
 
     @classmethod
     def of(cls, state_dir: Path, agent: str) -> "HostStore":
         return cls(state_dir / "agents" / agent / "agent" / "openclaw-agent.sqlite", agent)
+
+    def owner(self) -> str | None:
+        """The agent for which the host made the file."""
+        with self.connect() as db:
+            if "agent_id" not in _columns(db, "schema_meta"):
+                return None
+            row = db.execute("SELECT agent_id FROM schema_meta WHERE role = 'agent'").fetchone()
+        return row[0] if row else None
+
+    def is_ours(self, session_key: str) -> bool:
+        """In a place that agents share, a key that names no agent, such as `global`, is the owner's."""
+        if not self._is_shared:
+            return True
+        if session_key.startswith("agent:"):
+            return session_key.startswith(f"agent:{self._agent}:")
+        return bool(session_key) and self.path.exists() and self.owner() == self._agent
 
     def sessions(self, only: Collection[str] | None = None) -> list["StoredSession"]:
         """Oldest first; with `only`, just the sessions that have these ids."""
@@ -81,6 +98,7 @@ class HostStore:
             return [
                 StoredSession(self, self._session(dict(row), groups), _end_of(db, row["session_id"]))
                 for row in rows
+                if self.is_ours(row["session_key"])
             ]
 
     def changes_since(self, earlier: Mark) -> tuple[Mark, list[str] | None]:
