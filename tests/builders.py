@@ -59,6 +59,10 @@ class Transcript:
     def reset(self):
         return self.add("reset", reason="new")
 
+    def id_of(self, text):
+        """That of the last record with these words."""
+        return next(record["id"] for record in reversed(self.records) if text in json.dumps(record))
+
     def wait(self, **duration):
         self.at += timedelta(**duration)
         return self
@@ -70,6 +74,26 @@ class Transcript:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(self.text(), encoding="utf-8")
         return path
+
+
+class Branched(Transcript):
+    """What the host makes of a session at a switch of branch: a copy under a new id, and a `leaf`."""
+
+    def __init__(self, source, id, target):
+        super().__init__(id, source.key, source.at)
+        self.records += source.records[1:]
+        self.add("leaf", targetId=target)
+
+    @classmethod
+    def rewound(cls, source, id, text):
+        """To before the user's message with these words."""
+        taken = source.id_of(text)
+        return cls(source, id, next(each["parentId"] for each in source.records if each["id"] == taken))
+
+    def add(self, type, **fields):
+        last = self.records[-1]
+        follows_leaf = last["type"] == "leaf" and type != "leaf"
+        return super().add(type, **({"parentId": last["targetId"]} if follows_leaf else {}) | fields)
 
 
 class HostStore:

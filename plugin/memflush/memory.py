@@ -10,6 +10,7 @@ from typing import Self
 from memflush.audience import OWNER, PRIVATE
 from memflush.config.load import load_settings
 from memflush.config.settings import Settings
+from memflush.curation import rewinds
 from memflush.curation.curator import Curator
 from memflush.doctor import status
 from memflush.doctor.check import Diagnosis
@@ -52,6 +53,14 @@ class Memory:
         memory = cls.__new__(cls)
         memory.store = Store(settings, host=host)
         return memory
+
+    @property
+    def store(self) -> Store:
+        return self._store
+
+    @store.setter
+    def store(self, store: Store) -> None:
+        self._store = rewinds.followed_in(store)
 
     @property
     def settings(self) -> Settings:

@@ -60,6 +60,7 @@ class Skip(StrEnum):
     OFF_RECORD = "off the record"
     FORGOTTEN = "forgotten"
     EXPIRED = "expired"
+    TAKEN_BACK = "taken back"
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,10 @@ class Entry:
     usage: int = 0
     """The size of the whole context, if the provider gave a valid one with this message."""
     skip: Skip | None = None
+    taken_back: bool = False
+    """Whether it is on a branch that the user has left."""
+    moves: int = 0
+    """How often its transcript has changed branch. Of two copies, that with more is the newer."""
 
 
 class BoundaryKind(StrEnum):

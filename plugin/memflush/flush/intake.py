@@ -12,6 +12,7 @@ from memflush.config.settings import Settings
 from memflush.errors import InputError, MemflushError
 from memflush.flush.trigger import Limits, due, limits_for
 from memflush.journal import Journal
+from memflush.journal.branches import Aftermath, Branches, Held
 from memflush.journal.ledger import Ledger
 from memflush.journal.receipts import FORGOTTEN, Receipts
 from memflush.journal.records import Gauge, Reason
@@ -85,6 +86,9 @@ class Intake:
         self._transcripts = transcripts
         self._index = index
         self._clock = clock
+        self._branches = Branches(journal)
+        self.after_reading: Callable[[], None] = lambda: None
+        """For a door to set: the notes must follow a rewind before the next flush or recall."""
 
     def index(self, transcripts: Sequence[Path], progress: Progress) -> Indexed:
         """Make the host's sessions and these files searchable by keywords."""
@@ -93,6 +97,7 @@ class Intake:
             self._read(source, tally, progress)
         self.read_host(tally, progress)
         self._index.refresh(partial(progress, "Indexing"))
+        self.unindex_taken_back()
         tally.refuse_excess()
         return Indexed(tally.new_messages, tally.broken_lines, self._index.counts())
 
@@ -103,6 +108,13 @@ class Intake:
         except MemflushError as error:
             log.warning("%s", error)
         self._index.refresh()
+        self.unindex_taken_back()
+
+    def unindex_taken_back(self) -> None:
+        """It can take seconds, so no turn waits for it."""
+        if owed := self._branches.owed(Aftermath.INDEX):
+            self._index.purge(list(owed))
+            self._branches.discharge(Aftermath.INDEX, owed)
 
     def sources_in(self, paths: Sequence[Path]) -> list[Source]:
         """All of them up front, so that a wrong file is refused before any work is done."""
@@ -128,6 +140,8 @@ class Intake:
         tally = Tally()
         for source in self._transcripts.of_host(agent, session_id):
             self._read(source, tally, window=window)
+        self._transcripts.note_talk(agent)
+        self.after_reading()
 
     def follow(self, source: Source, *, flush_all: bool = False, window: int | None = None) -> Iterator[Step]:
         """Journal what is new in a transcript. With `flush_all`, none of it counts as history."""
@@ -146,6 +160,8 @@ class Intake:
                     self._schedule.set_window(session.id, window)
                 added = self._record(session, batch.events, flush_all=flush_all)
                 self._journal.save_cursor(cursor_id, batch.cursor)
+            if flush_all:
+                self.after_reading()
             yield Step(added, batch.problems, batch.done, batch.total)
         # Also with nothing new: the window may have changed, or a crash may have come just before this.
         self._review(session.id, window)
@@ -198,6 +214,7 @@ class Intake:
                     tally.add(0, [Problem(source.name, 0, str(error).rstrip("."))])
                     seen.unread.add(source)
                 progress("Reading OpenClaw's sessions", done, len(sources))
+        self.after_reading()
 
     def _read(
         self, source: Source, tally: Tally, progress: Progress = unreported, window: int | None = None
@@ -237,15 +254,20 @@ class Intake:
                 and (reason := due(gauge, limits, message.at.timestamp()))
             ):
                 gauge = self._demand(session.id, gauge, reason)
-            pending = self._add(session, event, gauge, flush_all=flush_all)
-            if pending is not None:
-                gauge = gauge.after_entry(event, pending=pending)
-                added += 1
+            before = self._branches.held(message.key)
+            is_new = self._add(session, event, gauge, before, flush_all=flush_all)
+            added += is_new
+            now = self._branches.held(message.key)
+            # The gauge counts a message when it joins this session's active path.
+            if now and now != before and now.session == session.id and not now.is_taken_back:
+                gauge = gauge.after_entry(event, pending=now.state == "pending")
         self._schedule.save_gauge(session.id, gauge)
         return added
 
-    def _add(self, session: Session, entry: Entry, gauge: Gauge, *, flush_all: bool) -> bool | None:
-        """Whether the message is now pending; None if the journal had it already."""
+    def _add(
+        self, session: Session, entry: Entry, gauge: Gauge, held: Held | None, *, flush_all: bool
+    ) -> bool:
+        """Whether the message is new, or was history and is now pending. `held` is the journal's copy."""
         message, skip = entry.message, entry.skip
         at = message.at.timestamp()
         state = self._receipts.settled_state(message.key)
@@ -264,10 +286,38 @@ class Intake:
             )
         state = "skipped" if skip else state or "pending"
         tokens = entry.usage or gauge.context_tokens + entry.tokens
-        if self._journal.add(message, state=state, reason=skip, host_id=entry.host_id, context_tokens=tokens):
-            return state == "pending"
-        is_revived = flush_all and state == "pending" and self._ledger.revive(message.key, session.id)
-        return True if is_revived else None
+        if held is None:
+            self._journal.add(message, state=state, reason=skip, host_id=entry.host_id, context_tokens=tokens)
+        if entry.moves or (held and held.session != session.id):
+            self._follow_branch(session, entry, held, state, skip)
+        if held and held.state == "pending" and held.conversation != session.key and not flush_all:
+            self._flush_at_fork(held.session)
+        return held is None or (
+            flush_all and state == "pending" and self._ledger.revive(message.key, session.id)
+        )
+
+    def _follow_branch(
+        self, session: Session, entry: Entry, before: Held | None, state: str, skip: Skip | None
+    ) -> None:
+        """`state` and `skip` are what the message has while it stands."""
+        branches, key = self._branches, entry.message.key
+        held = before or Held(session.id, session.key, state, skip)
+        taken_back = branches.hear(session, entry, held)
+        has_moved = taken_back != held.is_taken_back
+        if has_moved and taken_back:
+            branches.take_back(key, held)
+            if before:
+                branches.owe(Aftermath.INDEX, key)
+        elif has_moved:
+            branches.restore(key, state, skip)
+        # A new journal cannot tell which branch the notes stand at.
+        if has_moved or (before is None and state == "flushed"):
+            branches.owe(Aftermath.NOTES, key)
+
+    def _flush_at_fork(self, origin: str) -> None:
+        """What a fork shares stays with its origin, where the fork's compaction would not reach it."""
+        if self._settings.flush.enabled and self._schedule.gauge(origin).has_pending:
+            self.demand(origin, Reason.IDLE)
 
     def _is_too_old(self, at: float) -> bool:
         days = self._settings.curation.keep_transcript_days

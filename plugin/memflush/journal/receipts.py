@@ -9,6 +9,7 @@ from typing import Any
 import orjson
 
 from memflush.journal import Journal
+from memflush.journal.branches import Aftermath, Branches
 from memflush.text import fingerprint
 
 FILE_NAME = ".memflush-receipts.jsonl"
@@ -120,7 +121,11 @@ class Receipts:
 
     def _apply_settlement(self, key: str, state: str) -> None:
         db = self._journal.db
-        if db.value("SELECT 1 FROM messages WHERE key = ?", [key]):
+        branches = Branches(self._journal)
+        held = branches.held(key)
+        if held and held.is_taken_back:  # while the model was reading it
+            branches.owe(Aftermath.NOTES, key)
+        if held and not held.is_taken_back:
             db.execute(
                 "UPDATE messages SET state = ?, reason = NULL"
                 " WHERE key = ? AND (state = 'pending' OR reason = 'history')",

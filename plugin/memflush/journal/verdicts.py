@@ -34,6 +34,11 @@ class VerdictLog:
             for item, action, at, text, line, was_held, was_promoted in rows
         ]
 
+    def number_of_last_on(self, item_id: str) -> int | None:
+        """No two verdicts get the same, even if one is undone."""
+        number: int | None = self._journal.db.value("SELECT max(id) FROM verdicts WHERE item = ?", [item_id])
+        return number
+
     def last_judged(self) -> str | None:
         """The id of the item."""
         item_id: str | None = self._journal.db.value("SELECT item FROM verdicts ORDER BY id DESC LIMIT 1")

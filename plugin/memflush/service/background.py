@@ -11,6 +11,8 @@ from pathlib import Path
 from filelock import Timeout
 
 from memflush.config.options import DAY_SECONDS
+from memflush.curation import rewinds
+from memflush.errors import MemflushError
 from memflush.flush.flusher import Flusher, Run
 from memflush.journal.records import Reason
 from memflush.journal.schedule import Demand
@@ -53,7 +55,7 @@ class Background:
         worker: type[Worker],
     ) -> None:
         """`awaits_choice` says whether the owner is choosing what to save from a session."""
-        self._store = store
+        self._store = rewinds.followed_in(store)
         self._flusher = flusher
         self._awaits_choice = awaits_choice
         self._started = started
@@ -148,8 +150,14 @@ class Background:
         self._show_presence()
         store.intake.demand_idle()
         due = self._due_demands()
+        if due:
+            # No hook announces a rewind. The sweep meets the same fault, and tells the owner.
+            with suppress(MemflushError):
+                self._start_watching()
+                store.intake.read_news()
         for demand in due:
             self._log(store.runner.attempt(self._flusher, demand))
+            store.intake.after_reading()  # a message may have been taken back while the model had it
         return 0 if due else _POLL_SECONDS
 
     def _due_demands(self) -> list[Demand]:
@@ -182,6 +190,7 @@ class Background:
                 self._saver.wake()
         finally:
             store.index.refresh(glance=not is_due)
+            store.intake.unindex_taken_back()
             self._embedder.wake()
         return min(max(self._swept_at + _SWEEP_SECONDS - store.clock(), 1), _SWEEP_SECONDS)
 

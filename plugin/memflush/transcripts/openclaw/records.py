@@ -3,8 +3,8 @@
 import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Set
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator, Set
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from itertools import islice
 
@@ -12,6 +12,7 @@ import orjson
 
 from memflush.message import Boundary, Entry, Session
 from memflush.transcripts.openclaw.events import Interpreter, Turn
+from memflush.transcripts.openclaw.tree import Branching, Tail, branching_of
 from memflush.transcripts.source import Batch, Json, Problem
 
 MAX_RECORD_BYTES = 32 * 1024 * 1024
@@ -44,15 +45,31 @@ class Records(ABC):
 
     def read(self, cursor: Json, session: Session, owners: Set[str], now: datetime) -> Iterator[Batch]:
         interpreter = Interpreter(session, self.name, owners, now)
-        turn = Turn(**cursor.get("turn", {}))
+        branching = self._branching_after(cursor)
+        if branching.moves:
+            cursor = {}  # any earlier message may have left the active path, or come back to it
+        turn, tail = Turn(**cursor.get("turn", {})), Tail(cursor.get("tail", []))
         remaining = self.lines(cursor.get("at", {}))
         while lines := _next_batch(remaining):
-            events, problems, turn = _interpret(lines, interpreter, turn)
+            events, problems, turn = _interpret(lines, interpreter, turn, branching)
+            for record in _records_in(lines):
+                tail.is_left_by(record)
             place = lines[-1].cursor
-            yield Batch(events, problems, {"at": place, "turn": asdict(turn)}, *self.progress(place))
+            after = {"at": place, "turn": asdict(turn), "tail": tail.ids}
+            yield Batch(events, problems, after, *self.progress(place))
 
     def ends_at(self, cursor: Json) -> bool:
         return self.is_last(cursor.get("at", {}))
+
+    def _branching_after(self, cursor: Json) -> Branching:
+        """It looks ahead, so that a replay never flushes what is taken back further down.
+
+        Only a change of branch makes it read what lies before the cursor.
+        """
+        tail = Tail(cursor.get("tail", []))
+        if any(map(tail.is_left_by, _records_in(self.lines(cursor.get("at", {}))))):
+            return branching_of(_records_in(self.lines({})))
+        return Branching()
 
     @abstractmethod
     def lines(self, cursor: Json) -> Iterator[Line]:
@@ -109,6 +126,10 @@ def _skip_space(text: str, at: int) -> int:
     return space.end() if space else at
 
 
+def _records_in(lines: Iterable[Line]) -> Iterator[Json]:
+    return (record for line in lines for record in line.records)
+
+
 def _next_batch(lines: Iterator[Line]) -> list[Line]:
     batch: list[Line] = []
     size = 0
@@ -121,7 +142,7 @@ def _next_batch(lines: Iterator[Line]) -> list[Line]:
 
 
 def _interpret(
-    lines: list[Line], interpreter: Interpreter, turn: Turn
+    lines: list[Line], interpreter: Interpreter, turn: Turn, branching: Branching
 ) -> tuple[list[Entry | Boundary], list[Problem], Turn]:
     events: list[Entry | Boundary] = []
     problems: list[Problem] = []
@@ -134,5 +155,10 @@ def _interpret(
             except (ValueError, RecursionError) as error:
                 problems.append(Problem(interpreter.source, line.number, str(error)))
                 continue
-            events += found
+            taken_back = str(record.get("id")) in branching.taken_back
+            for event in found:
+                if isinstance(event, Entry) and branching.moves:
+                    events.append(replace(event, taken_back=taken_back, moves=branching.moves))
+                elif not taken_back:
+                    events.append(event)
     return events, problems, turn
