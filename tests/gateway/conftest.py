@@ -9,6 +9,7 @@ import re
 
 import pytest
 
+from tests.gateway import claude
 from tests.gateway.gateway import Gateway
 from tests.gateway.host import HOW_TO_GET, find_openclaw
 from tests.gateway.model import ScriptedModel
@@ -35,14 +36,21 @@ def telegram():
 
 @pytest.fixture(scope="session")
 def gateway(openclaw, model, telegram, tmp_path_factory):
-    """A running host with the agents `main` and `scribe`, and one conversation from before the install."""
+    """A running host with the agents `main`, `scribe` and `clerk`, and a chat from before the install.
+
+    The scribe's model reasons and has a fallback. The clerk's is the Claude CLI.
+    """
     home = tmp_path_factory.mktemp("openclaw")
-    scribe = {
-        "workspace": str(home / "workspace-scribe"),
-        "model": {"primary": "scripted/second", "fallbacks": ["scripted/first"]},
+    scribe = {"model": {"primary": "scripted/second", "fallbacks": ["scripted/first"]}}
+    clerk = {"model": claude.MODEL, "models": {claude.MODEL: {"agentRuntime": {"id": "claude-cli"}}}}
+    entries = {
+        name: {"workspace": str(home / f"workspace-{name}"), **entry}
+        for name, entry in {"scribe": scribe, "clerk": clerk}.items()
     }
-    two_agents = {"agents": {"ownership": "explicit", "entries": {"scribe": scribe}}}
-    with Gateway(openclaw, home, model, telegram.config(), two_agents) as host:
+    agents = {"agents": {"ownership": "explicit", "entries": entries}}
+    anthropic = {"plugins": {"allow": ["memory-core", "telegram", "anthropic"]}}
+    with Gateway(openclaw, home, model, telegram.config(), agents, anthropic) as host:
+        claude.put_on_path(host.environment, home / "bin", model.url)
         host.say_once("agent:main:history", "We decided to keep the marmalade in the cellar.")
         host.install()
         # It is the child's current directory, and the child imports json.

@@ -9,6 +9,7 @@ from tests.gateway.model import ALL_THINKING, Refusal
 
 WEATHER = "Topic weather. " + "The clouds drift over the hill and the afternoon goes slowly by. " * 125
 NO_QUOTA = Refusal(429, "You exceeded your current quota.", "insufficient_quota")
+NO_BALANCE = Refusal(400, "Your credit balance is too low to access the Anthropic API.")
 
 
 def carry_over(gateway, model, agent, topic, compaction="/compact"):
@@ -25,6 +26,15 @@ def carry_over(gateway, model, agent, topic, compaction="/compact"):
     asked = model.seen("chat")[-1]
     assert decision in asked.standing + asked.brief
     return model.seen("flush", decision)
+
+
+@pytest.mark.parametrize(
+    ("topic", "compaction"), [("sextant", "Fill the context"), ("theodolite", "/compact")]
+)
+def test_the_claude_cli_flushes_after_its_own_compaction(gateway, model, topic, compaction):
+    flushes = carry_over(gateway, model, "clerk", topic, compaction)
+
+    assert [request.body["model"] for request in flushes] == ["cli"]
 
 
 def test_a_provider_that_rejects_the_schema_is_asked_without_it(gateway, model):
@@ -59,6 +69,7 @@ def test_a_model_that_thinks_its_tokens_away_is_told_to_think_less(gateway, mode
     [
         ("scribe", "gramophone", NO_QUOTA, "Add credit"),
         ("scribe", "hammock", Refusal(401, "Incorrect key provided."), "Check the provider's key"),
+        ("clerk", "tandem", NO_BALANCE, "Add credit"),
     ],
 )
 def test_what_needs_a_person_is_shown_with_its_remedy(gateway, model, agent, topic, refusal, remedy):
