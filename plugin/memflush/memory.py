@@ -45,22 +45,14 @@ class Memory:
         self, workspace: AnyPath | None = None, *, config: AnyPath | None = None, agent: str | None = None
     ) -> None:
         """With no workspace, that of the agent in openclaw.json."""
-        self.store = Store(load_settings(_path(workspace), _path(config), agent))
+        self.store = rewinds.followed_in(Store(load_settings(_path(workspace), _path(config), agent)))
 
     @classmethod
     def of(cls, settings: Settings, *, host: HostCall | None = None) -> Self:
         """For settings that are already read. `host` reaches the gateway's model."""
         memory = cls.__new__(cls)
-        memory.store = Store(settings, host=host)
+        memory.store = rewinds.followed_in(Store(settings, host=host))
         return memory
-
-    @property
-    def store(self) -> Store:
-        return self._store
-
-    @store.setter
-    def store(self, store: Store) -> None:
-        self._store = rewinds.followed_in(store)
 
     @property
     def settings(self) -> Settings:

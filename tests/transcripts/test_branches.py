@@ -1,17 +1,33 @@
 """Rewind, fork and switch of branch."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from memflush.audience import OWNER
 from memflush.journal import context
+from memflush.memory import Memory
 from memflush.notes.item import Status
 from memflush.transcripts.openclaw import host_store
 from tests.builders import Branched, Transcript
 from tests.desk import every_decision
 
 TEA, JAM, HONEY = "We decided on tea.", "We decided on jam.", "We decided on honey."
+
+
+@pytest.fixture
+def desk(desk):
+    desk.close()
+    reopen(desk)
+    return desk
+
+
+def reopen(desk):
+    """As a program does, since it is `Memory` that makes the notes follow a rewind."""
+    settings = desk.store.settings
+    never_idle = replace(settings, flush=replace(settings.flush, idle_minutes=0))
+    desk.memory = Memory.of(never_idle, host=desk.model)
 
 
 @pytest.fixture
@@ -49,7 +65,7 @@ def is_found(desk, word):
 def lose_journal(desk):
     desk.close()
     shutil.rmtree(desk.store.folder)
-    desk.restart()
+    reopen(desk)
 
 
 def test_what_was_taken_back_is_neither_flushed_nor_found(desk, first, second):
