@@ -117,6 +117,9 @@ def test_a_second_flush_adds_only_what_is_new(desk):
         ("Move from MySQL to Postgres.", "Move from Postgres to MySQL."),
         ("使用缓存", "不使用缓存"),
         ("Go with plan A.", "Go with plan."),
+        ("Labels are required.", "Labels are required?"),
+        ("The shop will be closed.", "The shop is closed."),
+        ("Ship on Friday.", "If the auditors sign it off: ship on Friday."),
     ],
 )
 def test_items_that_differ_in_a_number_a_name_or_a_negation_are_not_merged(one, other):
@@ -170,3 +173,28 @@ def test_no_flush_writes_no_note_and_settles_the_range(desk, reply):
 
     assert ([result.status for result in report.flushes], report.pending_messages) == (["no_flush"], 0)
     assert not list(desk.workspace.rglob("*.md"))
+
+
+@pytest.mark.parametrize("names_it", [True, False])
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Are labels required online?", "Labels are required online."),
+        ("Доставка бесплатная?", "Доставка бесплатная."),
+        ("Labels required online", "Labels required online."),
+    ],
+)
+def test_an_answer_in_the_words_of_its_question_is_no_repeat(desk, question, answer, names_it):
+    chat = Transcript().turn(question)
+    flushed(desk, chat, item(question, kind="open_question"))
+    replaces = {"replaces": desk.entries()[0].item.id} if names_it else {}
+    flushed(
+        desk,
+        chat.turn(f"I asked them: {answer} So now we know."),
+        item(answer, f"them: {answer}", "fact", **replaces),
+    )
+
+    assert [(entry.item.text, entry.status) for entry in desk.entries()] == [
+        (question, "resolved" if names_it else "live"),
+        (answer, "live"),
+    ]

@@ -36,6 +36,8 @@ def test_a_request_to_remember(text):
         "I can't remember that.",
         "remember when we went to Lisbon",
         "remember that café we found",
+        "Remember it's twelve euros, so bring cash",
+        "remember, they're closed on Mondays",
         "The remember-me box is broken",
         "我记住了",
         "你记住了吗",

@@ -183,3 +183,12 @@ def test_an_empty_page_says_what_to_do_and_a_long_one_loads_as_it_is_read(desk, 
     expect(page.locator("#progress")).to_have_text(f"0 of {PAGE}+ checked")
     page.keyboard.type("y" + "j" * (PAGE - 5))
     expect(page.locator("#progress")).to_have_text(f"1 of {PAGE + 5} checked")
+
+
+def test_an_item_in_doubt_says_why(desk, review):
+    desk.model.says(item("The bakery uses <b>peanuts</b>.", "use peanuts"))
+    desk.replay(Transcript().turn("we don't use peanuts"))
+    page = review()
+
+    expect(selected(page).locator(".badge.doubt")).to_have_text("in doubt")
+    expect(page.get_by_text("denies this. The model wrote: The bakery uses <b>peanuts</b>.")).to_be_visible()

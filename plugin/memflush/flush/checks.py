@@ -5,18 +5,14 @@ from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 
 from memflush.audience import PRIVATE
+from memflush.flush.dialogue import NEEDS_A_PERSON, Dialogue
 from memflush.flush.prompt import Material
 from memflush.flush.reconcile import repeats, rewords
 from memflush.flush.reply import Reply
 from memflush.flush.support import (
-    Quotable,
     Support,
-    Vocabulary,
     adds_particulars,
-    find_quote,
-    is_unrelated,
     leans_on,
-    strays,
     supported_relations,
     touches,
 )
@@ -28,12 +24,6 @@ from memflush.notes.item import Item, Kind
 from memflush.notes.relation import Relation
 from memflush.redaction import redact
 from memflush.text import fingerprint, one_line
-
-NEEDS_A_PERSON = (Kind.DECISION, Kind.CONSTRAINT, Kind.PREFERENCE, Kind.CORRECTION)
-FROM_OUTSIDE = (Role.TOOL, Role.REPORT)
-_TRUST = {Role.USER: 0, Role.ASSISTANT: 1, Role.TOOL: 2, Role.REPORT: 2}
-_NEIGHBOURS = 3
-_TELLING_QUOTE = 8
 
 
 @dataclass(frozen=True)
@@ -63,22 +53,21 @@ def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo
     ]
     items: list[Item] = []
     relations: dict[str, tuple[Relation, ...]] = {}
-    evidence = _Evidence(material)
-    supports = [evidence.support_for(proposal) for proposal in reply.proposals]
+    dialogue = Dialogue(material, zone)
+    supports = dialogue.supports_for(reply.proposals)
     for proposal, support in zip(reply.proposals, supports, strict=True):
         if _only_copies_known(proposal, support, material.known):
             findings.append(replace(_rejected(proposal, ""), verdict=Disposition.REPEAT))
-        elif support is None or _belongs_to_another(proposal, support, supports, evidence.shown):
+            continue
+        reading = support and dialogue.read(proposal, support)
+        if not (support and reading) or (reading.doubt and _belongs_to_another(support, supports)):
             findings.append(_rejected(proposal, "no message says this"))
-        elif objection := evidence.objection_to(proposal, support):
-            findings.append(_rejected(proposal, objection, support))
+        elif reading.objection:
+            findings.append(_rejected(proposal, reading.objection, support))
         else:
-            note = ""
-            if strays(f"{proposal.text} {proposal.why}", proposal.quote, support, evidence.shown):
-                # The quote is real, so something was decided here. Keep it as it was said.
-                note = f"the source's words stand for the model's: {redact(proposal.text)}"
-                proposal = replace(proposal, text=support.sentence, why="", owner="", relations=())
-            item = make_item(proposal, support.message, material.known, zone)
+            note = reading.doubt and f"{reading.doubt}. The model wrote: {redact(proposal.text)}"
+            proposal = reading.proposal
+            item = make_item(proposal, reading.source, material.known, zone)
             finding = Finding(
                 Disposition.WRITTEN, item.kind, item.text, support.passage, item.message, item.id, note
             )
@@ -91,7 +80,7 @@ def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo
                 findings.append(finding)
                 items.append(item)
                 relations[item.id] = supported_relations(
-                    proposal.relations, item.text, evidence.around(support)
+                    proposal.relations, item.text, dialogue.around(support)
                 )
     return Checked(tuple(findings), tuple(items), relations)
 
@@ -120,76 +109,19 @@ def make_item(proposal: Proposal, source: Message, known: Sequence[Item], zone: 
     )
 
 
-class _Evidence:
-    def __init__(self, material: Material) -> None:
-        self._in_order = [*material.earlier, *material.messages]
-        # What a person said counts before the assistant's echo of it, and the range before its context.
-        ranked = sorted([*material.messages, *material.earlier], key=lambda message: _TRUST[message.role])
-        calls = [_calls_as_message(message) for message in material.messages if message.calls]
-        self._quotable = [
-            Quotable(message)
-            for message in ranked + calls
-            if message.text and (message.chat == PRIVATE or message.role not in FROM_OUTSIDE)
-        ]
-        self._outside = [Quotable(message) for message in material.messages if message.role in FROM_OUTSIDE]
-        self.shown = Vocabulary(
-            [*(q.message.text for q in self._quotable), *(i.text for i in material.known)]
-        )
-
-    def support_for(self, proposal: Proposal) -> Support | None:
-        # A model that paraphrases in the quote has often copied in the text.
-        # A quote like "ok" is found anywhere, so then the text says more about the source.
-        is_telling = len(proposal.quote.encode()) >= _TELLING_QUOTE
-        attempts = (proposal.quote, proposal.text) if is_telling else (proposal.text, proposal.quote)
-        return next(filter(None, (find_quote(attempt, self._quotable) for attempt in attempts)), None)
-
-    def objection_to(self, proposal: Proposal, support: Support) -> str | None:
-        following = self._in_order[self._place_of(support) + 1 :]
-        if proposal.kind in NEEDS_A_PERSON and self._came_from_outside(support, following):
-            return f"a {proposal.kind} must come from a person, and this came from a tool or another agent"
-        if is_unrelated(proposal.text, support, self.around(support)):
-            return "the quote is real, but says nothing of this"
-        return None
-
-    def around(self, support: Support) -> Vocabulary:
-        """The words of the exchange that a quote is from."""
-        at = self._place_of(support)
-        before = [
-            message for message in self._in_order[:at] if message.text and message.role is not Role.TOOL
-        ]
-        after = [
-            message for message in self._in_order[at + 1 :] if message.text and message.role is not Role.TOOL
-        ]
-        nearby = [*before[-_NEIGHBOURS:], support.message, *after[:_NEIGHBOURS]]
-        return Vocabulary(message.text for message in nearby)
-
-    def _place_of(self, support: Support) -> int:
-        return next(at for at, message in enumerate(self._in_order) if message.key == support.message.key)
-
-    def _came_from_outside(self, support: Support, following: Sequence[Message]) -> bool:
-        """Directly, or repeated by the assistant with nobody there to accept it."""
-        if support.message.role is not Role.ASSISTANT:
-            return support.message.role in FROM_OUTSIDE
-        answered = any(message.role is Role.USER for message in following)
-        return not answered and find_quote(support.passage, self._outside) is not None
-
-
 def _only_copies_known(proposal: Proposal, support: Support | None, known: Sequence[Item]) -> bool:
     """Models echo the items they are shown, and an echo can nearly match a message that says otherwise."""
     is_said = support is not None and (support.is_exact or proposal.replaces)
-    return not is_said and any(repeats(proposal.text, old.text) for old in known)
+    return not is_said and any(
+        repeats(proposal.text, old.text) for old in known if _asks(old.kind) == _asks(proposal.kind)
+    )
 
 
-def _belongs_to_another(
-    proposal: Proposal, support: Support, supports: Sequence[Support | None], shown: Vocabulary
-) -> bool:
+def _belongs_to_another(support: Support, supports: Sequence[Support | None]) -> bool:
     """Whether a misquote has landed on a passage that another proposal quotes exactly."""
-    is_taken = any(other and other.is_exact and other.overlaps(support) for other in supports)
-    return is_taken and not support.is_exact and strays(proposal.text, proposal.quote, support, shown)
-
-
-def _calls_as_message(message: Message) -> Message:
-    return replace(message, role=Role.TOOL, speaker="tool call", text="\n".join(message.calls))
+    return not support.is_exact and any(
+        other and other.is_exact and other.overlaps(support) for other in supports
+    )
 
 
 def _may_replace(source: Message, old: Item) -> bool:
@@ -203,9 +135,13 @@ def _may_replace(source: Message, old: Item) -> bool:
 
 def _was_written(proposal: Proposal, item: Item, new: Finding, old: Finding) -> bool:
     """Whether an earlier flush took the same thing from the same message, maybe in other words."""
-    if old.id == item.id or rewords(proposal.text, old.text):
+    if old.id == item.id:
         return True
-    if item.replaces or (old.kind == Kind.OPEN_QUESTION) != (item.kind is Kind.OPEN_QUESTION):
+    if _asks(old.kind) != _asks(item.kind):
+        return False
+    if rewords(proposal.text, old.text):
+        return True
+    if item.replaces:
         return False
     if not old.quote:  # known from its marker alone
         return leans_on(new.quote, [old.text], rather_than=[]) and not adds_particulars(new.quote, old.text)
@@ -228,6 +164,9 @@ def _is_repeat(
     accepted = [other for other in so_far if other.verdict is Disposition.WRITTEN]
     if finding.reason and any(o.message == item.message and o.quote in item.text for o in accepted):
         return True
+    # An answer may have the very words of its question.
+    unlike = {old.text for old in known if _asks(old.kind) != _asks(item.kind)}
+    unlike |= {other.text for other in accepted if _asks(other.kind) != _asks(item.kind)}
     # Going back to an earlier choice reads like the old note, and is news all the same.
     notes = (
         [old.text for old in known if old.id == item.replaces]
@@ -237,7 +176,12 @@ def _is_repeat(
     return any(
         repeats(proposal.text, text) and str(item.until or "") in text
         for text in [*notes, *(other.text for other in accepted)]
+        if text not in unlike
     )
+
+
+def _asks(kind: str) -> bool:
+    return kind == Kind.OPEN_QUESTION
 
 
 def _rejected(proposal: Proposal, reason: str, support: Support | None = None) -> Finding:

@@ -6,8 +6,8 @@ from memflush.language import any_of, word_set
 from memflush.language.words import WORD, canonical, is_negation
 
 # Signs carry meaning where they touch a word or compare: C++ is not C#, and -5 is not 5.
-_TOKEN = re.compile(rf"(?<![\w-])-(?=\d)|\d+(?:[.,:]\d+)*|{WORD.pattern}|[<>≤≥%$€£¥₽₫]|(?<=[\w+])[+#]")
-_CLAUSE_END = re.compile(r"[.!?;:](?:\s+|$)|[。！？；：\n]| [—–-] ")
+_TOKEN = re.compile(rf"(?<![\w-])-(?=\d)|\d+(?:[.,:]\d+)*|{WORD.pattern}|[<>≤≥%$€£¥₽₫?？]|(?<=[\w+])[+#]")
+_CLAUSE_END = re.compile(r"[.!;:](?:\s+|$)|[。！；：\n]| [—–-] |(?<=\?)\s+|(?<=？)")
 _FILLER = word_set(lambda x: x.filler)
 _CONDITIONS = word_set(lambda x: x.conditions)
 _DETAILS = re.compile(any_of(lambda x: f"{x.wording.why}|{x.wording.owner}"))
@@ -16,7 +16,8 @@ _DETAILS = re.compile(any_of(lambda x: f"{x.wording.why}|{x.wording.owner}"))
 def repeats(text: str, known: str) -> bool:
     """Whether `known`, or a run of its clauses, has the same words in the same order.
 
-    Case, punctuation, articles and plural endings may differ. A number, a name or a negation cannot.
+    Case, punctuation, articles and plural endings may differ. A number, a name, a negation or a
+    question mark cannot.
     """
     wanted = signature(text)
     clauses = [signature(clause) for clause in _CLAUSE_END.split(known)]
@@ -32,9 +33,10 @@ def repeats(text: str, known: str) -> bool:
 
 
 def rewords(text: str, known: str) -> bool:
-    """A looser test, for two items that rest on the same message: `known` has every word of the text."""
+    """A looser test, for two items that rest on the same message: `known` has the text's words, in order."""
     new, old = signature(text), signature(statement_of(known))
-    return set(new) <= set(old) and sum(map(is_negation, new)) == sum(map(is_negation, old))
+    remaining = iter(old)
+    return all(word in remaining for word in new) and _turns(new) == _turns(old)
 
 
 def statement_of(text: str) -> str:
@@ -42,9 +44,13 @@ def statement_of(text: str) -> str:
     return _DETAILS.split(text)[0]
 
 
+def _turns(said: list[str]) -> int:
+    return sum(is_negation(word) or word == "?" or word in _CONDITIONS for word in said)
+
+
 def _turns_what_follows(clause: list[str]) -> bool:
     """As the label does in "Never: deploy on Fridays"."""
-    return len(clause) <= 3 and any(is_negation(word) or word in _CONDITIONS for word in clause)
+    return (len(clause) <= 3 and any(map(is_negation, clause))) or not _CONDITIONS.isdisjoint(clause)
 
 
 def signature(text: str) -> list[str]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from memflush.errors import InputError
-from memflush.flush.checks import FROM_OUTSIDE, NEEDS_A_PERSON
+from memflush.flush.dialogue import FROM_OUTSIDE, NEEDS_A_PERSON
 from memflush.flush.prompt import Material
 from memflush.flush.reply import Reply
 from memflush.flush.support import leans_on

@@ -1,20 +1,18 @@
-"""The words said that an item rests on: finding its quote, and whether they say what the item says.
-
-A quote is matched near-exactly, because models mend what they copy. A true quote does not make the text
-beside it true.
-"""
+"""The words said that an item rests on. A quote is matched near-exactly, as models mend what they copy."""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from itertools import accumulate
 
 from rapidfuzz import fuzz, process
 
-from memflush.language import language_of, word_set
-from memflush.language.words import DATE, WORD, canonical, is_negation, unaccented, words
+from memflush.language import tongue_of
+from memflush.language.values import mentions_in, values_in
+from memflush.language.words import DATE, WORD, canonical, is_negation, telling, unaccented, words
 from memflush.message import Message
 from memflush.notes.format import statement_in
 from memflush.notes.relation import Relation
@@ -27,11 +25,12 @@ _LONGEST_NEEDLE = 400
 _ELLIPSIS = re.compile(r"\s*(?:\[?\.{3}\]?|…)\s*")
 _SENTENCE_END = re.compile(r"[.!?]+(?:\s|$)|[。！？\n]")
 _SENTENCE_REACH = 200
+_SURROUNDINGS = 400
+_LOOSE = 0.5
+"""The share of a text's words from which a sentence counts as the one that it retells."""
 
 _SAME_WORD = 75
 _STEM = 4
-_TIME_OR_ROUND_NUMBER = re.compile(r"\b\d\d?:\d\d\b|\b(?:19|20)\d\d\b|\b\d[\d,. ]*00\b")
-_EMPTY_WORDS = word_set(lambda x: x.empty_words)
 
 _MOST_RELATIONS = 3
 _LONGEST_PART = 40
@@ -51,6 +50,11 @@ class Support:
     def is_exact(self) -> bool:
         return self.similarity == 100
 
+    @property
+    def is_loose(self) -> bool:
+        """Whether it was found by its words or its language, and the quote was not."""
+        return self.similarity < _NEAR
+
     def overlaps(self, other: "Support") -> bool:
         return self.message.key == other.message.key and self.start < other.end and other.start < self.end
 
@@ -61,13 +65,26 @@ class Support:
     @property
     def sentence(self) -> str:
         """The passage, widened to whole sentences if those are of a sensible length."""
+        start, end = self._sentence_span()
+        return one_line(self.message.text[start:end])
+
+    @property
+    def end_in_sentence(self) -> int:
+        return len(one_line(self.message.text[self._sentence_span()[0] : self.end]))
+
+    @property
+    def surroundings(self) -> str:
+        """The whole message, unless it is long."""
+        return self.message.text[max(self.start - _SURROUNDINGS, 0) : self.end + _SURROUNDINGS]
+
+    def _sentence_span(self) -> tuple[int, int]:
         text = self.message.text
         reach = max(self.start - _SENTENCE_REACH, 0)
         ends = [end.end() for end in _SENTENCE_END.finditer(text, reach, self.start)]
         following = _SENTENCE_END.search(text, self.end - 1)
         start = ends[-1] if ends else self.start if reach else 0
         end = following.end() if following else len(text)
-        return one_line(text[start : end if end - self.end <= _SENTENCE_REACH else self.end])
+        return start, end if end - self.end <= _SENTENCE_REACH else self.end
 
 
 class _Letters:
@@ -108,6 +125,14 @@ class Quotable:
     def _without_dates(self) -> _Letters:
         return _Letters(_blank_dates(self.message.text))
 
+    @cached_property
+    def sentences(self) -> list[tuple[Support, "Vocabulary"]]:
+        text = self.message.text
+        starts = [0, *(end.end() for end in _SENTENCE_END.finditer(text))]
+        spans = zip(starts, [*starts[1:], len(text)], strict=True)
+        found = (Support(self.message, start, min(end, start + _LONGEST_NEEDLE), 0) for start, end in spans)
+        return [(each, Vocabulary([each.passage])) for each in found if each.passage.strip()]
+
     def exact(self, needle: str) -> Support | None:
         at = self._as_written.find_words(needle)
         return Support(self.message, *self._as_written.span(at, at + len(needle)), 100) if at >= 0 else None
@@ -132,6 +157,42 @@ def find_quote(quote: str, candidates: Sequence[Quotable]) -> Support | None:
         if support := _exact(attempt, candidates) or _near(attempt, candidates):
             return support
     return None
+
+
+def find_retold(texts: Sequence[str], candidates: Sequence[Quotable]) -> Support | None:
+    """The sentence that shares the most words with one of the texts, if it shares enough.
+
+    It is helped by the sentence after it, since people type one thought as two messages.
+    """
+    sentences = [sentence for candidate in candidates for sentence in candidate.sentences]
+    best, found = (0.0, 0), None
+    for text in texts:
+        said = list(dict.fromkeys(_telling_words(DATE.sub(" ", text))))
+        shared = [{word for word in said if vocabulary.has(word)} for _, vocabulary in sentences]
+        for (sentence, _), own, after in zip(sentences, shared, [*shared[1:], set()], strict=False):
+            likeness = (len(own | after) / max(len(said), 1), len(own))
+            if len(own) > 1 and likeness[0] >= _LOOSE and likeness > best:
+                best, found = likeness, sentence
+    return found
+
+
+def find_translated(
+    text: str, quote: str, day: date, candidates: Sequence[Quotable], taken: Sequence[Support]
+) -> Support | None:
+    """The one sentence, of those that no other item rests on, of which the quote may be a translation."""
+    sentences = [sentence for candidate in candidates for sentence in candidate.sentences]
+    foreign = [each for each in sentences if tongue_of(each[0].passage) != tongue_of(quote)]
+    claims, said = mentions_in(text, day), _telling_words(text)
+    signs = {
+        sentence: sum(bool(claim.readings & values_in(sentence.passage, day)) for claim in claims)
+        + sum(map(vocabulary.has, said))
+        for sentence, vocabulary in foreign
+        if not any(map(sentence.overlaps, taken))
+    }
+    most = max(signs.values(), default=0)
+    likeliest = [sentence for sentence, count in signs.items() if count == most]
+    # With no sign at all, only a sentence that stands out by its language will do.
+    return likeliest[0] if len(likeliest) == 1 and (most or 2 * len(foreign) <= len(sentences)) else None
 
 
 def _exact(quote: str, candidates: Sequence[Quotable]) -> Support | None:
@@ -165,23 +226,27 @@ class Vocabulary:
         if word in self._words or word.isdecimal():
             return word in self._words
         return word[:_STEM] in self._stems or bool(
-            process.extractOne(word, self._words, scorer=fuzz.ratio, score_cutoff=_SAME_WORD)
+            len(word) > _STEM
+            and process.extractOne(word, self._words, scorer=fuzz.ratio, score_cutoff=_SAME_WORD)
         )
+
+    def share_of(self, said: Sequence[str]) -> float:
+        return sum(map(self.has, said)) / max(len(said), 1)
 
 
 def is_unrelated(text: str, support: Support, nearby: Vocabulary) -> bool:
     """Whether the text has nothing in common with the exchange that its quote comes from."""
-    if language_of(text) != language_of(support.message.text):
+    if tongue_of(text) != tongue_of(support.passage):
         return False  # a translation shares no words, and cannot be judged here
-    telling = _telling_words(text)
-    return len(telling) > 1 and not any(map(nearby.has, telling))
+    said = _telling_words(text)
+    return len(said) > 1 and not any(map(nearby.has, said))
 
 
 def leans_on(text: str, sources: Iterable[str], *, rather_than: Iterable[str]) -> bool:
     """Whether most of the text's words are in the sources, and not in the other texts."""
     theirs, others = Vocabulary(sources), Vocabulary(rather_than)
-    telling = _telling_words(text)
-    return 2 * sum(theirs.has(word) and not others.has(word) for word in telling) > len(telling)
+    said = _telling_words(text)
+    return 2 * sum(theirs.has(word) and not others.has(word) for word in said) > len(said)
 
 
 def touches(text: str, other: str) -> bool:
@@ -196,33 +261,8 @@ def adds_particulars(text: str, known: str) -> bool:
     return not all(vocabulary.has(canonical(word)) for word in particulars)
 
 
-def strays(text: str, quote: str, support: Support, shown: Vocabulary) -> bool:
-    """Whether the text has a number, or a misquoted word or negation, that nobody said."""
-    plain = DATE.sub(" ", text)
-    numbers = [word for word in words(_TIME_OR_ROUND_NUMBER.sub(" ", plain)) if word.isdecimal()]
-    if any(len(number) > 2 and not shown.has(number) for number in numbers):
-        return True
-    if support.is_exact:
-        return False
-    quoted, said = words(DATE.sub(" ", quote)), words(support.sentence)
-    if _negated(quoted) not in (_negated(said), _negated(words(support.passage))):
-        return True
-    source = Vocabulary([support.message.text])
-    has_number = any(word.isdecimal() for word in words(support.passage))
-    return any(
-        not (source.has(word) if word.isdecimal() else shown.has(word))
-        for word in set(_telling_words(plain)).intersection(quoted)
-        if has_number or not word.isdecimal()
-    )
-
-
-def _negated(sentence: list[str]) -> bool:
-    return any(map(is_negation, sentence))
-
-
 def _telling_words(text: str) -> list[str]:
-    telling = (word for word in words(text) if len(word.encode()) > 2 or word.isdecimal())
-    return [word for word in telling if unaccented(word) not in _EMPTY_WORDS]
+    return telling(words(text))
 
 
 def supported_relations(relations: Iterable[Relation], text: str, source: Vocabulary) -> tuple[Relation, ...]:

@@ -14,6 +14,7 @@ LANGUAGES = (ENGLISH, CHINESE, RUSSIAN, VIETNAMESE)
 
 SPACED_LETTERS = "".join(language.alphabet for language in LANGUAGES if language.is_spaced)
 UNSPACED_LETTERS = "".join(language.alphabet for language in LANGUAGES if not language.is_spaced)
+_NEIGHBOURS = frozenset(ENGLISH.neighbours.split())
 _OWN_LETTERS = {
     language.code: re.compile(language.own_letter) for language in LANGUAGES if language.own_letter
 }
@@ -24,6 +25,17 @@ def language_of(text: str) -> str:
     counts = {code: len(letter.findall(text)) for code, letter in _OWN_LETTERS.items()}
     likeliest = max(counts, key=lambda code: counts[code])
     return likeliest if counts[likeliest] * 25 > len(text) else ENGLISH.code
+
+
+def tongue_of(text: str) -> str:
+    """Like `language_of`, but empty if a clause is in a language that is none of ours."""
+    code = language_of(text)
+    for clause in text.lower().split(",") if code == ENGLISH.code else ():
+        said = re.findall(r"\w+", clause)
+        own = sum(bool(re.fullmatch(ENGLISH.commonest, word)) for word in said)
+        if sum(word in _NEIGHBOURS for word in said) > max(own, 1):
+            return ""
+    return code
 
 
 def word_set(pick: Callable[[Language], Words]) -> frozenset[str]:

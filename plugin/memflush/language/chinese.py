@@ -12,7 +12,7 @@ CHINESE = Language(
     glued_joints="提供|使用|负责|位于|属于|部署|运行|保存|依赖|已经|[在由和与把被给从到都也就要有]",
     negations="不 没 别 无 勿 未 禁",
     conditions="如 若",
-    filler="的 了",
+    filler="的",
     empty_words="的 了 是 用 户 在",
     small_talk="""
         你好, 您好, 嗨, 哈喽, 早, 早上好, 早安, 上午好, 中午好, 下午好, 晚上好, 晚安, 再见, 拜拜, 回头见,

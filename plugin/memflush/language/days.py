@@ -83,7 +83,12 @@ def _readings(text: str, today: date) -> Iterator[Dating]:
         for match in pattern.finditer(text):
             beside = text[max(match.start() - _BESIDE, 0) : match.end() + _BESIDE]
             coming = (number - today.weekday() - 1) % 7 + 1
-            weeks = [-1, 0, *([1] if _NEXT.search(beside) else []), *([-2] if _LAST.search(beside) else [])]
+            weeks = [
+                -1,
+                0,
+                *([1] if number > today.weekday() and _NEXT.search(beside) else []),
+                *([-2] if _LAST.search(beside) else []),
+            ]
             yield Dating(*match.span(), _after(today, (coming + 7 * week for week in weeks)))
     for match in (match for pattern in _DAY_ALONE for match in pattern.finditer(text)):
         yield Dating(

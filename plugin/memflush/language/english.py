@@ -5,6 +5,7 @@ from memflush.language.shape import Dates, Language, Prompts, Requests, Secrets,
 _THIS = "(?:this|that|it|these|those)"
 # "remember that café we found" asks, with or without a question mark; "remember that the café is shut" tells.
 _REMINISCING = (
+    r"(?:it|they|he|she|there|you)(?:'s|'re| is| are| was| were)\b|"  # in passing, of something in hand
     r"(?:when|how|what|where|who|why|me|back|th(?:e|at) time)\b"
     r"|(?:that|those|the) (?!(?:the|an?|my|our|i|we|if|when|on|in|at|for|to\w+|\w+days?)\b)(?:\w+ ){1,2}"
     r"(?:that|which|where|when|who|we|i|you|from|with|about)\b(?![^\n.]{0,80}\b(?:is|are|must)\b)"
@@ -13,6 +14,10 @@ _REMINISCING = (
 ENGLISH = Language(
     code="en",
     commonest="the|and|of|to|is|are|for|with|that|this|it|you|we|my|not|be|have|has|at|from|on",
+    neighbours="""
+        le la les est et une des du avec pour doit je el los las es que con para por una del debe der die das
+        und ist nicht mit ein eine muss ich il che di della sono deve não uma com het een niet van
+    """,
     alphabet="a-z",
     stemmer="english",
     function_words="""
@@ -54,10 +59,11 @@ ENGLISH = Language(
     negations="no not never none nothing without cannot dont doesnt didnt wont cant isnt arent wasnt "
     "shouldnt mustnt hasnt havent hadnt werent couldnt wouldnt aint nobody avoid stop except",
     conditions="if unless maybe rejected",
-    filler="a an the is are be will we well our please that",
+    filler="a an the we well our please that",
     empty_words="""
         the and for with that this from are was were will has have had not but all any its their they you your
         should must use uses used user users assistant want wants prefer prefers decided decision always never
+        said says told whether
     """,
     small_talk="""
         hi, hello, hey, heya, hiya, yo, sup, howdy, morning, evening, afternoon, night, gm, gn, bye, goodbye,
@@ -166,7 +172,8 @@ ENGLISH = Language(
         """,
         suppositions=r"if (?!(?:you|u) (?:can|could|would|want|like)\b)(?=[^.!?]*(?:\bwould|\bcould|\bmight"
         r"|'d|\bid|\bwed)\b)\w+|(?:\bwould|'d)(?= (?!like|prefer|rather|appreciate|say)[^.!?]*\bif\b)|what if"
-        "|imagine|suppose|hypothetically|in theory|i wish|some ?day|one day|maybe|might|perhaps|toying with"
+        "|imagine|suppose|hypothetically|in theory|i wish|some ?day|one day(?= (?:i|we)\\b)|maybe|might"
+        "|perhaps|toying with"
         "|thinking (?:about|of)|considering|tempted to",
         hedges=r"if|when\w*|unless|once|should|case|provided|would|could|may|might|maybe|perhaps|possibl\w+"
         r"|likely|probabl\w+|consider\w*|think\w*|hop\w+|wish\w*|dream\w*|idea|hypothetical\w*|tentative\w*"
@@ -189,7 +196,7 @@ ENGLISH = Language(
         lead_ins="please|pls|plz|and|also|but|so|oh|ok|okay|hey|btw|just|now|always|then|actually|yeah|yes"
         "|fyi|(?:can|could|would|will) (?:you|u)|i (?:want|need|'d like) you to"
         "|you (?:should|must|need to)|make sure (?:to|you)",
-        imperatives=rf"(?:remember|remeber|rember|memori[sz]e)\b(?! (?:{_REMINISCING}))"
+        imperatives=rf"(?:remember|remeber|rember|memori[sz]e)\b(?!,? (?:{_REMINISCING}))"
         r"|(?:don'?t|do not|never) (?:you )?(?:ever )?forget\b"
         rf"|(?:keep|bear) (?:{_THIS} )?in mind\b"
         rf"|(?:note|write|jot|put|take) {_THIS} down\b|(?:note|write|jot) down\b"

@@ -141,6 +141,7 @@ class Language:
     code: str
     own_letter: Regex = ""  # one that gives the language away
     commonest: Regex = ""  # words that give it away, where no letter does
+    neighbours: Words = ""  # common words that give away another language in the same letters
     alphabet: str  # without case or accents, as the body of a character class
     is_spaced: bool = True
 

@@ -50,7 +50,7 @@ _TIME = re.compile(
 _UNIT_FACTORS = (7, 12, 24, 60, 100, 1000)
 """A bare number may be given in a smaller unit, or have had its thousands left out."""
 _UNCASED_NAME = re.compile(any_of(lambda x: x.values.names))
-_OPENER = re.compile(rf"(?:^|[.!?:。！？] |\n)\W{{0,4}}({_LETTER}+)")
+_OPENER = re.compile(rf"(?:^|[.!?。！？] |\n)\W{{0,4}}({_LETTER}+)")
 
 
 def mentions_in(text: str, said_on: date) -> list[Mention]:
@@ -98,7 +98,9 @@ def capitalised_in(text: str) -> set[str]:
     """The words that may be names."""
     cased = (re.sub("['’]s$", "", word) for word in WORD.findall(text) if word[0].isupper() and len(word) > 1)
     common = {
-        word for word in WORD.findall(text) if is_joint(word) or is_time(word) or is_negation(canonical(word))
+        word
+        for word in WORD.findall(text)
+        if is_joint(word) or is_time(word) or is_negation(canonical(word)) or word.lower() in _NUMERALS
     }
     return {*cased, *_UNCASED_NAME.findall(text)} - common
 
@@ -193,4 +195,6 @@ def _digit_readings(digits: str) -> tuple[Decimal, ...]:
     if not whole or digits[-len(last) - 1].isspace():
         return (joined,)
     fraction = Decimal(f"{''.join(whole)}.{last}")
-    return (joined, fraction) if _GROUPED.fullmatch(digits) else (fraction,)
+    if not _GROUPED.fullmatch(digits):
+        return (fraction,)
+    return (joined, fraction) if int(last) and len(whole) == 1 else (joined,)

@@ -18,7 +18,7 @@ VIETNAMESE = Language(
     times="ngày tuần tháng",
     negations="không khong ko chẳng chả chưa đừng cấm",
     conditions="nếu",
-    filler="sẽ nhé",
+    filler="nhé",
     empty_words="nguoi dung cua khong",
     small_talk="""
         xin chao, chao, alo, buoi sang, buoi toi, tam biet, ngu ngon, chuc, hen gap lai, khoe khong,
@@ -79,7 +79,8 @@ VIETNAMESE = Language(
         "|kiêng|dị ứng|di ung|ghét|thiếu|hết|thay|chuyển|đổi|chỉ|tối đa|tối thiểu|giới hạn|trong vòng|dưới"
         "|trước|sau|mới|chờ|đợi|vẫn|giữ|hoãn|quá|bắt buộc|k|hok|hông|dung|chua|cam|chang|cha",
         auxiliaries="dc đc duoc được thể phải cần can muốn muon nên bao giờ hề nữa nua nha nhe đâu hết gi co",
-        suppositions=r"giá (?:mà|như)|gia ma|ước gì|uoc gi|giả sử|gia su|phải chi|lỡ|nếu mà|biết đâu|đang"
+        suppositions=r"giá (?:mà|như)|gia ma|ước gì|uoc gi|giả sử|gia su|phải chi|lỡ|lo ma|nếu mà|biết đâu"
+        r"|đang"
         r" tính"
         r"|n[ếe]u(?=.*(?:trúng|trung so|có tiền|co tien|dư|sau này|sau nay|mai mốt|mơ))|có lẽ|có khi",
         hedges="nếu|khi|giả sử|ước|mơ|trường hợp|có thể|có lẽ|cân nhắc|đang tính|ý tưởng|muốn|khoảng|đề xuất"

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 from memflush.language import any_of, filled, number_forms, word_set
@@ -16,6 +17,7 @@ JOINTS_IN_TEXT = re.compile(f"{CHINESE_FUNCTION_WORDS}|{any_of(lambda x: x.glued
 _JOINTS = FUNCTION_WORDS | word_set(lambda x: x.joints)
 _JOINT_FORM = re.compile(any_of(lambda x: x.joint_forms))
 _TIMES = word_set(lambda x: x.times)
+_EMPTY_WORDS = word_set(lambda x: x.empty_words)
 _NEGATIONS = word_set(lambda x: x.negations)
 _NUMBERS = {form: str(value) for form, value in number_forms(lambda x: x.values.numerals)}
 
@@ -47,6 +49,12 @@ def unaccented(word: str) -> str:
 
 def words(text: str) -> list[str]:
     return [canonical(word) for word in WORD.findall(text)]
+
+
+def telling(said: Iterable[str]) -> list[str]:
+    """The words whose sharing ties two texts together."""
+    long_enough = (word for word in said if len(word.encode()) > 2 or word.isdecimal())
+    return [word for word in long_enough if unaccented(word) not in _EMPTY_WORDS]
 
 
 def is_negation(word: str) -> bool:

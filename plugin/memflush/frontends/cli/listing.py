@@ -33,6 +33,7 @@ def item(entry: AuditedItem) -> str:
         "held" if entry.held else None,
         successor or status,
         entry.verdict,
+        "in doubt" if entry.doubt else None,
         entry.chat != PRIVATE and entry.chat,
     ]
     state = ", ".join(dict.fromkeys(str(state) for state in states if state))
@@ -126,7 +127,8 @@ def _with_quote(entry: AuditedItem) -> str:
     quote = (
         f"{entry.speaker}: “{_excerpt(entry.quote)}”" if entry.quote else "its message is not in the journal"
     )
-    return f"{item(entry)}\n{' ' * 12}{quote}"
+    doubt = [f"In the source's own words, because {one_line(entry.doubt)}"] if entry.doubt else []
+    return f"\n{' ' * 12}".join([item(entry), quote, *doubt])
 
 
 def _flush(call: AuditedFlush) -> str:

@@ -66,6 +66,7 @@ function itemRow({ item, promoted_to }) {
         item.replaces && "replaces an earlier item",
       ),
       ...[...standing].filter(Boolean).map((each) => badge(each)),
+      item.doubt && badge("in doubt", "doubt"),
       promoted_to && badge("promoted"),
     ),
     words(item.text || "Its text is no longer known."),
@@ -79,6 +80,8 @@ async function itemDetail({ item, promoted_to }) {
   ]);
   const place = [`${item.path}:${item.line}`, `^${item.id}`, promoted_to && `copied to ${promoted_to}`];
   return detail(evidence, [
+    item.doubt && html("h3", "In doubt"),
+    item.doubt && words(`It stands in the source's own words, because ${item.doubt}`),
     history.length > 1 && html("h3", "History"),
     history.length > 1 && html("ol.history", ...history.map((step) => historyStep(step, item))),
     html("h3", "Source"),

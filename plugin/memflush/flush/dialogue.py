@@ -1,0 +1,252 @@
+"""Reading a proposal against its conversation: where it was said, by whom, and whether it was meant."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta, tzinfo
+from decimal import Decimal
+from functools import cached_property
+from itertools import dropwhile, takewhile
+
+from memflush.audience import PRIVATE
+from memflush.flush.doubts import SUPPOSED, Grounds, doubt_about
+from memflush.flush.prompt import Material
+from memflush.flush.support import (
+    Quotable,
+    Support,
+    Vocabulary,
+    find_quote,
+    find_retold,
+    find_translated,
+    is_unrelated,
+    leans_on,
+)
+from memflush.language import stance, tongue_of
+from memflush.language.stance import Response
+from memflush.language.values import Value, values_in
+from memflush.language.words import telling, words
+from memflush.message import Message, Role
+from memflush.models.proposal import Proposal
+from memflush.notes.item import Kind
+
+NEEDS_A_PERSON = (Kind.DECISION, Kind.CONSTRAINT, Kind.PREFERENCE, Kind.CORRECTION)
+FROM_OUTSIDE = (Role.TOOL, Role.REPORT)
+
+_NEEDS_ACCEPTANCE = (Kind.DECISION, Kind.CONSTRAINT, Kind.PREFERENCE)
+_TRUST = {Role.USER: 0, Role.ASSISTANT: 1, Role.TOOL: 2, Role.REPORT: 2}
+_NEIGHBOURS = 3
+_NEIGHBOUR_LENGTH = 4_000
+_TELLING_QUOTE = 8
+_UNACCEPTED = "the assistant said this, and the user did not accept it"
+
+
+@dataclass(frozen=True)
+class Reading:
+    proposal: Proposal
+    """As it may be written. After a doubt it has the source's own words."""
+    source: Message
+    """Its speaker is who said it, or who accepted it."""
+    doubt: str = ""
+    objection: str = ""
+    """Why nothing may be written."""
+
+
+class Dialogue:
+    def __init__(self, material: Material, zone: tzinfo) -> None:
+        self._zone = zone
+        self._known = material.known
+        self._in_order = [*material.earlier, *material.messages]
+        # What a person said counts before the assistant's echo of it, and the range before its context.
+        ranked = sorted([*material.messages, *material.earlier], key=lambda message: _TRUST[message.role])
+        calls = [_calls_as_message(message) for message in material.messages if message.calls]
+        self._quotable = [
+            Quotable(message)
+            for message in ranked + calls
+            if message.text and (message.chat == PRIVATE or message.role not in FROM_OUTSIDE)
+        ]
+        self._outside = [Quotable(message) for message in material.messages if message.role in FROM_OUTSIDE]
+        self._spoken = [each for each in self._quotable if each.message.role not in FROM_OUTSIDE]
+
+    def supports_for(self, proposals: Sequence[Proposal]) -> list[Support | None]:
+        found = [self._support_for(proposal) for proposal in proposals]
+        taken, day = list(filter(None, found)), self._day_of(self._in_order[-1])
+        typed = [each for each in self._spoken if each.message.role is Role.USER]
+        return [
+            support or find_translated(proposal.text, proposal.quote, day, typed, taken)
+            for proposal, support in zip(proposals, found, strict=True)
+        ]
+
+    def read(self, proposal: Proposal, support: Support) -> Reading:
+        source = support.message
+        if proposal.kind in NEEDS_A_PERSON and self._came_from_outside(support):
+            why = f"a {proposal.kind} must come from a person, and this came from a tool or another agent"
+            return Reading(proposal, source, objection=why)
+        if is_unrelated(proposal.text, support, self.around(support)):
+            return Reading(proposal, source, objection="the quote is real, but says nothing of this")
+
+        said = self._proposal_behind(proposal, support) or support
+        replies = self._replies_to(said.message)
+        doubt = None
+        if said.message.role is Role.ASSISTANT and _needs_acceptance(proposal, said):
+            if accepter := self._accepter(proposal.text, said, replies):
+                source = source if said is not support else replace(source, role=Role.USER, speaker=accepter)
+            elif proposal.kind is Kind.PREFERENCE or stance.offers(said.sentence) or said is not support:
+                return Reading(proposal, source, objection=_UNACCEPTED)
+            else:
+                doubt = _UNACCEPTED
+        doubt = doubt or self._doubt_about(proposal, said, replies, is_quoted=said is support)
+        if doubt:
+            # Something was said here all the same. Keep it as it was said.
+            proposal = replace(proposal, text=said.sentence, why="", owner="", relations=())
+        if doubt in (SUPPOSED, _UNACCEPTED):
+            proposal = replace(proposal, kind=Kind.FACT, replaces="")
+        if proposal.until and not self._was_given(proposal.until):
+            proposal = replace(proposal, until=None)  # an invented end would hide the item
+        return Reading(proposal, source, doubt or "")
+
+    def around(self, support: Support) -> Vocabulary:
+        """The words of the exchange that a quote is from."""
+        return Vocabulary(message.text for message in self._nearby(support))
+
+    def _support_for(self, proposal: Proposal) -> Support | None:
+        # A model that paraphrases in the quote has often copied in the text.
+        # A quote like "ok" is found anywhere, so then the text says more about the source.
+        is_telling = len(proposal.quote.encode()) >= _TELLING_QUOTE
+        attempts = (proposal.quote, proposal.text) if is_telling else (proposal.text, proposal.quote)
+        quoted = next(filter(None, (find_quote(attempt, self._quotable) for attempt in attempts)), None)
+        return quoted or find_retold(attempts, self._spoken)
+
+    def _doubt_about(
+        self, proposal: Proposal, said: Support, replies: Sequence[Message], *, is_quoted: bool
+    ) -> str | None:
+        if (
+            said.is_loose
+            and is_quoted
+            and tongue_of(said.passage) not in (tongue_of(proposal.text), tongue_of(proposal.quote))
+        ):
+            return "the quote was translated"
+        nearby = [message.text[:_NEIGHBOUR_LENGTH] for message in self._nearby(said)]
+        reply = " ".join(message.text[:_NEIGHBOUR_LENGTH] for message in replies)
+        grounds = Grounds(said, self._day_of(said.message), nearby, reply, self._shown, lambda: self._values)
+        quote = proposal.quote if is_quoted else ""
+        # What the user has accepted is no longer a supposition.
+        doubt = doubt_about(proposal.kind, proposal.text, quote, f"{proposal.why} {proposal.owner}", grounds)
+        return (
+            None
+            if doubt == SUPPOSED and said.message.role is Role.ASSISTANT and _needs_acceptance(proposal, said)
+            else doubt
+        )
+
+    def _proposal_behind(self, proposal: Proposal, support: Support) -> Support | None:
+        """The assistant's sentence, if the quote only answers it, as "ok do that" does."""
+        if support.message.role is not Role.USER or stance.is_negated(proposal.text):
+            return None
+        before = [
+            m for m in self._in_order[: self._place_of(support.message)] if m.text and m.role is not Role.TOOL
+        ]
+        answered = [m for m in before[-1:] if m.role is Role.ASSISTANT]
+        is_answer = stance.response_in(support.passage) is not Response.NEITHER
+        if not (
+            is_answer
+            and leans_on(proposal.text, [m.text for m in answered], rather_than=[support.message.text])
+        ):
+            return None
+        found = find_retold([proposal.text], [Quotable(message) for message in answered])
+        return found and replace(found, similarity=100)
+
+    def _replies_to(self, message: Message) -> list[Message]:
+        """What people said next, before the assistant spoke again. Nothing, unless the message is its."""
+        if message.role is not Role.ASSISTANT:
+            return []
+        later = (
+            m for m in self._in_order[self._place_of(message) + 1 :] if m.text and m.role is not Role.TOOL
+        )
+        return list(
+            takewhile(lambda m: m.role is Role.USER, dropwhile(lambda m: m.role is not Role.USER, later))
+        )
+
+    def _accepter(self, text: str, said: Support, replies: Sequence[Message]) -> str | None:
+        """Who agreed to the assistant's words, or said the same themselves."""
+        about = telling(words(text))
+        if replies:
+            proposed = Vocabulary([said.passage])
+            response = _response_to(
+                [word for word in about if proposed.has(word)], replies[0].text[:_NEIGHBOUR_LENGTH]
+            )
+            is_denial = stance.is_negated(text) or stance.denies_softly(text, unlike=said.sentence)
+            if response is not Response.NEITHER:
+                return replies[0].speaker if response is Response.ACCEPTS or is_denial else None
+        people = (message for message in self._nearby(said) if message.role is Role.USER)
+        own_words = (
+            m
+            for m in people
+            if not m.text.rstrip().endswith(("?", "？")) and Vocabulary([m.text]).share_of(about) >= 1 / 2
+        )
+        return next((message.speaker for message in own_words), None)
+
+    def _came_from_outside(self, support: Support) -> bool:
+        """Directly, or repeated by the assistant with nobody there to accept it."""
+        if support.message.role is not Role.ASSISTANT:
+            return support.message.role in FROM_OUTSIDE
+        return (
+            not self._replies_to(support.message) and find_quote(support.passage, self._outside) is not None
+        )
+
+    def _nearby(self, support: Support) -> list[Message]:
+        at = self._place_of(support.message)
+        before, after = (
+            [message for message in side if message.text and message.role is not Role.TOOL]
+            for side in (self._in_order[:at], self._in_order[at + 1 :])
+        )
+        return [*before[-_NEIGHBOURS:], support.message, *after[:_NEIGHBOURS]]
+
+    def _was_given(self, until: date) -> bool:
+        """Give or take a day, as "for a week" may count the first or not."""
+        return any(until + timedelta(offset) in self._values for offset in (-1, 0, 1) if until < date.max)
+
+    @cached_property
+    def _shown(self) -> Vocabulary:
+        return Vocabulary(
+            [*(each.message.text for each in self._quotable), *(item.text for item in self._known)]
+        )
+
+    @cached_property
+    def _values(self) -> set[Value]:
+        """Of all that the model was shown, with the days and years of the conversation itself."""
+        texts = [(each.message.text, self._day_of(each.message)) for each in self._quotable]
+        texts += [(item.text, item.day) for item in self._known]
+        years = {Decimal(day.year + ahead) for _, day in texts for ahead in (-1, 0, 1)}
+        return {value for text, day in texts for value in (day, *values_in(text, day))} | years
+
+    def _place_of(self, message: Message) -> int:
+        return next(at for at, each in enumerate(self._in_order) if each.key == message.key)
+
+    def _day_of(self, message: Message) -> date:
+        return message.at.astimezone(self._zone).date()
+
+
+def _needs_acceptance(proposal: Proposal, said: Support) -> bool:
+    """An offer does too, if the item states it as a fact."""
+    if proposal.kind in _NEEDS_ACCEPTANCE:
+        return True
+    is_question = said.sentence.endswith(("?", "？"))
+    return proposal.kind is Kind.FACT and is_question and not stance.hedges(proposal.text)
+
+
+def _response_to(proposed: Sequence[str], reply: str) -> Response:
+    """A clause that takes up the proposal's words, as "Square then" does, says more than the opening."""
+    opening = stance.response_in(reply)
+    for clause in stance.clauses_of(reply):
+        if share := Vocabulary(clause.words).share_of(proposed):
+            if clause.negations:
+                return Response.REFUSES
+            # One shared word in a long clause may be chance.
+            is_a_choice = (
+                opening is not Response.REFUSES and Vocabulary(proposed).share_of(clause.words) >= 1 / 2
+            )
+            if is_a_choice or share >= 1 / 2:
+                return Response.ACCEPTS
+    return opening
+
+
+def _calls_as_message(message: Message) -> Message:
+    return replace(message, role=Role.TOOL, speaker="tool call", text="\n".join(message.calls))

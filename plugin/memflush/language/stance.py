@@ -1,0 +1,127 @@
+"""How a thing is said: denied, supposed, offered, accepted or refused."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from memflush.language import UNSPACED_LETTERS, any_of, word_set
+from memflush.language.phrases import is_chatter, is_small_talk, plain
+from memflush.language.shape import Regex, Stances
+from memflush.language.terms import FUNCTION_WORDS
+from memflush.language.words import is_negation, telling, words
+
+
+def _cue(pick: Callable[[Stances], Regex]) -> re.Pattern[str]:
+    """Whole words. `\\b` would not do: it sees no edge between a Latin word and a Chinese one."""
+    letter = rf"[^\W_{UNSPACED_LETTERS}]"
+    spaced = any_of(lambda x: pick(x.stances) if x.is_spaced else "")
+    unspaced = any_of(lambda x: "" if x.is_spaced else pick(x.stances))
+    whole = rf"(?:(?<!{letter})|(?='))(?:{spaced})(?!{letter})"
+    return re.compile("|".join(filter(None, [whole, unspaced])))
+
+
+_CLAUSE_OPENER = _cue(lambda s: s.clause_openers)
+_CLAUSE_END = re.compile(
+    rf"[.,:;!?]+(?:\s|$)|[，。；：！？、\n()]| [—–-] |(?<=[{UNSPACED_LETTERS}]) (?=[{UNSPACED_LETTERS}])"
+)
+_NO_DENIAL = _cue(lambda s: s.no_denials)
+_SOFT_DENIAL = _cue(lambda s: s.soft_denials)
+_SUPPOSITION = _cue(lambda s: s.suppositions)
+_HEDGE = _cue(lambda s: s.hedges)
+_OFFER = _cue(lambda s: s.offers)
+_ACCEPTANCE = _cue(lambda s: s.acceptances)
+_REFUSAL = _cue(lambda s: s.refusals)
+_ASIDE = _cue(lambda s: s.asides)
+_AUXILIARIES = FUNCTION_WORDS | word_set(lambda x: x.stances.auxiliaries)
+_DENIED_WORDS = 3
+
+
+@dataclass(frozen=True)
+class Clause:
+    text: str
+    words: tuple[str, ...]
+    """Those that say what it is about."""
+    negations: int
+    denied: tuple[str, ...]
+    """The first of them after a negation, or else the last before it."""
+
+
+class Response(Enum):
+    ACCEPTS = auto()
+    REFUSES = auto()
+    NEITHER = auto()
+
+
+def clauses_of(text: str) -> list[Clause]:
+    parts = (part for stretch in _CLAUSE_END.split(text) for part in _split_at_openers(stretch))
+    return [_clause(part) for part in parts if words(part)]
+
+
+def is_negated(text: str) -> bool:
+    return any(map(is_negation, _words_that_count(text)))
+
+
+def denies_softly(text: str, unlike: str = "") -> bool:
+    """Whether it has a word that can retell a negation, as "at most" does, and the other text has not."""
+    theirs = set(words(plain(unlike)))
+    return any(not theirs.issuperset(words(plain(cue[0]))) for cue in _SOFT_DENIAL.finditer(_lower(text)))
+
+
+def supposes(text: str, before: int) -> bool:
+    """Whether a supposition opens before that place in the text."""
+    found = _SUPPOSITION.search(_lower(text))
+    return found is not None and found.start() < before
+
+
+def hedges(text: str) -> bool:
+    return _HEDGE.search(_lower(text)) is not None or supposes(text, len(text))
+
+
+def offers(text: str) -> bool:
+    return text.rstrip().endswith(("?", "？")) or _OFFER.search(_lower(text)) is not None
+
+
+def response_in(reply: str) -> Response:
+    """What the opening of a reply makes of a proposal. "Ok, but no" refuses, and "ok so, about…" moves on."""
+    if _ASIDE.match(_lower(reply).lstrip()):
+        return Response.NEITHER
+    response = Response.NEITHER if words(reply) else Response.ACCEPTS
+    for at, clause in enumerate(clauses_of(reply)):
+        text = _lower(clause.text).strip()
+        is_bare = is_small_talk(text) or is_chatter(text)
+        if (is_bare or not at) and (clause.negations or _REFUSAL.match(text)):
+            # "Ok no rush" and "好别发太多" accept, and add a wish.
+            return Response.ACCEPTS if _ACCEPTANCE.match(text) and not is_bare else Response.REFUSES
+        if _ACCEPTANCE.match(text) or (is_bare and _ACCEPTANCE.search(text)):
+            response = Response.ACCEPTS
+        if not is_bare:
+            break
+    return response
+
+
+def _split_at_openers(text: str) -> list[str]:
+    starts = [0, *(match.start() for match in _CLAUSE_OPENER.finditer(_lower(text)))]
+    return [text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=True)]
+
+
+def _clause(text: str) -> Clause:
+    said = _words_that_count(text)
+    negations = [at for at, word in enumerate(said) if is_negation(word)]
+    denied: tuple[str, ...] = ()
+    if negations:
+        denied = _subject(said[negations[0] :])[:_DENIED_WORDS] or _subject(said)[-_DENIED_WORDS:]
+    return Clause(text, _subject(said), len(negations), denied)
+
+
+def _subject(said: list[str]) -> tuple[str, ...]:
+    return tuple(word for word in telling(said) if not (word in _AUXILIARIES or is_negation(word)))
+
+
+def _words_that_count(text: str) -> list[str]:
+    return words(_NO_DENIAL.sub(" ", _lower(text)))
+
+
+def _lower(text: str) -> str:
+    """Each character keeps its offset."""
+    return text.replace("İ", "I").lower().replace("ё", "е").replace("’", "'")
