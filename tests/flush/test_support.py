@@ -115,7 +115,16 @@ def test_the_assistants_proposal_needs_the_users_acceptance(desk, offer, text, y
 
 @pytest.mark.parametrize(("offer", "text", "yes", "no", "other"), OFFERS)
 def test_a_refusal_is_no_quote_for_what_it_refuses(desk, offer, text, yes, no, other):
-    assert flushed(desk, ["?", offer, no], item(text, no)) == []
+    (written,) = flushed(desk, ["?", offer, no], item(text, no))
+
+    assert (written.text, written.kind) == (f"{offer} — {no}", "fact")
+
+
+def test_a_yes_that_no_list_has_loses_nothing(desk):
+    offer = "I suggest hosting it on Hetzner."
+    (written,) = flushed(desk, ["?", offer, "bring it"], item("Host it on Hetzner.", offer))
+
+    assert written.text == f"{offer} — bring it"
 
 
 def test_a_wrong_retelling_of_an_accepted_proposal_gives_way_to_the_proposal(desk):

@@ -20,13 +20,14 @@ from memflush.flush.support import (
     is_unrelated,
     leans_on,
 )
-from memflush.language import stance, tongue_of
+from memflush.language import stance
 from memflush.language.stance import Response
 from memflush.language.values import Value, values_in
 from memflush.language.words import telling, words
 from memflush.message import Message, Role
 from memflush.models.proposal import Proposal
 from memflush.notes.item import Kind
+from memflush.text import one_line
 
 NEEDS_A_PERSON = (Kind.DECISION, Kind.CONSTRAINT, Kind.PREFERENCE, Kind.CORRECTION)
 FROM_OUTSIDE = (Role.TOOL, Role.REPORT)
@@ -36,7 +37,8 @@ _TRUST = {Role.USER: 0, Role.ASSISTANT: 1, Role.TOOL: 2, Role.REPORT: 2}
 _NEIGHBOURS = 3
 _NEIGHBOUR_LENGTH = 4_000
 _TELLING_QUOTE = 8
-_UNACCEPTED = "the assistant said this, and the user did not accept it"
+_BRIEF_REPLY = 18
+_UNACCEPTED = "the assistant said this, and the user was not seen to accept it"
 
 
 @dataclass(frozen=True)
@@ -84,24 +86,21 @@ class Dialogue:
             return Reading(proposal, source, objection="the quote is real, but says nothing of this")
 
         said = self._proposal_behind(proposal, support) or support
+        if said.message.role is not Role.ASSISTANT or not _needs_acceptance(proposal, said):
+            return self._compared(proposal, support, said, source)
         replies = self._replies_to(said.message)
-        doubt = None
-        if said.message.role is Role.ASSISTANT and _needs_acceptance(proposal, said):
-            if accepter := self._accepter(proposal.text, said, replies):
-                source = source if said is not support else replace(source, role=Role.USER, speaker=accepter)
-            elif proposal.kind is Kind.PREFERENCE or stance.offers(said.sentence) or said is not support:
-                return Reading(proposal, source, objection=_UNACCEPTED)
-            else:
-                doubt = _UNACCEPTED
-        doubt = doubt or self._doubt_about(proposal, said, replies, is_quoted=said is support)
-        if doubt:
-            # Something was said here all the same. Keep it as it was said.
-            proposal = replace(proposal, text=said.sentence, why="", owner="", relations=())
-        if doubt in (SUPPOSED, _UNACCEPTED):
-            proposal = replace(proposal, kind=Kind.FACT, replaces="")
-        if proposal.until and not self._was_given(proposal.until):
-            proposal = replace(proposal, until=None)  # an invented end would hide the item
-        return Reading(proposal, source, doubt or "")
+        if accepter := self._accepter(proposal.text, said, replies):
+            accepted = replace(source, role=Role.USER, speaker=accepter)
+            return self._compared(proposal, support, said, accepted, is_accepted=True)
+        if said is not support or (replies and _may_accept(replies[0].text)):
+            # Whatever the answer meant, the two together say it.
+            both = (
+                f"{said.sentence} — {support.sentence if said is not support else one_line(replies[0].text)}"
+            )
+            return Reading(_in_own_words(proposal, both, is_settled=False), source, _UNACCEPTED)
+        if proposal.kind is Kind.PREFERENCE or stance.offers(said.sentence):
+            return Reading(proposal, source, objection=_UNACCEPTED)
+        return Reading(_in_own_words(proposal, said.sentence, is_settled=False), source, _UNACCEPTED)
 
     def around(self, support: Support) -> Vocabulary:
         """The words of the exchange that a quote is from."""
@@ -115,43 +114,48 @@ class Dialogue:
         quoted = next(filter(None, (find_quote(attempt, self._quotable) for attempt in attempts)), None)
         return quoted or find_retold(attempts, self._spoken)
 
-    def _doubt_about(
-        self, proposal: Proposal, said: Support, replies: Sequence[Message], *, is_quoted: bool
-    ) -> str | None:
-        if (
-            said.is_loose
-            and is_quoted
-            and tongue_of(said.passage) not in (tongue_of(proposal.text), tongue_of(proposal.quote))
-        ):
-            return "the quote was translated"
-        nearby = [message.text[:_NEIGHBOUR_LENGTH] for message in self._nearby(said)]
-        reply = " ".join(message.text[:_NEIGHBOUR_LENGTH] for message in replies)
-        grounds = Grounds(said, self._day_of(said.message), nearby, reply, self._shown, lambda: self._values)
-        quote = proposal.quote if is_quoted else ""
-        # What the user has accepted is no longer a supposition.
-        doubt = doubt_about(proposal.kind, proposal.text, quote, f"{proposal.why} {proposal.owner}", grounds)
-        return (
-            None
-            if doubt == SUPPOSED and said.message.role is Role.ASSISTANT and _needs_acceptance(proposal, said)
-            else doubt
+    def _compared(
+        self,
+        proposal: Proposal,
+        quoted: Support,
+        said: Support,
+        source: Message,
+        *,
+        is_accepted: bool = False,
+    ) -> Reading:
+        """`said` has the substance: the quoted words, or the proposal that they accept."""
+        if proposal.until and not self._was_given(proposal.until):
+            proposal = replace(proposal, until=None)  # an invented end would hide the item
+        grounds = Grounds(
+            support=said,
+            day=self._day_of(said.message),
+            exchange=[message.text[:_NEIGHBOUR_LENGTH] for message in self._nearby(said)],
+            answered=_joined(self._answered_by(said.message)),
+            reply=_joined(self._replies_to(said.message)),
+            shown=self._shown,
+            shown_values=lambda: self._values,
         )
+        doubt = doubt_about(proposal if said is quoted else replace(proposal, quote=""), grounds)
+        if not doubt or (doubt == SUPPOSED and is_accepted):
+            return Reading(proposal, source)
+        return Reading(_in_own_words(proposal, said.sentence, is_settled=doubt != SUPPOSED), source, doubt)
 
     def _proposal_behind(self, proposal: Proposal, support: Support) -> Support | None:
         """The assistant's sentence, if the quote only answers it, as "ok do that" does."""
-        if support.message.role is not Role.USER or stance.is_negated(proposal.text):
+        answered = self._answered_by(support.message)
+        if stance.is_negated(proposal.text) or stance.response_in(support.passage) is Response.NEITHER:
             return None
-        before = [
-            m for m in self._in_order[: self._place_of(support.message)] if m.text and m.role is not Role.TOOL
-        ]
-        answered = [m for m in before[-1:] if m.role is Role.ASSISTANT]
-        is_answer = stance.response_in(support.passage) is not Response.NEITHER
-        if not (
-            is_answer
-            and leans_on(proposal.text, [m.text for m in answered], rather_than=[support.message.text])
+        if not leans_on(
+            proposal.text, [message.text for message in answered], rather_than=[support.surroundings]
         ):
             return None
         found = find_retold([proposal.text], [Quotable(message) for message in answered])
         return found and replace(found, similarity=100)
+
+    def _answered_by(self, message: Message) -> list[Message]:
+        """The assistant's message just before this one, if this is a person's."""
+        before = [m for m in self._in_order[: self._place_of(message)] if m.text and m.role is not Role.TOOL]
+        return [m for m in before[-1:] if (m.role, message.role) == (Role.ASSISTANT, Role.USER)]
 
     def _replies_to(self, message: Message) -> list[Message]:
         """What people said next, before the assistant spoke again. Nothing, unless the message is its."""
@@ -246,6 +250,22 @@ def _response_to(proposed: Sequence[str], reply: str) -> Response:
             if is_a_choice or share >= 1 / 2:
                 return Response.ACCEPTS
     return opening
+
+
+def _may_accept(reply: str) -> bool:
+    """People say yes in more ways than any list has, and briefly."""
+    is_brief = len(reply.encode()) <= _BRIEF_REPLY and not reply.endswith(("?", "？"))
+    return is_brief and stance.response_in(reply) is Response.NEITHER
+
+
+def _in_own_words(proposal: Proposal, said: str, *, is_settled: bool) -> Proposal:
+    """Something was said here all the same. What nobody settled is only a fact about the conversation."""
+    proposal = replace(proposal, text=said, why="", owner="", relations=())
+    return proposal if is_settled else replace(proposal, kind=Kind.FACT, replaces="", until=None)
+
+
+def _joined(messages: Sequence[Message]) -> str:
+    return "\n".join(message.text[:_NEIGHBOUR_LENGTH] for message in messages)
 
 
 def _calls_as_message(message: Message) -> Message:

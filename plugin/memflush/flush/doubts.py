@@ -9,10 +9,11 @@ from datetime import date
 from itertools import permutations, product
 
 from memflush.flush.support import Support, Vocabulary
-from memflush.language import stance
+from memflush.language import stance, tongue_of
 from memflush.language.stance import Clause, clauses_of
 from memflush.language.values import Mention, Value, capitalised_in, mentions_in, names_in, values_in
 from memflush.language.words import DATE, telling, words
+from memflush.models.proposal import Proposal
 from memflush.notes.item import Kind
 
 SUPPOSED = "it was only supposed, and the model stated it"
@@ -29,20 +30,24 @@ class Grounds:
     day: date
     exchange: Sequence[str]
     """The quote's message, and those around it."""
+    answered: str
+    """The assistant's last, if the words are the user's."""
     reply: str
     """The user's, if the words are the assistant's."""
     shown: Vocabulary
     shown_values: Callable[[], Set[Value]]
 
 
-def doubt_about(kind: Kind, text: str, quote: str, details: str, grounds: Grounds) -> str | None:
-    """Why the item may not be what was said. `details` are its reason and owner."""
-    support = grounds.support
-    if unsaid := _unsaid_value(f"{text} {details}", grounds):
+def doubt_about(proposal: Proposal, grounds: Grounds) -> str | None:
+    """Why the item may not be what was said."""
+    support, text = grounds.support, proposal.text
+    if support.is_loose and tongue_of(support.passage) not in (tongue_of(text), tongue_of(proposal.quote)):
+        return "the quote was translated"
+    if unsaid := _unsaid_value(f"{text} | {proposal.why}", grounds):
         return f"the source does not give {unsaid.text}"
-    if not support.is_exact and _misquotes(text, quote, grounds):
+    if not support.is_exact and _misquotes(text, proposal.quote, grounds):
         return "the quote has words that nobody said"
-    if kind is Kind.OPEN_QUESTION:
+    if proposal.kind is Kind.OPEN_QUESTION:
         return None  # it asserts nothing
     if _drops_negation(text, support):
         return "the source denies this"
@@ -63,6 +68,8 @@ def _unsaid_value(text: str, grounds: Grounds) -> Mention | None:
         return None
     at_hand = values_in(support.surroundings, day)
     quoted, claimed = mentions_in(support.passage, day), {value for each in claims for value in each.readings}
+    # A number that points into the assistant's message, as "take 2" does, is no value of its own.
+    quoted = [said for said in quoted if said.is_day or not said.readings & values_in(grounds.answered, day)]
     for claim in (claim for claim in claims if not claim.readings & at_hand):
         alike = [said for said in quoted if said.is_day == claim.is_day]
         if alike and not any(said.readings & claimed for said in alike):
@@ -110,9 +117,10 @@ def _adds_negation(text: str, grounds: Grounds) -> bool:
         Vocabulary([said.text]).share_of(claim.denied) >= _MOSTLY
         and denied.share_of(claim.denied) < _MOSTLY
         and not stance.denies_softly(said.text, unlike=text)
-        for claim in clauses_of(text)
+        for at, claim in enumerate(clauses_of(text))
         for said in clauses
         if claim.negations == 1 and not said.negations
+        if not (at and claim.denied[:1] == claim.words[:1])  # as in "tea, not coffee"
     )
 
 

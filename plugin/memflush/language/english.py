@@ -153,42 +153,40 @@ ENGLISH = Language(
     ),
     stances=Stances(
         clause_openers="and|but|so|because|cos|coz|while|whereas|since|though|although",
-        no_denials="(?:don'?t|do not|never) (?:let me )?forget|not (?:only|just|bad)|never ?mind|why not"
-        "|no (?:worries|problem|rush|idea|wait)|can'?t wait|or not|don'?t (?:mind|worry)|if not|no\\.",
+        no_denials=r"^no(?= (?:i|we|you|it'?s?|that|the|just|use|keep|let'?s|make)\b)|no objections?"
+        r"|(?:don'?t|do not|never) (?:let me )?forget|not (?:only|just|bad)|never ?mind|why not"
+        r"|no (?:worries|problem|rush|idea|wait)|can'?t wait|or not|don'?t (?:mind|worry)|if not|no\.",
         soft_denials=r"avoid\w*|stop\w*|except\w*|exclu\w+|skip\w*|omit\w*|drop\w*|ditch\w*|scrap\w*"
-        r"|cancel\w*"
-        r"|declin\w+|refus\w+|reject\w*|rule[sd]? out|against|ban|banned|forbid\w*|prohibit\w*|block\w*"
-        r"|nope|nah"
-        r"|dis[a-z]{4,}|un[a-z]{4,}|non-?\w+|\w+less|less|free|off|out|away|closed?|shut|hat[ei]\w*|allerg\w+"
-        r"|intoleran\w+|lack\w*|miss\w+|fail\w*|broken?|down|remov\w+|delet\w+|quit\w*|gave up|instead|rather"
-        r"|replac\w+|switch\w*|mov\w+|over|only|solely|at (?:most|least)|max\w*|min|minimum|tops|limit\w*|cap"
-        r"|capped|up to|within|under|below|above|by|before|after|until|till|first|earliest|latest|wait\w*"
-        r"|await\w*|pending|yet|still|open|whether|optional|keep|kept|stay\w*|remain\w*|leave|left|zero"
-        r"|requir\w+|hardly|rarely|postpon\w+|defer\w*|paus\w+|hold|too|neither|nor|private|confidential"
-        r"|secret",
+        r"|cancel\w*|declin\w+|refus\w+|reject\w*|rule[sd]? out|against|ban|banned|forbid\w*|prohibit\w*"
+        r"|block\w*|nope|nah|dis[a-z]{4,}|un[a-z]{4,}|non-?\w+|\w+less|less|free|off|out|away|closed?|shut"
+        r"|hat[ei]\w*|allerg\w+|intoleran\w+|lack\w*|miss\w+|fail\w*|broken?|down|remov\w+|delet\w+|quit\w*"
+        r"|gave up|instead|rather|replac\w+|switch\w*|mov\w+|over|only|solely|at (?:most|least)|max\w*|min"
+        r"|minimum|tops|limit\w*|cap|capped|up to|within|under|below|above|by|before|after|until|till|first"
+        r"|earliest|latest|wait\w*|await\w*|pending|yet|still|open|whether|optional|keep|kept|stay\w*"
+        r"|remain\w*|leave|left|zero|requir\w+|hardly|rarely|postpon\w+|defer\w*|paus\w+|hold|too|neither"
+        r"|nor|private|confidential|secret",
         auxiliaries="""
             ever even really any anything anyone anywhere anymore again longer yet going gonna want wanna need
             able get got btw tho though please pls ok lol anyway actually now ur u im
         """,
         suppositions=r"if (?!(?:you|u) (?:can|could|would|want|like)\b)(?=[^.!?]*(?:\bwould|\bcould|\bmight"
-        r"|'d|\bid|\bwed)\b)\w+|(?:\bwould|'d)(?= (?!like|prefer|rather|appreciate|say)[^.!?]*\bif\b)|what if"
-        "|imagine|suppose|hypothetically|in theory|i wish|some ?day|one day(?= (?:i|we)\\b)|maybe|might"
-        "|perhaps|toying with"
-        "|thinking (?:about|of)|considering|tempted to",
+        r"|'d|\bid|\bwed)\b)\w+|(?:\bwould|'d)(?= (?!like|prefer|rather|appreciate|say)[^.!?]*\bif\b)"
+        r"|what if|imagine|suppose|hypothetically|in theory|i wish|some ?day|one day(?= (?:i|we)\b)|maybe"
+        r"|might|perhaps|toying with|thinking (?:about|of)|considering|tempted to",
         hedges=r"if|when\w*|unless|once|should|case|provided|would|could|may|might|maybe|perhaps|possibl\w+"
         r"|likely|probabl\w+|consider\w*|think\w*|hop\w+|wish\w*|dream\w*|idea|hypothetical\w*|tentative\w*"
         r"|some ?day|eventual\w*|depend\w*|about|around|roughly|approx\w*|suggest\w*|propos\w+|recommend\w*"
         r"|offer\w*|advis\w+|option\w*",
         offers=r"suggest\w*|recommend\w*|propos\w+|advi[sc]e|could|might|should|shall|would|i'd|you'd|let's"
-        "|how about|what about|why not|want me to|you can|i can|we can|consider|maybe|perhaps|i think"
-        "|in my (?:view|opinion)|personally|best|better|worth|option|try",
-        acceptances="ok|okay|okey|k|kk|yes|ye|ya|yeah|yea|yep|yup|sure|fine|alright|agreed?|deal|approved?"
-        "|perfect|great|good|cool|nice|love (?:it|that)|go|go ahead|proceed|do (?:it|that|so)|please do"
-        "|let'?s"
-        r"|works|makes sense|sounds|lgtm|sgtm|wfm|why not|exactly|absolutely|definitely|sold|ship it|book it"
-        "|(?:first|second|third|last|that) (?:one|option)|the (?:former|latter)|option \\w",
-        refusals="nah|nope|naw|pass|skip|rather not|forget (?:it|that)|leave it|scrap|drop|hold off|later"
-        "|too",
+        r"|how about|what about|why not|want me to|you can|i can|we can|consider|maybe|perhaps|i think"
+        r"|in my (?:view|opinion)|personally|best|better|worth|option|try",
+        acceptances=r"no objections?|ok|okay|okey|k|kk|yes|ye|ya|yeah|yea|yep|yup|sure|fine|alright|agreed?"
+        r"|deal|approved?|perfect|great|good|cool|nice|love (?:it|that)|go|go ahead|proceed|do (?:it|that"
+        r"|so)|please do|let'?s|works|makes sense|sounds|lgtm|sgtm|wfm|why not|exactly|absolutely|definitely"
+        r"|sold|ship it|book it|(?:first|second|third|last|that) (?:one|option)|the (?:former|latter)"
+        r"|option \w",
+        refusals="no(?! (?:worries|problem|rush|objection))|nah|nope|naw|pass|skip|rather not|forget (?:it"
+        "|that)|leave it|scrap|drop|hold off|later|too",
         asides="anyway|anyways|btw|by the way|oh and|unrelated|separately|on another note|moving on|ok so",
     ),
     requests=Requests(

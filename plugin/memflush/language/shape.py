@@ -43,6 +43,7 @@ class Values:
     scales: Words  # they multiply what stands before them
     hints: Words = ""  # they may stand for a number, and claim none: "both", "noon"
     ambiguous: Regex = ""  # a numeral or scale that is also another word, with what shows that
+    point: Regex = ""  # one letter that may stand for a decimal point
     hour_marks: Regex  # after the number of an hour
     days_ahead: Regex  # a table from tomorrow
     spans_ahead: Mapping[str, Regex]  # the next week and the next month

@@ -9,7 +9,7 @@ from memflush.language import UNSPACED_LETTERS, any_of, word_set
 from memflush.language.phrases import is_chatter, is_small_talk, plain
 from memflush.language.shape import Regex, Stances
 from memflush.language.terms import FUNCTION_WORDS
-from memflush.language.words import is_negation, telling, words
+from memflush.language.words import is_negation, lower, telling, words
 
 
 def _cue(pick: Callable[[Stances], Regex]) -> re.Pattern[str]:
@@ -65,30 +65,30 @@ def is_negated(text: str) -> bool:
 def denies_softly(text: str, unlike: str = "") -> bool:
     """Whether it has a word that can retell a negation, as "at most" does, and the other text has not."""
     theirs = set(words(plain(unlike)))
-    return any(not theirs.issuperset(words(plain(cue[0]))) for cue in _SOFT_DENIAL.finditer(_lower(text)))
+    return any(not theirs.issuperset(words(plain(cue[0]))) for cue in _SOFT_DENIAL.finditer(lower(text)))
 
 
 def supposes(text: str, before: int) -> bool:
     """Whether a supposition opens before that place in the text."""
-    found = _SUPPOSITION.search(_lower(text))
+    found = _SUPPOSITION.search(lower(text))
     return found is not None and found.start() < before
 
 
 def hedges(text: str) -> bool:
-    return _HEDGE.search(_lower(text)) is not None or supposes(text, len(text))
+    return _HEDGE.search(lower(text)) is not None or supposes(text, len(text))
 
 
 def offers(text: str) -> bool:
-    return text.rstrip().endswith(("?", "？")) or _OFFER.search(_lower(text)) is not None
+    return text.rstrip().endswith(("?", "？")) or _OFFER.search(lower(text)) is not None
 
 
 def response_in(reply: str) -> Response:
     """What the opening of a reply makes of a proposal. "Ok, but no" refuses, and "ok so, about…" moves on."""
-    if _ASIDE.match(_lower(reply).lstrip()):
+    if _ASIDE.match(lower(reply).lstrip()):
         return Response.NEITHER
     response = Response.NEITHER if words(reply) else Response.ACCEPTS
     for at, clause in enumerate(clauses_of(reply)):
-        text = _lower(clause.text).strip()
+        text = lower(clause.text).strip()
         is_bare = is_small_talk(text) or is_chatter(text)
         if (is_bare or not at) and (clause.negations or _REFUSAL.match(text)):
             # "Ok no rush" and "好别发太多" accept, and add a wish.
@@ -101,7 +101,7 @@ def response_in(reply: str) -> Response:
 
 
 def _split_at_openers(text: str) -> list[str]:
-    starts = [0, *(match.start() for match in _CLAUSE_OPENER.finditer(_lower(text)))]
+    starts = [0, *(match.start() for match in _CLAUSE_OPENER.finditer(lower(text)))]
     return [text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=True)]
 
 
@@ -119,9 +119,4 @@ def _subject(said: list[str]) -> tuple[str, ...]:
 
 
 def _words_that_count(text: str) -> list[str]:
-    return words(_NO_DENIAL.sub(" ", _lower(text)))
-
-
-def _lower(text: str) -> str:
-    """Each character keeps its offset."""
-    return text.replace("İ", "I").lower().replace("ё", "е").replace("’", "'")
+    return words(_NO_DENIAL.sub(" ", lower(text)))

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from memflush.language import UNSPACED_LETTERS, any_of, number_forms
 from memflush.language.days import datings_in
-from memflush.language.words import WORD, canonical, is_joint, is_negation, is_time
+from memflush.language.words import WORD, canonical, is_joint, is_negation, is_time, lower
 
 Value = Decimal | date
 
@@ -40,6 +40,7 @@ _LETTER = rf"[^\W\d_{UNSPACED_LETTERS}]"
 _DIGITS = r"\d{1,3}(?:[ \u00a0\u202f]\d{3})+(?!\d)|\d+(?:[.,]\d+)*"
 _TOKEN = re.compile(rf"{_DIGITS}|[{UNSPACED_LETTERS}〇]|{_LETTER}+")
 _WITHIN_A_NUMBER = re.compile(r"[ -]?| a | and ")
+_POINT = re.compile(rf"(?<=\d)(?:{any_of(lambda x: x.values.point)})(?=\d)")
 _GROUPED = re.compile(r"\d{1,3}(?:\D\d{3})+")
 _IN_A_NAME = re.compile(rf"(?<={_LETTER})|(?<={_LETTER}[-_])")
 _HOUR_MARK = f" ?(?:{any_of(lambda x: x.values.hour_marks)})"
@@ -55,7 +56,7 @@ _OPENER = re.compile(rf"(?:^|[.!?。！？] |\n)\W{{0,4}}({_LETTER}+)")
 
 def mentions_in(text: str, said_on: date) -> list[Mention]:
     """The numbers and days that a text claims."""
-    mentions, rest, datings = [], _lower(text), datings_in(text, said_on)
+    mentions, rest, datings = [], _normalised(text), datings_in(text, said_on)
     for dating in (each for each in datings if not each.may_be_a_number):
         mentions.append(Mention(text[dating.start : dating.end], dating.days, True, dating.is_exact))
         rest = _blanked(rest, dating.start, dating.end)
@@ -75,13 +76,13 @@ def mentions_in(text: str, said_on: date) -> list[Mention]:
 
 def values_in(text: str, said_on: date) -> set[Value]:
     """Every number and day that a faithful retelling of the text might give."""
-    lower = _lower(text)
+    typed = _normalised(text)
     claimed = {value for mention in mentions_in(text, said_on) for value in mention.readings}
-    tokens = set(_TOKEN.findall(lower))
-    hinted = {value for form, value in _HINTS if form in tokens or (not form.isascii() and form in lower)}
-    bare = {value for run in _runs(lower) if not any(t.is_scale for t in run) for value in _readings(run)}
+    tokens = set(_TOKEN.findall(typed))
+    hinted = {value for form, value in _HINTS if form in tokens or (not form.isascii() and form in typed)}
+    bare = {value for run in _runs(typed) if not any(t.is_scale for t in run) for value in _readings(run)}
     converted = {value * factor for value in bare for factor in _UNIT_FACTORS}
-    return {*days_in(text, said_on), *claimed, *hinted, *converted, *_all_numbers(lower)}
+    return {*days_in(text, said_on), *claimed, *hinted, *converted, *_all_numbers(typed)}
 
 
 def numbers_in(text: str) -> set[Decimal]:
@@ -97,12 +98,7 @@ def days_in(text: str, said_on: date) -> set[date]:
 def capitalised_in(text: str) -> set[str]:
     """The words that may be names."""
     cased = (re.sub("['’]s$", "", word) for word in WORD.findall(text) if word[0].isupper() and len(word) > 1)
-    common = {
-        word
-        for word in WORD.findall(text)
-        if is_joint(word) or is_time(word) or is_negation(canonical(word)) or word.lower() in _NUMERALS
-    }
-    return {*cased, *_UNCASED_NAME.findall(text)} - common
+    return {word for word in [*cased, *_UNCASED_NAME.findall(text)] if not _is_common(word.lower())}
 
 
 def names_in(text: str) -> set[str]:
@@ -112,8 +108,13 @@ def names_in(text: str) -> set[str]:
     return capitalised_in(text if is_casual else _OPENER.sub(" ", text))
 
 
-def _lower(text: str) -> str:
-    return text.replace("İ", "I").lower().replace("ё", "е")
+def _is_common(word: str) -> bool:
+    is_a_number = word in _NUMERALS and not _AMBIGUOUS.match(word)
+    return is_a_number or is_joint(word) or is_time(word) or is_negation(canonical(word))
+
+
+def _normalised(text: str) -> str:
+    return _POINT.sub(".", lower(text))
 
 
 def _blanked(text: str, start: int, end: int) -> str:

@@ -75,21 +75,18 @@ VIETNAMESE = Language(
         no_denials=r"(?:đừng|dung) (?:có )?qu[êe]n|(?:không|khong|ko) (?:chỉ|những|sao|gian|khí|vấn đề)"
         r"|(?:được|đc|dc|duoc|đúng|phải|hay) (?:không|khong|ko|k|chưa)(?! \w)|hàng không",
         soft_denials="tránh|tranh|từ chối|khỏi|khoi|thôi|thoi|bỏ|bo|hủy|huỷ|ngừng|dừng|nghỉ|đóng|loại|trừ"
-        "|miễn"
-        "|kiêng|dị ứng|di ung|ghét|thiếu|hết|thay|chuyển|đổi|chỉ|tối đa|tối thiểu|giới hạn|trong vòng|dưới"
-        "|trước|sau|mới|chờ|đợi|vẫn|giữ|hoãn|quá|bắt buộc|k|hok|hông|dung|chua|cam|chang|cha",
+        "|miễn|kiêng|dị ứng|di ung|ghét|thiếu|hết|thay|chuyển|đổi|chỉ|tối đa|tối thiểu|giới hạn|trong vòng"
+        "|dưới|trước|sau|mới|chờ|đợi|vẫn|giữ|hoãn|quá|bắt buộc|k|hok|hông|dung|chua|cam|chang|cha",
         auxiliaries="dc đc duoc được thể phải cần can muốn muon nên bao giờ hề nữa nua nha nhe đâu hết gi co",
-        suppositions=r"giá (?:mà|như)|gia ma|ước gì|uoc gi|giả sử|gia su|phải chi|lỡ|lo ma|nếu mà|biết đâu"
-        r"|đang"
-        r" tính"
-        r"|n[ếe]u(?=.*(?:trúng|trung so|có tiền|co tien|dư|sau này|sau nay|mai mốt|mơ))|có lẽ|có khi",
+        suppositions="giá (?:mà|như)|gia ma|ước gì|uoc gi|giả sử|gia su|phải chi|lỡ|lo ma|nếu mà|biết đâu"
+        "|đang tính|n[ếe]u(?=.*(?:trúng|trung so|có tiền|co tien|dư|sau này|sau nay|mai mốt|mơ))|có lẽ"
+        "|có khi",
         hedges="nếu|khi|giả sử|ước|mơ|trường hợp|có thể|có lẽ|cân nhắc|đang tính|ý tưởng|muốn|khoảng|đề xuất"
         "|gợi ý|khuyên",
         offers="đề xuất|đề nghị|gợi ý|khuyên|nên|có thể|có muốn|hay là|theo mình|theo em|theo tôi|mình nghĩ"
         "|em nghĩ|tôi nghĩ|tốt nhất|thử|cân nhắc",
         acceptances="ok|oke|okie|oki|ừ|ừm|uh|uhm|um|vâng|dạ|được|đc|dc|duoc|chốt|chot|đồng ý|dong y|duyệt"
-        "|triển"
-        "|vậy đi|vay di|thế đi|làm đi|lam di|cứ thế|hợp lý|hop ly|chuẩn|ổn|hay đó",
+        "|triển|vậy đi|vay di|thế đi|làm đi|lam di|cứ thế|hợp lý|hop ly|chuẩn|ổn|hay đó",
         refusals="thôi|thoi|khỏi|khoi|dẹp|bỏ|để sau|de sau|k|hok|hông",
         asides="à|à mà|à quên|mà này|nhân tiện|tiện thể|a ma",
     ),

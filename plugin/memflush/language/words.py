@@ -68,3 +68,8 @@ def is_time(word: str) -> bool:
 
 def is_joint(word: str) -> bool:
     return word.casefold() in _JOINTS or _JOINT_FORM.fullmatch(word) is not None
+
+
+def lower(text: str) -> str:
+    """Lower case that keeps its accents. Each character keeps its offset."""
+    return text.replace("İ", "I").lower().replace("ё", "е").replace("’", "'")
