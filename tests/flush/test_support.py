@@ -32,6 +32,7 @@ def flushed(desk, messages, *items):
         ("shop không ship ra đảo", "Shop ship ra đảo.", "denies this", "Shop từ chối ship ra đảo."),
         ("dogs are welcome here", "Dogs are not welcome.", "does not deny", "Dogs are welcome, not cats."),
         ("the van cost 35k", "The van cost 53,000.", "not give 53,000", "The van cost 35,000."),
+        ("keep logs 30 days", "Keep logs 30 months.", "another unit", "Logs are kept for 30 days."),
         ("车花了三万五", "车花了53000元。", "not give 53000", "车花了35000元。"),
         ("фургон стоил 1,5 млн", "Фургон стоил 15 млн.", "not give 15 млн", "Фургон стоил 1 500 000."),
         ("xe giá 2tr5", "Xe giá 5,2 triệu.", "not give 5,2 triệu", "Xe giá 2.500.000 đồng."),
@@ -178,6 +179,13 @@ def test_what_the_assistant_did_on_its_own_is_a_fact_and_no_decision(desk):
 )
 def test_a_quote_that_was_joined_reworded_or_translated_loses_nothing(desk, said, quote, text, written):
     assert [each.text for each in flushed(desk, said, item(text, quote))] == [written or text]
+
+
+def test_a_number_that_was_taken_back_stands_beside_its_correction(desk):
+    first, second = "book 12 rooms", "sorry, make it 15 rooms"
+    (written,) = flushed(desk, [first, "Done.", second], item("Book 12 rooms.", first))
+
+    assert written.text == f"{first} — {second}"
 
 
 def test_an_end_that_nobody_gave_does_not_hide_the_item(desk):

@@ -53,8 +53,8 @@ def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo
     ]
     items: list[Item] = []
     relations: dict[str, tuple[Relation, ...]] = {}
-    dialogue = Dialogue(material, zone)
-    supports = dialogue.supports_for(reply.proposals)
+    dialogue = Dialogue(material, reply.proposals, zone)
+    supports = dialogue.supports
     for proposal, support in zip(reply.proposals, supports, strict=True):
         if _only_copies_known(proposal, support, material.known):
             findings.append(replace(_rejected(proposal, ""), verdict=Disposition.REPEAT))

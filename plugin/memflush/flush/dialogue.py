@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import dropwhile, takewhile
 
 from memflush.audience import PRIVATE
-from memflush.flush.doubts import SUPPOSED, Grounds, doubt_about
+from memflush.flush.doubts import SUPPOSED, Grounds, doubt_about, is_overruled
 from memflush.flush.prompt import Material
 from memflush.flush.support import (
     Quotable,
@@ -21,7 +21,7 @@ from memflush.flush.support import (
     leans_on,
 )
 from memflush.language import stance
-from memflush.language.stance import Response
+from memflush.language.stance import Reaction
 from memflush.language.values import Value, values_in
 from memflush.language.words import telling, words
 from memflush.message import Message, Role
@@ -37,6 +37,7 @@ _TRUST = {Role.USER: 0, Role.ASSISTANT: 1, Role.TOOL: 2, Role.REPORT: 2}
 _NEIGHBOURS = 3
 _NEIGHBOUR_LENGTH = 4_000
 _TELLING_QUOTE = 8
+_CORRECTION_LENGTH = 200
 _BRIEF_REPLY = 18
 _UNACCEPTED = "the assistant said this, and the user was not seen to accept it"
 
@@ -53,7 +54,7 @@ class Reading:
 
 
 class Dialogue:
-    def __init__(self, material: Material, zone: tzinfo) -> None:
+    def __init__(self, material: Material, proposals: Sequence[Proposal], zone: tzinfo) -> None:
         self._zone = zone
         self._known = material.known
         self._in_order = [*material.earlier, *material.messages]
@@ -67,15 +68,9 @@ class Dialogue:
         ]
         self._outside = [Quotable(message) for message in material.messages if message.role in FROM_OUTSIDE]
         self._spoken = [each for each in self._quotable if each.message.role not in FROM_OUTSIDE]
-
-    def supports_for(self, proposals: Sequence[Proposal]) -> list[Support | None]:
-        found = [self._support_for(proposal) for proposal in proposals]
-        taken, day = list(filter(None, found)), self._day_of(self._in_order[-1])
-        typed = [each for each in self._spoken if each.message.role is Role.USER]
-        return [
-            support or find_translated(proposal.text, proposal.quote, day, typed, taken)
-            for proposal, support in zip(proposals, found, strict=True)
-        ]
+        self.supports = self._supports_for(proposals)
+        """For each proposal, in order."""
+        self._quoted = {support.message.key for support in self.supports if support}
 
     def read(self, proposal: Proposal, support: Support) -> Reading:
         source = support.message
@@ -105,6 +100,15 @@ class Dialogue:
     def around(self, support: Support) -> Vocabulary:
         """The words of the exchange that a quote is from."""
         return Vocabulary(message.text for message in self._nearby(support))
+
+    def _supports_for(self, proposals: Sequence[Proposal]) -> list[Support | None]:
+        found = [self._support_for(proposal) for proposal in proposals]
+        taken, day = list(filter(None, found)), self._day_of(self._in_order[-1])
+        typed = [each for each in self._spoken if each.message.role is Role.USER]
+        return [
+            support or find_translated(proposal.text, proposal.quote, day, typed, taken)
+            for proposal, support in zip(proposals, found, strict=True)
+        ]
 
     def _support_for(self, proposal: Proposal) -> Support | None:
         # A model that paraphrases in the quote has often copied in the text.
@@ -136,14 +140,27 @@ class Dialogue:
             shown_values=lambda: self._values,
         )
         doubt = doubt_about(proposal if said is quoted else replace(proposal, quote=""), grounds)
+        if not doubt and (later := self._correction_of(proposal, said)):
+            both = _in_own_words(proposal, f"{said.sentence} — {one_line(later.text)}", is_settled=True)
+            return Reading(both, source, "the user gave another number later")
         if not doubt or (doubt == SUPPOSED and is_accepted):
             return Reading(proposal, source)
         return Reading(_in_own_words(proposal, said.sentence, is_settled=doubt != SUPPOSED), source, doubt)
 
+    def _correction_of(self, proposal: Proposal, said: Support) -> Message | None:
+        """A later word of the same person's that the model has passed over."""
+        later = (
+            message
+            for message in self._in_order[self._place_of(said.message) + 1 :]
+            if message.role is Role.USER and message.speaker == said.message.speaker
+            if message.key not in self._quoted and len(message.text) < _CORRECTION_LENGTH
+        )
+        return next((message for message in later if is_overruled(proposal.text, said, message.text)), None)
+
     def _proposal_behind(self, proposal: Proposal, support: Support) -> Support | None:
         """The assistant's sentence, if the quote only answers it, as "ok do that" does."""
         answered = self._answered_by(support.message)
-        if stance.is_negated(proposal.text) or stance.response_in(support.passage) is Response.NEITHER:
+        if stance.is_negated(proposal.text) or stance.reaction_in(support.passage) is Reaction.NEITHER:
             return None
         if not leans_on(
             proposal.text, [message.text for message in answered], rather_than=[support.surroundings]
@@ -173,12 +190,12 @@ class Dialogue:
         about = telling(words(text))
         if replies:
             proposed = Vocabulary([said.passage])
-            response = _response_to(
+            reaction = _reaction_to(
                 [word for word in about if proposed.has(word)], replies[0].text[:_NEIGHBOUR_LENGTH]
             )
             is_denial = stance.is_negated(text) or stance.denies_softly(text, unlike=said.sentence)
-            if response is not Response.NEITHER:
-                return replies[0].speaker if response is Response.ACCEPTS or is_denial else None
+            if reaction is not Reaction.NEITHER:
+                return replies[0].speaker if reaction is Reaction.ACCEPTS or is_denial else None
         people = (message for message in self._nearby(said) if message.role is Role.USER)
         own_words = (
             m
@@ -236,26 +253,26 @@ def _needs_acceptance(proposal: Proposal, said: Support) -> bool:
     return proposal.kind is Kind.FACT and is_question and not stance.hedges(proposal.text)
 
 
-def _response_to(proposed: Sequence[str], reply: str) -> Response:
+def _reaction_to(proposed: Sequence[str], reply: str) -> Reaction:
     """A clause that takes up the proposal's words, as "Square then" does, says more than the opening."""
-    opening = stance.response_in(reply)
+    opening = stance.reaction_in(reply)
     for clause in stance.clauses_of(reply):
         if share := Vocabulary(clause.words).share_of(proposed):
             if clause.negations:
-                return Response.REFUSES
+                return Reaction.REFUSES
             # One shared word in a long clause may be chance.
             is_a_choice = (
-                opening is not Response.REFUSES and Vocabulary(proposed).share_of(clause.words) >= 1 / 2
+                opening is not Reaction.REFUSES and Vocabulary(proposed).share_of(clause.words) >= 1 / 2
             )
             if is_a_choice or share >= 1 / 2:
-                return Response.ACCEPTS
+                return Reaction.ACCEPTS
     return opening
 
 
 def _may_accept(reply: str) -> bool:
     """People say yes in more ways than any list has, and briefly."""
     is_brief = len(reply.encode()) <= _BRIEF_REPLY and not reply.endswith(("?", "？"))
-    return is_brief and stance.response_in(reply) is Response.NEITHER
+    return is_brief and stance.reaction_in(reply) is Reaction.NEITHER
 
 
 def _in_own_words(proposal: Proposal, said: str, *, is_settled: bool) -> Proposal:

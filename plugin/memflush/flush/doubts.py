@@ -11,7 +11,16 @@ from itertools import permutations, product
 from memflush.flush.support import Support, Vocabulary
 from memflush.language import stance, tongue_of
 from memflush.language.stance import Clause, clauses_of
-from memflush.language.values import Mention, Value, capitalised_in, mentions_in, names_in, values_in
+from memflush.language.values import (
+    Mention,
+    Value,
+    capitalised_in,
+    mentions_in,
+    names_in,
+    numbers_in,
+    units_in,
+    values_in,
+)
 from memflush.language.words import DATE, telling, words
 from memflush.models.proposal import Proposal
 from memflush.notes.item import Kind
@@ -45,6 +54,8 @@ def doubt_about(proposal: Proposal, grounds: Grounds) -> str | None:
         return "the quote was translated"
     if unsaid := _unsaid_value(f"{text} | {proposal.why}", grounds):
         return f"the source does not give {unsaid.text}"
+    if _changes_unit(text, grounds):
+        return "the source gives this in another unit"
     if not support.is_exact and _misquotes(text, proposal.quote, grounds):
         return "the quote has words that nobody said"
     if proposal.kind is Kind.OPEN_QUESTION:
@@ -77,6 +88,29 @@ def _unsaid_value(text: str, grounds: Grounds) -> Mention | None:
         if claim.is_exact and not claim.readings & grounds.shown_values():
             return claim
     return None
+
+
+def _changes_unit(text: str, grounds: Grounds) -> bool:
+    """The same numbers, and a week for a night or GB for MB."""
+    support, day = grounds.support, grounds.day
+    ours, quoted, around = (units_in(said, day) for said in (text, support.passage, support.surroundings))
+    is_changed = any(new - near and old - new for new, old, near in zip(ours, quoted, around, strict=True))
+    return is_changed and bool(numbers_in(text)) and numbers_in(text) == numbers_in(support.passage)
+
+
+def is_overruled(text: str, support: Support, later: str) -> bool:
+    """Whether later words take back the item's number: on the same subject, they give another of its size."""
+    if not stance.corrects(later):
+        return False
+    claimed = numbers_in(text)
+    old, new = claimed & numbers_in(support.passage), numbers_in(later) - claimed
+    subject = [
+        word for clause in clauses_of(support.passage) for word in clause.words if not word.isdecimal()
+    ]
+    return (
+        any(before / 4 < after < before * 4 for before, after in product(old, new))
+        and Vocabulary([later]).share_of(subject) > 0
+    )
 
 
 def _misquotes(text: str, quote: str, grounds: Grounds) -> bool:

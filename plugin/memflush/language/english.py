@@ -140,6 +140,8 @@ ENGLISH = Language(
             14=fortnight 15=quarter 25=quarter 30=half 50=half
         """,
         ambiguous=r"(?:one|half|m|mm|b|grand)\b",
+        durations=r"min|mins|minutes?, hrs?|hours?|hourly, days?|daily|nights?|nightly, weeks?|weekly|wk, "
+        r"months?|monthly|mo, years?|yearly|annual\w*|yr",
         hour_marks=r"(?:am|pm|a\.m|p\.m|o'?clock|h)\b",
         days_ahead="tomorrow|tmrw?|tmr|tomoz?|2moro, day after (?:tomorrow|tmrw)",
         spans_ahead={"week": "next week|week after", "month": "next month"},
@@ -187,6 +189,8 @@ ENGLISH = Language(
         r"|option \w",
         refusals="no(?! (?:worries|problem|rush|objection))|nah|nope|naw|pass|skip|rather not|forget (?:it"
         "|that)|leave it|scrap|drop|hold off|later|too",
+        corrections="actually|scratch that|sorry|wait|oops|correction|i meant?|make (?:it|that|the)"
+        "|change[ds]?|instead|my bad|typo|on second thought|bump|update",
         asides="anyway|anyways|btw|by the way|oh and|unrelated|separately|on another note|moving on|ok so",
     ),
     requests=Requests(

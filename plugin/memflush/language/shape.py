@@ -44,6 +44,7 @@ class Values:
     hints: Words = ""  # they may stand for a number, and claim none: "both", "noon"
     ambiguous: Regex = ""  # a numeral or scale that is also another word, with what shows that
     point: Regex = ""  # one letter that may stand for a decimal point
+    durations: Regex  # a table: minute, hour, day, week, month, year
     hour_marks: Regex  # after the number of an hour
     days_ahead: Regex  # a table from tomorrow
     spans_ahead: Mapping[str, Regex]  # the next week and the next month
@@ -69,6 +70,7 @@ class Stances:
     offers: Regex  # the assistant proposes, or gives an opinion
     acceptances: Regex
     refusals: Regex  # where they open a reply, as a negation does
+    corrections: Regex  # they take back what was said
     asides: Regex  # they change the subject
 
 

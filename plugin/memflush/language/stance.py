@@ -32,6 +32,7 @@ _HEDGE = _cue(lambda s: s.hedges)
 _OFFER = _cue(lambda s: s.offers)
 _ACCEPTANCE = _cue(lambda s: s.acceptances)
 _REFUSAL = _cue(lambda s: s.refusals)
+_CORRECTION = _cue(lambda s: s.corrections)
 _ASIDE = _cue(lambda s: s.asides)
 _AUXILIARIES = FUNCTION_WORDS | word_set(lambda x: x.stances.auxiliaries)
 _DENIED_WORDS = 3
@@ -47,7 +48,7 @@ class Clause:
     """The first of them after a negation, or else the last before it."""
 
 
-class Response(Enum):
+class Reaction(Enum):
     ACCEPTS = auto()
     REFUSES = auto()
     NEITHER = auto()
@@ -82,22 +83,26 @@ def offers(text: str) -> bool:
     return text.rstrip().endswith(("?", "？")) or _OFFER.search(lower(text)) is not None
 
 
-def response_in(reply: str) -> Response:
+def corrects(text: str) -> bool:
+    return _CORRECTION.search(lower(text)) is not None
+
+
+def reaction_in(reply: str) -> Reaction:
     """What the opening of a reply makes of a proposal. "Ok, but no" refuses, and "ok so, about…" moves on."""
     if _ASIDE.match(lower(reply).lstrip()):
-        return Response.NEITHER
-    response = Response.NEITHER if words(reply) else Response.ACCEPTS
+        return Reaction.NEITHER
+    reaction = Reaction.NEITHER if words(reply) else Reaction.ACCEPTS
     for at, clause in enumerate(clauses_of(reply)):
         text = lower(clause.text).strip()
         is_bare = is_small_talk(text) or is_chatter(text)
         if (is_bare or not at) and (clause.negations or _REFUSAL.match(text)):
             # "Ok no rush" and "好别发太多" accept, and add a wish.
-            return Response.ACCEPTS if _ACCEPTANCE.match(text) and not is_bare else Response.REFUSES
+            return Reaction.ACCEPTS if _ACCEPTANCE.match(text) and not is_bare else Reaction.REFUSES
         if _ACCEPTANCE.match(text) or (is_bare and _ACCEPTANCE.search(text)):
-            response = Response.ACCEPTS
+            reaction = Reaction.ACCEPTS
         if not is_bare:
             break
-    return response
+    return reaction
 
 
 def _split_at_openers(text: str) -> list[str]:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from memflush.language import UNSPACED_LETTERS, any_of, number_forms
+from memflush.language import LANGUAGES, UNSPACED_LETTERS, any_of, number_forms
 from memflush.language.days import datings_in
+from memflush.language.phrases import plain
 from memflush.language.words import WORD, canonical, is_joint, is_negation, is_time, lower
 
 Value = Decimal | date
@@ -50,6 +51,11 @@ _TIME = re.compile(
 )
 _UNIT_FACTORS = (7, 12, 24, 60, 100, 1000)
 """A bare number may be given in a smaller unit, or have had its thousands left out."""
+_DURATIONS = zip(*(language.values.durations.split(", ") for language in LANGUAGES), strict=True)
+_UNITS = [
+    [re.compile(rf"(?<!{_LETTER})(?:{unit})(?!{_LETTER})") for unit in family]
+    for family in (map("|".join, _DURATIONS), ["kb", "mb", "gb", "tb"], ["mg", "g", "kg"], ["mm", "cm", "km"])
+]
 _UNCASED_NAME = re.compile(any_of(lambda x: x.values.names))
 _OPENER = re.compile(rf"(?:^|[.!?。！？] |\n)\W{{0,4}}({_LETTER}+)")
 
@@ -93,6 +99,14 @@ def numbers_in(text: str) -> set[Decimal]:
 
 def days_in(text: str, said_on: date) -> set[date]:
     return {day for dating in datings_in(text, said_on) for day in dating.days}
+
+
+def units_in(text: str, said_on: date) -> list[set[int]]:
+    """For each family of units, such as those of time, the ones that the text has outside its dates."""
+    rest = plain(text)
+    for dating in datings_in(text, said_on):
+        rest = rest if dating.may_be_a_number else _blanked(rest, dating.start, dating.end)
+    return [{at for at, unit in enumerate(family) if unit.search(rest)} for family in _UNITS]
 
 
 def capitalised_in(text: str) -> set[str]:

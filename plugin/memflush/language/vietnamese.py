@@ -60,6 +60,7 @@ VIETNAMESE = Language(
         """,
         hints="2=đôi|cặp 5=nam 6=sau 7=bay 8=tam 9=chin 12=trưa 30=rưỡi|nửa 50=nửa",
         ambiguous=r"(?:một|mốt|mot|ba|tư|năm|chín|linh|lẻ|nửa|củ|chuc|tram|ngan|ty)\b",
+        durations="phut, gio|tieng, ngay|dem, tuan, thang, nam",
         hour_marks=r"(?:h|g|giờ|gio)(?![^\W\d])",
         days_ahead="mai, (?:ngay|sang|chieu|toi|bua) mot|ngay kia",
         spans_ahead={"week": "tuan (?:sau|toi)", "month": "thang (?:sau|toi)"},
@@ -88,6 +89,7 @@ VIETNAMESE = Language(
         acceptances="ok|oke|okie|oki|ừ|ừm|uh|uhm|um|vâng|dạ|được|đc|dc|duoc|chốt|chot|đồng ý|dong y|duyệt"
         "|triển|vậy đi|vay di|thế đi|làm đi|lam di|cứ thế|hợp lý|hop ly|chuẩn|ổn|hay đó",
         refusals="thôi|thoi|khỏi|khoi|dẹp|bỏ|để sau|de sau|k|hok|hông",
+        corrections="khoan|sửa|sua lai|nhầm|nham|à không|a ko|đổi|doi lai|lộn|thôi|thoi|mới đúng|moi dung",
         asides="à|à mà|à quên|mà này|nhân tiện|tiện thể|a ma",
     ),
     requests=Requests(
