@@ -1,6 +1,8 @@
 """Fetching, converting, running and releasing a model, with a tiny one and a loopback hub."""
 
 import hashlib
+import subprocess
+import sys
 import threading
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -167,3 +169,21 @@ def test_the_language_of_the_notes_picks_the_models(desk, line, name):
     write(desk, "memory/2026-03-01.md", f"# 2026-03-01\n\n- {line}\n")
     desk.store.index.refresh()
     assert (model_sets_for([desk.store.settings]), desk.store.searcher.best_model_set()) == ([name], name)
+
+
+def test_a_program_may_end_while_a_late_model_still_runs(folder):
+    program = f"""
+import pathlib, threading
+from memflush.models.encoders.local import LocalEmbedder
+
+embedder, running = LocalEmbedder(pathlib.Path({str(folder)!r})), threading.Event()
+
+def embed_for_ever():
+    while embedder.embed_query("the kayak is red " * 20) is not None:
+        running.set()
+
+threading.Thread(target=embed_for_ever, daemon=True).start()
+running.wait()
+"""
+
+    assert subprocess.run([sys.executable, "-c", program], timeout=120).returncode == 0

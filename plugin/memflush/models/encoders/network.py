@@ -1,10 +1,12 @@
 """A converted model in memory: loaded when first needed, and let go on request."""
 
+import atexit
 import ctypes
 import os
 import threading
+import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,21 @@ SOURCE_FILES = ("config.json", "model.safetensors")
 
 _BATCH_TOKENS = 512  # larger batches are no faster on a CPU, and their buffers stay allocated
 THREADS = min(max((os.cpu_count() or 1) // 2, 1), 4)  # the gateway needs the rest
+_MOST_CALLS = 16
+_EXIT_SECONDS = 60
+_calls = threading.Semaphore(_MOST_CALLS)
+
+
+def _native_call() -> AbstractContextManager[object]:
+    """A daemon thread that comes back from native code while Python exits aborts the process."""
+    return _calls if threading.current_thread().daemon else nullcontext()
+
+
+@atexit.register
+def _wait_for_native_calls() -> None:
+    deadline = time.monotonic() + _EXIT_SECONDS
+    for _ in range(_MOST_CALLS):
+        _calls.acquire(timeout=max(deadline - time.monotonic(), 0))
 
 
 @dataclass(frozen=True)
@@ -41,7 +58,7 @@ class Network:
         return self._loaded is not None
 
     def load(self) -> _Loaded:
-        with self._loading:
+        with self._loading, _native_call():
             if self._loaded is None:
                 self._loaded = self._read(self._prepare())
                 _return_freed_memory()
@@ -58,6 +75,10 @@ class Network:
     def states(self, inputs: Sequence[Input]) -> list[np.ndarray]:
         """The last layer's state of each token, for each text or pair of texts."""
         loaded = self.load()
+        with _native_call():
+            return self._states(loaded, inputs)
+
+    def _states(self, loaded: _Loaded, inputs: Sequence[Input]) -> list[np.ndarray]:
         encodings = [loaded.tokenize(each) for each in inputs]
         states: dict[int, np.ndarray] = {}
         for batch in _batches([len(encoding.ids) for encoding in encodings]):
