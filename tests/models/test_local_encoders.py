@@ -173,17 +173,23 @@ def test_the_language_of_the_notes_picks_the_models(desk, line, name):
 
 def test_a_program_may_end_while_a_late_model_still_runs(folder):
     program = f"""
-import pathlib, threading
+import pathlib, sys, threading, time
 from memflush.models.encoders.local import LocalEmbedder
 
 embedder, running = LocalEmbedder(pathlib.Path({str(folder)!r})), threading.Event()
 
 def embed_for_ever():
-    while embedder.embed_query("the kayak is red " * 20) is not None:
+    while embedder.embed_query("the kayak is red " * 90) is not None:
         running.set()
 
 threading.Thread(target=embed_for_ever, daemon=True).start()
 running.wait()
+
+class SlowExit:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.5)
+
+sys.slow_exit = SlowExit()
 """
 
     assert subprocess.run([sys.executable, "-c", program], timeout=120).returncode == 0
