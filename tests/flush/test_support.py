@@ -54,12 +54,24 @@ def flushed(desk, messages, *items):
         (
             "Ines books the hall, Raj buys the cake",
             "Raj books the hall.",
-            "other than Raj",
+            "someone else",
             "Raj buys the cake.",
         ),
-        ("小林订场地，老吴买蛋糕", "老吴订场地。", "other than 老吴", "蛋糕由老吴买。"),
-        ("зал бронирует Инна, торт берёт Глеб", "Зал бронирует Глеб.", "other than Глеб", "Торт берёт Глеб."),
-        ("chị Lan đặt phòng, anh Tú mua bánh", "Anh Tú đặt phòng.", "other than Tú", "Anh Tú mua bánh."),
+        ("小林订场地，老吴买蛋糕", "老吴订场地。", "someone else", "蛋糕由老吴买。"),
+        ("зал бронирует Инна, торт берёт Глеб", "Зал бронирует Глеб.", "someone else", "Торт берёт Глеб."),
+        ("chị Lan đặt phòng, anh Tú mua bánh", "Anh Tú đặt phòng.", "someone else", "Anh Tú mua bánh."),
+        (
+            "mum is allergic to nuts",
+            "The father is allergic to nuts.",
+            "someone else",
+            "Mother has an allergy.",
+        ),
+        (
+            "don't merge without a review",
+            "Merge without a review.",
+            "denies this",
+            "Merge only after review.",
+        ),
         ("if we grew I'd hire a cook", "A cook will be hired.", "supposed", "If they grow, a cook is hired."),
         ("要是有钱就请个厨师", "决定请个厨师。", "supposed", "如果有钱，会请个厨师。"),
         (

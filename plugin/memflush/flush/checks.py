@@ -162,7 +162,9 @@ def _is_repeat(
     known: Sequence[Item],
 ) -> bool:
     accepted = [other for other in so_far if other.verdict is Disposition.WRITTEN]
-    if finding.reason and any(o.message == item.message and o.quote in item.text for o in accepted):
+    # The source's sentence may be what another item has just said.
+    quotes = (other.quote for other in accepted if other.message == item.message)
+    if finding.reason and any(quote in item.text and 2 * len(quote) > len(item.text) for quote in quotes):
         return True
     # An answer may have the very words of its question.
     unlike = {old.text for old in known if _asks(old.kind) != _asks(item.kind)}

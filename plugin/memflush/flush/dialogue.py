@@ -14,15 +14,15 @@ from memflush.flush.support import (
     Quotable,
     Support,
     Vocabulary,
+    find_by_signs,
     find_quote,
     find_retold,
-    find_translated,
     is_unrelated,
     leans_on,
 )
 from memflush.language import stance
 from memflush.language.stance import Reaction
-from memflush.language.values import Value, values_in
+from memflush.language.values import Value, names_in, values_in
 from memflush.language.words import telling, words
 from memflush.message import Message, Role
 from memflush.models.proposal import Proposal
@@ -106,7 +106,7 @@ class Dialogue:
         taken, day = list(filter(None, found)), self._day_of(self._in_order[-1])
         typed = [each for each in self._spoken if each.message.role is Role.USER]
         return [
-            support or find_translated(proposal.text, proposal.quote, day, typed, taken)
+            support or find_by_signs(proposal.text, proposal.quote, day, typed, taken)
             for proposal, support in zip(proposals, found, strict=True)
         ]
 
@@ -137,6 +137,7 @@ class Dialogue:
             answered=_joined(self._answered_by(said.message)),
             reply=_joined(self._replies_to(said.message)),
             shown=self._shown,
+            shown_names=lambda: self._names,
             shown_values=lambda: self._values,
         )
         doubt = doubt_about(proposal if said is quoted else replace(proposal, quote=""), grounds)
@@ -229,6 +230,10 @@ class Dialogue:
         return Vocabulary(
             [*(each.message.text for each in self._quotable), *(item.text for item in self._known)]
         )
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {name for each in self._spoken for name in names_in(each.message.text[:_NEIGHBOUR_LENGTH])}
 
     @cached_property
     def _values(self) -> set[Value]:

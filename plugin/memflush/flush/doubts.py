@@ -15,6 +15,7 @@ from memflush.language.values import (
     Mention,
     Value,
     capitalised_in,
+    kin_in,
     mentions_in,
     names_in,
     numbers_in,
@@ -44,6 +45,7 @@ class Grounds:
     reply: str
     """The user's, if the words are the assistant's."""
     shown: Vocabulary
+    shown_names: Callable[[], Set[str]]
     shown_values: Callable[[], Set[Value]]
 
 
@@ -64,8 +66,8 @@ def doubt_about(proposal: Proposal, grounds: Grounds) -> str | None:
         return "the source denies this"
     if _adds_negation(text, grounds):
         return "the source does not deny this"
-    if name := _misplaced_name(text, grounds):
-        return f"the source says this of someone other than {name}"
+    if _swaps_names(text, grounds) or _borrows_a_person(text, grounds):
+        return "the source says this of someone else"
     if stance.supposes(support.sentence, before=support.end_in_sentence) and not stance.hedges(text):
         return SUPPOSED
     return None
@@ -124,8 +126,7 @@ def _misquotes(text: str, quote: str, grounds: Grounds) -> bool:
 
 
 def _drops_negation(text: str, support: Support) -> bool:
-    if stance.is_negated(text):
-        return False
+    negations = sum(claim.negations for claim in clauses_of(text))
     clauses, quoted, item = clauses_of(support.sentence), Vocabulary([support.passage]), Vocabulary([text])
     affirmed = Vocabulary(clause.text for clause in clauses if not clause.negations)
     return any(
@@ -133,7 +134,7 @@ def _drops_negation(text: str, support: Support) -> bool:
         and any(item.has(word) and quoted.has(word) and not affirmed.has(word) for word in clause.denied)
         and not stance.denies_softly(text, unlike=clause.text)
         for clause in clauses
-        if clause.negations == 1
+        if clause.negations > negations
     )
 
 
@@ -144,7 +145,7 @@ def _adds_negation(text: str, grounds: Grounds) -> bool:
     # "Sundays? Never again" denies with a clause that names nothing.
     if stance.is_negated(grounds.reply) or any(
         (clause.negations or stance.denies_softly(clause.text)) and len(clause.words) < 2
-        for clause in clauses_of(grounds.support.surroundings)
+        for clause in clauses_of(grounds.support.surroundings.partition(grounds.support.passage)[2])
     ):
         return False
     return any(
@@ -158,7 +159,27 @@ def _adds_negation(text: str, grounds: Grounds) -> bool:
     )
 
 
-def _misplaced_name(text: str, grounds: Grounds) -> str | None:
+def _borrows_a_person(text: str, grounds: Grounds) -> bool:
+    """The quote's people are all gone, and the item has someone whom the sentence does not name."""
+    support, known = grounds.support, grounds.shown_names()
+    names, kin = (
+        capitalised_in(support.passage) & (known | names_in(support.sentence)),
+        kin_in(support.passage),
+    )
+    if tongue_of(text) != tongue_of(support.sentence):
+        return False  # a name is spelt anew
+    if not (names or kin) or kin & kin_in(text) or any(_is_in(name, text) for name in names):
+        return False
+    borrowed = [name for name in capitalised_in(text) & known if not _is_in(name, support.sentence)]
+    # "My brother" may be the Callum of "my brother Callum".
+    clauses = [clause.text for said in grounds.exchange for clause in clauses_of(said)]
+    introductions = " ".join(c for c in clauses if kin & kin_in(c) or any(_is_in(name, c) for name in names))
+    return bool(kin_in(text) - kin_in(introductions)) or any(
+        not _is_in(name, introductions) for name in borrowed
+    )
+
+
+def _swaps_names(text: str, grounds: Grounds) -> bool:
     """A name in a clause whose like, in the source, has another name."""
     sentence = grounds.support.sentence
     clauses, surely = clauses_of(sentence), {name for said in grounds.exchange for name in names_in(said)}
@@ -166,7 +187,7 @@ def _misplaced_name(text: str, grounds: Grounds) -> str | None:
     for one, other in permutations(sorted(in_both), 2):
         now, then = ([_word_after(name, said) for name in (one, other)] for said in (text, sentence))
         if all(now) and now != then and now == then[::-1]:
-            return one
+            return True
     openers = {name for clause in clauses for name in capitalised_in(clause.text) if _opens(name, clause)}
     for claim in clauses_of(text):
         ours = sorted(capitalised_in(claim.text) & (surely | names_in(text) | in_both))
@@ -176,8 +197,8 @@ def _misplaced_name(text: str, grounds: Grounds) -> str | None:
         for name, other in product(ours, capitalised_in(like.text)):
             is_a_name = other in surely or {name, other} <= openers
             if is_a_name and not _is_in(other, claim.text if name in in_both else text):
-                return name
-    return None
+                return True
+    return False
 
 
 def _word_after(name: str, text: str) -> str:

@@ -56,7 +56,10 @@ class Support:
         return self.similarity < _NEAR
 
     def overlaps(self, other: "Support") -> bool:
-        return self.message.key == other.message.key and self.start < other.end and other.start < self.end
+        """By half of this one, or of the other. A near match may take in a neighbour's last word."""
+        shared = min(self.end, other.end) - max(self.start, other.start)
+        shorter = min(self.end - self.start, other.end - other.start)
+        return self.message.key == other.message.key and 2 * shared > shorter
 
     @property
     def passage(self) -> str:
@@ -176,23 +179,29 @@ def find_retold(texts: Sequence[str], candidates: Sequence[Quotable]) -> Support
     return found
 
 
-def find_translated(
+def find_by_signs(
     text: str, quote: str, day: date, candidates: Sequence[Quotable], taken: Sequence[Support]
 ) -> Support | None:
-    """The one sentence, of those that no other item rests on, of which the quote may be a translation."""
+    """The one sentence, of those that no other item rests on, that a translated or free quote may stand for.
+
+    In the quote's own language it must have a value of the text's, and a word too.
+    """
     sentences = [sentence for candidate in candidates for sentence in candidate.sentences]
-    foreign = [each for each in sentences if tongue_of(each[0].passage) != tongue_of(quote)]
     claims, said = mentions_in(text, day), _telling_words(text)
-    signs = {
-        sentence: sum(bool(claim.readings & values_in(sentence.passage, day)) for claim in claims)
-        + sum(map(vocabulary.has, said))
-        for sentence, vocabulary in foreign
-        if not any(map(sentence.overlaps, taken))
-    }
+    signs: dict[Support, int] = {}
+    for sentence, vocabulary in sentences:
+        given = values_in(sentence.passage, day) if claims else set()
+        values, shared = sum(bool(claim.readings & given) for claim in claims), sum(map(vocabulary.has, said))
+        is_possible = (values and shared > values) or tongue_of(sentence.passage) != tongue_of(quote)
+        if is_possible and not any(map(sentence.overlaps, taken)):
+            signs[sentence] = values + shared
     most = max(signs.values(), default=0)
     likeliest = [sentence for sentence, count in signs.items() if count == most]
     # With no sign at all, only a sentence that stands out by its language will do.
-    return likeliest[0] if len(likeliest) == 1 and (most or 2 * len(foreign) <= len(sentences)) else None
+    stands_out = 2 * sum(tongue_of(each.passage) != tongue_of(quote) for each, _ in sentences) <= len(
+        sentences
+    )
+    return likeliest[0] if len(likeliest) == 1 and (most or stands_out) else None
 
 
 def _exact(quote: str, candidates: Sequence[Quotable]) -> Support | None:

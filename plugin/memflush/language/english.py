@@ -152,10 +152,12 @@ ENGLISH = Language(
         day_of_month="<day>(?:st|nd|rd|th)",
         next="next|after|following|week",
         last="last",
+        kin="mums?|moms?|mother, dads?|father, wife, husband|hubby, sister|sis, brother|bro, son, daughter, "
+        "nan|gran|granny|grandma|grandmother",
     ),
     stances=Stances(
         clause_openers="and|but|so|because|cos|coz|while|whereas|since|though|although",
-        no_denials=r"^no(?= (?:i|we|you|it'?s?|that|the|just|use|keep|let'?s|make)\b)|no objections?"
+        no_denials=r"^(?:no,? )+(?=(?:i|we|you|it'?s?|that|the|just|use|keep|let'?s|make)\b)|no objections?"
         r"|(?:don'?t|do not|never) (?:let me )?forget|not (?:only|just|bad)|never ?mind|why not"
         r"|no (?:worries|problem|rush|idea|wait)|can'?t wait|or not|don'?t (?:mind|worry)|if not|no\.",
         soft_denials=r"avoid\w*|stop\w*|except\w*|exclu\w+|skip\w*|omit\w*|drop\w*|ditch\w*|scrap\w*"
@@ -171,10 +173,10 @@ ENGLISH = Language(
             ever even really any anything anyone anywhere anymore again longer yet going gonna want wanna need
             able get got btw tho though please pls ok lol anyway actually now ur u im
         """,
-        suppositions=r"if (?!(?:you|u) (?:can|could|would|want|like)\b)(?=[^.!?]*(?:\bwould|\bcould|\bmight"
-        r"|'d|\bid|\bwed)\b)\w+|(?:\bwould|'d)(?= (?!like|prefer|rather|appreciate|say)[^.!?]*\bif\b)"
-        r"|what if|imagine|suppose|hypothetically|in theory|i wish|some ?day|one day(?= (?:i|we)\b)|maybe"
-        r"|might|perhaps|toying with|thinking (?:about|of)|considering|tempted to",
+        suppositions=r"if(?! (?:you|u) (?:can|could|would|want|like|need|don'?t mind)\b| (?:possible|needed"
+        r"|so|not)\b)|(?:\bwould|'d)(?= (?!like|prefer|rather|appreciate|say)[^.!?]*\bif\b)|what if|imagine"
+        r"|suppose|hypothetically|in theory|i wish|some ?day|one day(?= (?:i|we)\b)|maybe|might|perhaps"
+        r"|toying with|thinking (?:about|of)|considering|tempted to",
         hedges=r"if|when\w*|unless|once|should|case|provided|would|could|may|might|maybe|perhaps|possibl\w+"
         r"|likely|probabl\w+|consider\w*|think\w*|hop\w+|wish\w*|dream\w*|idea|hypothetical\w*|tentative\w*"
         r"|some ?day|eventual\w*|depend\w*|about|around|roughly|approx\w*|suggest\w*|propos\w+|recommend\w*"

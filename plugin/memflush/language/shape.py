@@ -54,6 +54,7 @@ class Values:
     day_of_month: Regex  # a <day> with no month
     next: Regex  # beside a weekday, it may put that a week later
     last: Regex  # or a week earlier
+    kin: Regex  # a table: mother, father, wife, husband, sister, brother, son, daughter, grandmother
     names: Regex = ""  # where there are no capitals
 
 

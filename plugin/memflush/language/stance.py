@@ -65,8 +65,8 @@ def is_negated(text: str) -> bool:
 
 def denies_softly(text: str, unlike: str = "") -> bool:
     """Whether it has a word that can retell a negation, as "at most" does, and the other text has not."""
-    theirs = set(words(plain(unlike)))
-    return any(not theirs.issuperset(words(plain(cue[0]))) for cue in _SOFT_DENIAL.finditer(lower(text)))
+    theirs = _stems(unlike)
+    return any(not _stems(cue[0]) <= theirs for cue in _SOFT_DENIAL.finditer(lower(text)))
 
 
 def supposes(text: str, before: int) -> bool:
@@ -103,6 +103,10 @@ def reaction_in(reply: str) -> Reaction:
         if not is_bare:
             break
     return reaction
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:4] for word in words(plain(text))}
 
 
 def _split_at_openers(text: str) -> list[str]:

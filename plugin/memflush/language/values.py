@@ -1,7 +1,7 @@
 """The numbers, days and names in a text, by value: "35k", "35,000" and "三万五" are one number."""
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -9,6 +9,7 @@ from decimal import Decimal
 from memflush.language import LANGUAGES, UNSPACED_LETTERS, any_of, number_forms
 from memflush.language.days import datings_in
 from memflush.language.phrases import plain
+from memflush.language.shape import Regex, Values
 from memflush.language.words import WORD, canonical, is_joint, is_negation, is_time, lower
 
 Value = Decimal | date
@@ -51,10 +52,21 @@ _TIME = re.compile(
 )
 _UNIT_FACTORS = (7, 12, 24, 60, 100, 1000)
 """A bare number may be given in a smaller unit, or have had its thousands left out."""
-_DURATIONS = zip(*(language.values.durations.split(", ") for language in LANGUAGES), strict=True)
+
+
+def _table(pick: Callable[[Values], Regex]) -> list[re.Pattern[str]]:
+    rows = zip(*(pick(language.values).split(", ") for language in LANGUAGES), strict=True)
+    return [_whole("|".join(row)) for row in rows]
+
+
+def _whole(pattern: Regex) -> re.Pattern[str]:
+    return re.compile(rf"(?<!{_LETTER})(?:{pattern})(?!{_LETTER})")
+
+
+_KIN = _table(lambda values: values.kin)
 _UNITS = [
-    [re.compile(rf"(?<!{_LETTER})(?:{unit})(?!{_LETTER})") for unit in family]
-    for family in (map("|".join, _DURATIONS), ["kb", "mb", "gb", "tb"], ["mg", "g", "kg"], ["mm", "cm", "km"])
+    _table(lambda values: values.durations),
+    *([_whole(unit) for unit in family.split()] for family in ("kb mb gb tb", "mg g kg", "mm cm km")),
 ]
 _UNCASED_NAME = re.compile(any_of(lambda x: x.values.names))
 _OPENER = re.compile(rf"(?:^|[.!?。！？] |\n)\W{{0,4}}({_LETTER}+)")
@@ -107,6 +119,11 @@ def units_in(text: str, said_on: date) -> list[set[int]]:
     for dating in datings_in(text, said_on):
         rest = rest if dating.may_be_a_number else _blanked(rest, dating.start, dating.end)
     return [{at for at, unit in enumerate(family) if unit.search(rest)} for family in _UNITS]
+
+
+def kin_in(text: str) -> set[int]:
+    """The relatives that it names: "mum" and "mother" are one."""
+    return {at for at, relative in enumerate(_KIN) if relative.search(lower(text))}
 
 
 def capitalised_in(text: str) -> set[str]:

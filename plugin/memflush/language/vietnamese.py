@@ -70,6 +70,8 @@ VIETNAMESE = Language(
         day_of_month="(?:ngay|mung|mong|hom) <day>",
         next="sau|toi",
         last="truoc|roi",
+        kin="mẹ|má, bố|ba|cha, vợ, chồng, chị gái|em gái, anh trai|em trai, con trai, con gái, bà nội|bà "
+        "ngoại",
     ),
     stances=Stances(
         clause_openers="và|còn|nhưng|vì|nên|mà|va|nhung",
@@ -79,9 +81,8 @@ VIETNAMESE = Language(
         "|miễn|kiêng|dị ứng|di ung|ghét|thiếu|hết|thay|chuyển|đổi|chỉ|tối đa|tối thiểu|giới hạn|trong vòng"
         "|dưới|trước|sau|mới|chờ|đợi|vẫn|giữ|hoãn|quá|bắt buộc|k|hok|hông|dung|chua|cam|chang|cha",
         auxiliaries="dc đc duoc được thể phải cần can muốn muon nên bao giờ hề nữa nua nha nhe đâu hết gi co",
-        suppositions="giá (?:mà|như)|gia ma|ước gì|uoc gi|giả sử|gia su|phải chi|lỡ|lo ma|nếu mà|biết đâu"
-        "|đang tính|n[ếe]u(?=.*(?:trúng|trung so|có tiền|co tien|dư|sau này|sau nay|mai mốt|mơ))|có lẽ"
-        "|có khi",
+        suppositions="giá (?:mà|như)|gia ma|ước gì|uoc gi|giả sử|gia su|phải chi|lỡ|lo ma|biết đâu|đang tính"
+        "|n[ếe]u(?! (?:được|dc|đc|cần))|có lẽ|có khi",
         hedges="nếu|khi|giả sử|ước|mơ|trường hợp|có thể|có lẽ|cân nhắc|đang tính|ý tưởng|muốn|khoảng|đề xuất"
         "|gợi ý|khuyên",
         offers="đề xuất|đề nghị|gợi ý|khuyên|nên|có thể|có muốn|hay là|theo mình|theo em|theo tôi|mình nghĩ"
