@@ -194,7 +194,8 @@ def test_a_replay_looks_ahead_and_follows_a_file_that_grows(desk):
     chat = Transcript().turn(TEA).turn(JAM).compaction()
     for number in range(120):
         chat.turn(f"Step {number}.")
-    desk.replay(chat.add("leaf", targetId=chat.records[2]["id"]).turn(HONEY))
+    chat.user(HONEY).records[-1]["parentId"] = chat.records[2]["id"]
+    desk.replay(chat.assistant())
     assert live(desk) == [HONEY, TEA]
     assert not any(JAM in prompt for prompt in desk.model.prompts)
 

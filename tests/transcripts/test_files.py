@@ -92,11 +92,12 @@ def test_a_broken_line_is_counted_and_named_and_the_rest_is_read(desk, caplog):
 
 
 def test_a_shell_command_and_a_branch_are_shown_for_what_they_are(desk):
-    chat = Transcript().turn("We decided on tea.").turn("We decided on jam.")
+    chat = Transcript().turn("We decided on tea.")
     chat.add(
         "message", message={"role": "bashExecution", "command": "uname", "output": "Linux", "exitCode": 0}
     )
-    chat.user("We decided on honey.").records[-1]["parentId"] = chat.records[2]["id"]
+    chat.turn("We decided on jam.")
+    chat.user("We decided on honey.").records[-1]["parentId"] = chat.records[3]["id"]
     desk.replay(chat)
 
     assert (

@@ -119,7 +119,7 @@ def _path_to(node: _Node | None) -> Iterator[_Node]:
 
 def _may_branch(record: Json) -> bool:
     """Any other record with an earlier parent comes from a second writer, which had not seen the end."""
-    return record.get("type") == "branch_summary"
+    return _role(record) == "user" or record.get("type") == "branch_summary"
 
 
 def _role(record: Json) -> object:
