@@ -80,6 +80,8 @@ class Entry:
     """Whether it is on a branch that the user has left."""
     moves: int = 0
     """How often its transcript has changed branch. Of two copies, that with more is the newer."""
+    part_of: "Entry | None" = None
+    """If its record holds several voices, all of it as one message, under the record's own key."""
 
 
 class BoundaryKind(StrEnum):

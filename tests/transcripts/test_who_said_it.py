@@ -5,9 +5,11 @@ import json
 import pytest
 
 from memflush.journal.records import Reason
+from memflush.message import Message, Role
+from memflush.text import fingerprint
 from memflush.transcripts import typed_words
 from tests.builders import Transcript, sender
-from tests.desk import item
+from tests.desk import every_decision, item
 from tests.service.conftest import Running
 
 FOREIGN = "We decided to sell the lighthouse."
@@ -180,6 +182,61 @@ def test_a_guest_cannot_type_their_way_to_being_the_owner(desk, chat):
 
     assert desk.notes() == ""
     assert not [text for _, speaker, text in said(desk) if speaker == "owner" and FOREIGN in text]
+
+
+TWO_SENDERS = queue(f"{OWNER} {OWN}", f"{GUEST} {FOREIGN}")
+
+
+def released_key(chat):
+    """The key that release 0a722a5 gives the record of `older_host(TWO_SENDERS)`."""
+    return fingerprint("s1-1", chat.at.timestamp() - 1, "user", TWO_SENDERS)
+
+
+def lose_journal(desk):
+    path = desk.store.journal.db.path
+    desk.close()
+    for file in path.parent.glob(f"{path.name}*"):
+        file.unlink()
+    desk.memory = None
+    desk.restart()
+
+
+def test_each_queued_message_has_its_own_sender_and_is_flushed_once(desk):
+    desk.replay(older_host(TWO_SENDERS))
+    calls = len(desk.model.prompts)
+    lose_journal(desk)
+    desk.replay(older_host(TWO_SENDERS))
+
+    assert said(desk) == [("user", "owner", OWN), ("user", "Bo", FOREIGN)]
+    assert FOREIGN not in desk.notes()
+    assert OWN in desk.notes()
+    assert len(desk.model.prompts) == calls
+
+
+@pytest.mark.parametrize("trace", ["journal", "flushed", "forgotten"])
+def test_a_record_that_the_release_took_whole_does_not_come_back_in_parts(desk, trace):
+    chat = older_host(TWO_SENDERS)
+    key = released_key(chat)
+    desk.model.script = every_decision
+    if trace == "journal":
+        desk.store.journal.add(Message(key, Role.USER, TWO_SENDERS, chat.at, "s1"), state="flushed")
+    elif trace == "flushed":
+        desk.store.receipts.settle("flushed", [key])
+    else:
+        desk.store.receipts.forget([key])
+    desk.replay(chat)
+
+    assert len(said(desk)) == 1
+    assert desk.store.journal.message(key)
+    assert "We decided" not in desk.notes() + desk.notes("chat-notes/telegram.direct.72")
+    assert trace != "forgotten" or not (desk.holds("lighthouse") or desk.holds("shed green"))
+
+
+@pytest.mark.parametrize("text", ATTACHED)
+def test_what_is_attached_to_the_owners_words_is_a_report(desk, text):
+    desk.replay(older_host(text))
+
+    assert [(role, FOREIGN in words) for role, _, words in said(desk)] == [("user", False), ("report", True)]
 
 
 def test_the_stored_sender_has_every_queued_message(desk):

@@ -235,7 +235,7 @@ class Intake:
         limits = self.limits(session.id)
         enabled = self._settings.flush.enabled
         added = 0
-        for event in events:
+        for event in map(self._as_first_read, events):
             if isinstance(event, Boundary):
                 if self._journal.add_boundary(session.id, event) or (flush_all and gauge.has_pending):
                     if enabled:
@@ -263,6 +263,14 @@ class Intake:
                 gauge = gauge.after_entry(event, pending=now.state == "pending")
         self._schedule.save_gauge(session.id, gauge)
         return added
+
+    def _as_first_read(self, event: Entry | Boundary) -> Entry | Boundary:
+        """A record that was once taken whole stays whole, because receipts and notes name that key."""
+        if isinstance(event, Entry) and (whole := event.part_of):
+            key = whole.message.key
+            if self._receipts.settled_state(key) or self._journal.message(key):
+                return whole
+        return event
 
     def _add(
         self, session: Session, entry: Entry, gauge: Gauge, held: Held | None, *, flush_all: bool

@@ -88,8 +88,10 @@ class Interpreter:
             source=self.source,
             line=line,
         )
+        parts: list[Message] = []
         if role == "user":
-            message, skip, turn = self._user(body, replace(draft, rewinds=rewinds), turn)
+            parts, skip, turn = self._user(body, replace(draft, rewinds=rewinds), turn)
+            message = voices.as_one(parts)
         elif role == "assistant":
             message, skip, turn = _assistant(body, blocks, draft, turn)
         else:
@@ -101,13 +103,14 @@ class Interpreter:
         usage = _usage(body) if role == "assistant" else 0
         arguments = (value for block in blocks for value in _arguments_of(block).values())
         tokens = 0 if usage else _weigh(clean(" ".join([text, *arguments])))
-        return [Entry(message, host_id, size, tokens, usage, skip)], turn
+        whole = Entry(message, host_id, size, tokens, usage, skip)
+        return _apart(whole, parts) if len(parts) > 1 and not skip else [whole], turn
 
-    def _user(self, body: Json, draft: Message, turn: Turn) -> tuple[Message, Skip | None, Turn]:
+    def _user(self, body: Json, draft: Message, turn: Turn) -> tuple[list[Message], Skip | None, Turn]:
         said, skip = voices.of(body, draft, self.session, self.owners)
         if skip:
-            return said[0], skip, replace(turn, skip=skip)
-        return voices.as_one(said), None, replace(turn, chat=voices.answered_chat(said), skip=None)
+            return said, skip, replace(turn, skip=skip)
+        return said, None, replace(turn, chat=voices.answered_chat(said), skip=None)
 
     def _chat_before_anyone_spoke(self) -> str:
         sender = Sender(is_owner=self.session.named_by_user)
@@ -117,6 +120,16 @@ class Interpreter:
         if self.session.is_subagent:
             return Skip.SUBAGENT
         return Skip.AUTOMATED if {"cron", "heartbeat"} & set(self.session.key.split(":")[2:]) else None
+
+
+def _apart(whole: Entry, parts: list[Message]) -> list[Entry | Boundary]:
+    """No part has the record's key, so a receipt for that key always speaks of the whole record."""
+    entries: list[Entry | Boundary] = []
+    for number, part in enumerate(part for part in parts if part.text):
+        message = replace(part, key=fingerprint(whole.message.key, number))
+        later = Entry(replace(message, rewinds=False), "", 0, 0)
+        entries.append(replace(later if number else replace(whole, message=message), part_of=whole))
+    return entries
 
 
 def _assistant(
