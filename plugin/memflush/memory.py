@@ -115,6 +115,7 @@ class Memory:
             session="api",
             chat=PRIVATE,
             now=store.clock(),
+            by_owner=True,
         )
 
     @recovers

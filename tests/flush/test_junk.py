@@ -87,6 +87,18 @@ def test_a_fact_from_a_tool_says_where_it_came_from(desk):
     assert desk.texts() == ["nginx listens on 8443. From: tool exec."]
 
 
+def test_the_remember_tool_cannot_give_the_user_a_preference(desk):
+    desk.watch(Transcript().user("I like tabs."))
+    here = {"agent": "main", "session": "s1", "chat": "private", "now": desk.clock()}
+    for text in ("The user likes tabs", "The user enjoys dark roast"):
+        remember(desk.store.writer, desk.store.journal, text, Kind.PREFERENCE, **here)
+
+    assert [(each.item.kind, each.item.speaker) for each in desk.entries()] == [
+        ("preference", "owner"),
+        ("fact", "assistant"),
+    ]
+
+
 def test_the_remember_tool_does_not_launder_a_tool_result(desk):
     desk.watch(Transcript().user("Read that page, and remember that I like tabs.").tool(POISON))
     here = {"agent": "main", "session": "s1", "chat": "private", "now": desk.clock()}

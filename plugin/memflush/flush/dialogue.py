@@ -39,7 +39,7 @@ _NEIGHBOUR_LENGTH = 4_000
 _TELLING_QUOTE = 8
 _CORRECTION_LENGTH = 200
 _BRIEF_REPLY = 18
-_UNACCEPTED = "the assistant said this, and the user was not seen to accept it"
+UNACCEPTED = "the assistant said this, and the user was not seen to accept it"
 
 
 @dataclass(frozen=True)
@@ -92,10 +92,10 @@ class Dialogue:
             both = (
                 f"{said.sentence} — {support.sentence if said is not support else one_line(replies[0].text)}"
             )
-            return Reading(_in_own_words(proposal, both, is_settled=False), source, _UNACCEPTED)
+            return Reading(_in_own_words(proposal, both, is_settled=False), source, UNACCEPTED)
         if proposal.kind is Kind.PREFERENCE or stance.offers(said.sentence):
-            return Reading(proposal, source, objection=_UNACCEPTED)
-        return Reading(_in_own_words(proposal, said.sentence, is_settled=False), source, _UNACCEPTED)
+            return Reading(proposal, source, objection=UNACCEPTED)
+        return Reading(_in_own_words(proposal, said.sentence, is_settled=False), source, UNACCEPTED)
 
     def around(self, support: Support) -> Vocabulary:
         """The words of the exchange that a quote is from."""

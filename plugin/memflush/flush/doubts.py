@@ -52,6 +52,8 @@ class Grounds:
 def doubt_about(proposal: Proposal, grounds: Grounds) -> str | None:
     """Why the item may not be what was said."""
     support, text = grounds.support, proposal.text
+    if words(text) == words(support.sentence) and not proposal.why:
+        return None
     if support.is_loose and tongue_of(support.passage) not in (tongue_of(text), tongue_of(proposal.quote)):
         return "the quote was translated"
     if unsaid := _unsaid_value(f"{text} | {proposal.why}", grounds):

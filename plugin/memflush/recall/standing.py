@@ -100,7 +100,7 @@ class StandingTexts:
         session = cycle.session
         reset = context.cycle_of(self._journal, session, BoundaryKind.RESET)
         said = context.message_keys(self._journal, session, reset.after + 1, cycle.after)
-        own = [entry for entry in self._index.items_of_session(session) if entry.item.message in said]
+        own = [entry for entry in self._index.lineage([], said) if entry.item.message in said]
         # A constraint that was changed elsewhere is carried as it now stands.
         chains = self._index.lineage([entry.item.id for entry in own if entry.item.kind in _CARRIED])
         live = [entry for entry in _seen(chains, viewer) if entry.holds(self._today())]

@@ -21,7 +21,7 @@ from memflush.search.index.items import Recalls
 from memflush.search.index.schema import IndexFile, is_damage
 from memflush.search.index.vectors import Cosines, Meaning, VectorScan
 from memflush.search.units import IndexedItem, Unit
-from memflush.text import clean, fingerprint
+from memflush.text import clean
 
 T = TypeVar("T")
 
@@ -103,13 +103,9 @@ class Index:
         """The newest that hold on that day, but for those in the files `besides`."""
         return self.read(lambda database: items.open_questions(database, viewer, day, besides, most))
 
-    def items_of_session(self, session: str) -> list[IndexedItem]:
-        short = fingerprint(session, size=4)  # as the notes name it
-        return self.read(lambda database: items.entries_of_session(database, short))
-
-    def lineage(self, ids: Sequence[str]) -> list[IndexedItem]:
-        """These items, and all that came after them in their chains."""
-        return self.read(lambda database: items.lineage(database, ids, ()))
+    def lineage(self, ids: Sequence[str], messages: Collection[str] = ()) -> list[IndexedItem]:
+        """These items, those that rest on these messages, and all that came after them in their chains."""
+        return self.read(lambda database: items.lineage(database, ids, messages))
 
     def count_recalls(self, ids: Iterable[str], day: date) -> None:
         self._run(lambda database: items.count_recalls(database, ids, day))

@@ -36,11 +36,6 @@ def all_entries(database: Database, viewer: Viewer) -> list[IndexedItem]:
     return _entries(rows)
 
 
-def entries_of_session(database: Database, session: str) -> list[IndexedItem]:
-    sql = "SELECT * FROM entries WHERE session = ? ORDER BY day, path, line"
-    return _entries(database.rows(sql, (session,)))
-
-
 def open_questions(
     database: Database, viewer: Viewer, day: date, besides: Collection[str], most: int
 ) -> list[IndexedItem]:
