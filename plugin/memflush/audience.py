@@ -52,6 +52,11 @@ def chat_of(session_key: str, sender: Sender, *, is_group: bool = False) -> str:
     return UNKNOWN
 
 
+def is_direct(chat: str) -> bool:
+    """Whether it is the direct chat of someone who is not the owner."""
+    return chat.split(".")[1:2] == ["direct"]
+
+
 def viewer_in(chat: str, agent: str) -> Viewer:
     if chat == PRIVATE:
         return Viewer(None, agent)

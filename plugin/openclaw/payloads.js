@@ -1,9 +1,13 @@
 // The host's objects, cut down to what Python needs.
 
+import { createRequire } from "node:module";
+
 /** The parts of openclaw.json that settings are read from, besides the plugin's own entry. */
 export const CONFIG_SECTIONS = ["agents", "bindings", "commands", "memory", "memorySearch", "models", "session"];
 
 const CREDENTIALS = new Set(["apiKey", "auth", "env", "headers", "password", "request", "token"]);
+
+const sdk = loadSdk();
 
 /**
  * @typedef {object} Caller
@@ -38,7 +42,7 @@ export function eventOf(hook, event, context) {
 
 /** @param {any} context That of a tool, a command or a hook, which name the same things differently. @returns {Caller} */
 export function callerOf(context) {
-  return {
+  const caller = {
     agent: context.agentId,
     sessionKey: context.sessionKey,
     sessionId: context.sessionId,
@@ -48,6 +52,31 @@ export function callerOf(context) {
     isOwner: context.senderIsOwner,
     scopes: context.gatewayClientScopes,
   };
+  return { ...caller, isOwner: caller.isOwner ?? isListedOwner(caller, context.accountId) };
+}
+
+/**
+ * The host tells neither a command nor a prompt who the owner is, so this puts the question to its own rules,
+ * in which each channel has its spellings. Only a yes is final: the host knows more of a sender than their id.
+ * @param {Caller} caller @param {string} [accountId] @returns {true | undefined}
+ */
+function isListedOwner({ channel, senderId }, accountId) {
+  if (!sdk || !senderId || !channel || channel === "webchat") return undefined;
+  const ctx = { Provider: channel, AccountId: accountId, SenderId: senderId };
+  const verdict = sdk.resolveCommandAuthorization({ ctx, cfg: sdk.getRuntimeConfig(), commandAuthorized: false });
+  return verdict.senderIsOwner || undefined;
+}
+
+/** The host resolves these names while it loads a plugin. Without them, Python reads the list of owners itself. */
+function loadSdk() {
+  const require = createRequire(import.meta.url);
+  try {
+    const { resolveCommandAuthorization } = require("openclaw/plugin-sdk/command-auth-native");
+    const { getRuntimeConfig } = require("openclaw/plugin-sdk/runtime-config-snapshot");
+    return { resolveCommandAuthorization, getRuntimeConfig };
+  } catch {
+    return undefined;
+  }
 }
 
 /** Tells apart the chats that share a session. @param {Caller} caller */

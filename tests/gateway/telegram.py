@@ -8,6 +8,7 @@ from tests.gateway.loopback import LoopbackServer, as_json, eventually
 OWNER, GUEST, GROUP = 7001, 7002, -1007003
 MERGED_GROUP = -1007004
 """The host routes it into the main session, beside the direct chats."""
+FORUM = -1007005
 NAMES = {OWNER: "Olga", GUEST: "Gus"}
 BOT = {"id": 7000, "is_bot": True, "first_name": "Claw", "username": "claw_bot"}
 
@@ -43,12 +44,12 @@ class Telegram(LoopbackServer):
         """Every text that the bot has sent to a chat."""
         return [text for to, text in self._sent if to == chat]
 
-    def say(self, sender, text, chat=None):
+    def say(self, sender, text, chat=None, topic=None):
         """The bot's reply, in the sender's direct chat unless another is named. Warnings are no reply."""
         chat, number = chat or sender, next(self._ids)
         earlier = len(self.received(chat))
         person = {"id": sender, "is_bot": False, "first_name": NAMES[sender]}
-        message = self._message(number, chat, text) | {"from": person}
+        message = self._message(number, chat, text, topic) | {"from": person}
         if text.startswith("/"):
             message["entities"] = [{"type": "bot_command", "offset": 0, "length": len(text.split()[0])}]
         self._updates.append({"update_id": number, "message": message})
@@ -68,11 +69,14 @@ class Telegram(LoopbackServer):
                 result = [update for update in self._updates if update["update_id"] >= body.get("offset", 0)]
             case "sendMessage":
                 self._sent.append((int(body["chat_id"]), body["text"]))
-                result = self._message(next(self._ids), int(body["chat_id"]), body["text"])
+                topic = body.get("message_thread_id")
+                result = self._message(next(self._ids), int(body["chat_id"]), body["text"], topic)
             case _:
                 result = True
         return as_json({"ok": True, "result": result})
 
-    def _message(self, number, chat, text):
+    def _message(self, number, chat, text, topic):
         kind = {"type": "supergroup", "title": "Allotment"} if chat < 0 else {"type": "private"}
-        return {"message_id": number, "date": int(time.time()), "chat": {"id": chat, **kind}, "text": text}
+        kind |= {"is_forum": True} if chat == FORUM else {}
+        message = {"message_id": number, "date": int(time.time()), "chat": {"id": chat, **kind}, "text": text}
+        return message | ({"message_thread_id": int(topic), "is_topic_message": True} if topic else {})

@@ -34,6 +34,8 @@ def _checks(workspace: Path | None, config: Path | None, agent: str | None) -> I
     # A workspace in which no agent works is none of the plugin's business.
     installation = Installation.at(path) if settings.host_agents else None
     yield from _plugin(installation)
+    if installation:
+        yield from _guarded("owner", partial(plugin.owner, installation, settings))
     yield from _guarded("workspace", partial(storage.workspace, settings))
     try:
         store = Store(settings)

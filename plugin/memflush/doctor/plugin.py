@@ -13,9 +13,11 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
+from memflush.config import owners
 from memflush.config.files import read_config
 from memflush.config.load import host_config
 from memflush.config.options import ENTRY, MODEL, OURS
+from memflush.config.settings import Settings
 from memflush.config.tree import Tree, dotted, key, list_at, lookup, text_at
 from memflush.doctor.check import Check, advice, fault, ok
 from memflush.errors import InputError
@@ -33,6 +35,8 @@ _PYTHON = (*OURS, "python")
 _DEFAULT_PYTHON = "python3"
 _PRINT_VERSION = "from memflush.version import __version__; print(__version__)"
 _START_SECONDS = 20
+_NO_CHANNELS = {"defaults", "modelByChannel"}
+"""Keys of the host's `channels` that hold shared settings."""
 
 _RUN_INSTALL = "Run `memflush install`, then `openclaw gateway restart`."
 _TWO_FLUSHES = "OpenClaw's own flush is on too, which costs twice and writes twice."
@@ -140,6 +144,31 @@ def following(follower: Follower, installation: Installation | None) -> Iterator
     if follower is Follower.WATCH and installation and _flushes_twice(installation.config):
         fix = f"Set {dotted(HOST_FLUSH)} to false."
         yield advice("host flush", _TWO_FLUSHES, fix)
+
+
+def owner(installation: Installation, settings: Settings) -> Iterator[Check]:
+    """The web chat and the terminal need no list of owners, but on a channel nobody is one without it."""
+    config, channels = installation.config, _channels(installation.config)
+    if owners.names_anyone(settings.owners) or not channels:
+        return
+    senders = {
+        f"{channel}:{str(sender).removeprefix(f'{channel}:')}"
+        for channel in channels
+        for sender in list_at(config, ("channels", channel, "allowFrom"))
+        if sender != "*"
+    }
+    command = owners.command_to_list(senders.pop() if len(senders) == 1 else owners.ANY_SENDER)
+    yield advice(
+        "owner",
+        f"{owners.SETTING} names nobody, so on a channel you are a guest, who sees only that chat's notes.",
+        f"Run `{command}`, with your own id. `/memflush` in your direct chat gives the exact line.",
+    )
+
+
+def _channels(config: Tree) -> list[str]:
+    channels = lookup(config, key("channels"))
+    names = channels.keys() - _NO_CHANNELS if isinstance(channels, dict) else ()
+    return [name for name in names if lookup(config, ("channels", name, "enabled")) is not False]
 
 
 def _refused_settings(config: Tree) -> Iterator[Check]:

@@ -86,5 +86,5 @@ def chat_status(state: ChatStatus) -> str:
     record = "on the record" if state.on_record else "off the record"
     here = f"This conversation is {record}, with {count(state.pending_messages, 'message')} pending."
     if state.overall is None:
-        return here
+        return "\n".join(filter(None, [here, state.owner_advice]))
     return f"{here} Its context is {state.context_tokens:,} tokens.\n{status(state.overall)}"

@@ -5,13 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
-from memflush.audience import UNKNOWN
+from memflush.audience import UNKNOWN, is_direct
 from memflush.curation.audit import AuditedItem, describe
 from memflush.curation.curator import Curator
 from memflush.curation.items import Shelf
 from memflush.doctor import status
 from memflush.errors import InputError, MemflushError
 from memflush.flush.remember import remember
+from memflush.journal.chats import has_spoken
 from memflush.journal.records import Finding, FlushResult, Reason
 from memflush.models.chat.choice import HOST
 from memflush.notes.item import Kind
@@ -27,6 +28,7 @@ from memflush.service.worker import Worker
 from memflush.store import Store, recovers
 
 _TOLD = "owner_was_told"
+_ADVISED = "was_told_of_no_owner"
 _CONVERSATIONS = 100
 _DISCREET_NOTICE = "Search had to do without a model. The owner can see why."
 
@@ -144,6 +146,7 @@ class Service:
             pending_messages=self.store.ledger.count_pending(session, conversation.chat),
             context_tokens=self.store.schedule.gauge(session).context_tokens,
             overall=overall and replace(overall, error=self._background.fault() or overall.error),
+            owner_advice=conversation.owner_advice,
         )
 
     @recovers
@@ -152,7 +155,16 @@ class Service:
             raise InputError("Nothing of this conversation is stored, and no command changes that.")
         if conversation.chat == UNKNOWN:
             raise InputError("OpenClaw did not say whose chat this is, so nothing was changed.")
-        self.store.receipts.set_recording(conversation.session_key, conversation.chat, on, self.store.clock())
+        if not on and is_direct(conversation.chat):
+            # The host may store this sender as the owner, or under another id, and the switch would miss.
+            self._read(conversation)
+            if not has_spoken(self.store.journal, conversation.chat):
+                raise InputError(
+                    "This conversation is still on the record: memflush cannot tell yet which messages are "
+                    "yours. Send a harmless one, and then /memflush off again."
+                )
+        for chat in filter(None, [conversation.chat, conversation.chat_as_guest]):
+            self.store.receipts.set_recording(conversation.session_key, chat, on, self.store.clock())
 
     @recovers
     def last_flush(self, conversation: Conversation) -> list[AuditedItem]:
@@ -167,9 +179,24 @@ class Service:
 
     @recovers
     def take_notice(self, conversation: Conversation) -> str | None:
-        """A lasting failure or a proposal, the first time that the owner is there in private to hear it."""
-        failure = self._take_failure(conversation)
-        return failure or (self._background.chores.take_notice() if conversation.is_private else None)
+        """A lasting failure or a proposal, the first time that the owner is there in private to hear it.
+
+        While there is no owner, each direct chat is told that, once.
+        """
+        if failure := self._take_failure(conversation):
+            return failure
+        return (
+            self._background.chores.take_notice()
+            if conversation.is_private
+            else self._take_advice(conversation)
+        )
+
+    def _take_advice(self, conversation: Conversation) -> str | None:
+        journal, advised = self.store.journal, f"{_ADVISED} {conversation.chat}"
+        if not (conversation.owner_advice and conversation.is_stored) or journal.recall(advised):
+            return None
+        journal.note(advised, self.store.clock())
+        return conversation.owner_advice
 
     def _take_failure(self, conversation: Conversation) -> str | None:
         journal, trouble = self.store.journal, self.store.schedule.trouble()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from memflush.audience import PRIVATE, Viewer, viewer_in
+from memflush.config.owners import command_to_list
 from memflush.doctor.status import MemoryStatus
 from memflush.errors import InputError
 
@@ -15,6 +16,10 @@ class Conversation:
     chat: str
     is_stored: bool
     """False for incognito sessions and excluded chats."""
+    chat_as_guest: str | None = None
+    """For the owner in private: where their words go if the host stores them as a guest's."""
+    unlisted_sender: str | None = None
+    """The sender of a direct chat, as `channel:id`, while the host has no owner at all."""
 
     @property
     def viewer(self) -> Viewer:
@@ -30,9 +35,18 @@ class Conversation:
         """Whether this is the owner, with nobody else listening."""
         return self.chat == PRIVATE
 
+    @property
+    def owner_advice(self) -> str | None:
+        return self.unlisted_sender and (
+            "OpenClaw has no owner, so memflush takes you for a guest: this chat has a memory of its own, "
+            "and sees no other notes. If this agent is yours, run this where the gateway runs:\n"
+            f"`{command_to_list(self.unlisted_sender)}`"
+        )
+
     def require_owner(self) -> None:
         if not self.is_private:
-            raise InputError("Only the owner can do that, in a private chat.")
+            refusal = "Only the owner can do that, in a private chat."
+            raise InputError("\n".join(filter(None, [refusal, self.owner_advice])))
 
 
 @dataclass(frozen=True)
@@ -42,3 +56,4 @@ class ChatStatus:
     context_tokens: int
     overall: MemoryStatus | None
     """Only for the owner in private."""
+    owner_advice: str | None = None

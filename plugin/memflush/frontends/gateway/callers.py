@@ -1,10 +1,11 @@
 """Who is asking, and for which agent, from the little that the host says."""
 
 from collections.abc import Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from memflush.audience import UNKNOWN, Sender, chat_of
+from memflush.audience import PRIVATE, UNKNOWN, Sender, chat_of, is_direct
 from memflush.config.agents import agent_id
+from memflush.config.owners import is_listed, names_anyone
 from memflush.config.settings import Settings
 from memflush.frontends.gateway.rpc import Json
 from memflush.message import Session, is_excluded
@@ -37,23 +38,31 @@ def agent_of(origin: Json, default: str) -> str:
 
 
 def sender_of(caller: Json, owners: Set[str]) -> Sender:
-    """The host tells a tool whether the sender is the owner, but does not tell a command."""
-    channel, id_ = caller.get("channel"), caller.get("senderId")
+    """The host's verdict, where the adapter could get one. Otherwise the list of owners decides."""
+    channel, id_ = caller.get("channel"), _id_as_stored(caller)
     if "isOwner" in caller:
         is_owner = caller["isOwner"] is True
     elif "scopes" in caller:
         is_owner = _OWNER_SCOPE in caller["scopes"]
     elif id_:
-        is_owner = not owners.isdisjoint([id_, f"{channel}:{id_}"])
+        is_owner = is_listed(channel, id_, owners)
     else:
         is_owner = None
     return Sender(channel, id_, is_owner)
 
 
-class Acquaintances:
-    """The host says who the owner is only after the prompt is built, so this goes by what it said before.
+def _id_as_stored(caller: Json) -> str | None:
+    """A command gets the sender's id in lower case. The address of their direct chat has it as it is."""
+    id_: str | None = caller.get("senderId")
+    peer = str(caller.get("address", "")).rpartition(":")[2]
+    return peer if id_ and peer.lower() == id_ else id_
 
-    It starts empty with each process, and a change to the list of owners starts a new process.
+
+class Acquaintances:
+    """Of an owner whom no id in the list names, the host tells only after the prompt is built.
+
+    So this goes by what it said before. It starts empty with each process, and a change to the list of
+    owners starts a new process.
     """
 
     def __init__(self) -> None:
@@ -67,7 +76,7 @@ class Acquaintances:
         """The caller of a prompt, with whatever is known of whether they are the owner."""
         known = self._is_owner.get(_identity(caller))
         if not _is_local(caller):
-            return caller if known is None else caller | {"isOwner": known}
+            return caller if known is None else {"isOwner": known} | caller
         if known is not False and names_a_chat(caller.get("sessionKey", "")):
             # The reply may be delivered to that chat, so the key alone says who is listening.
             return caller | {"channel": None, "senderId": None}
@@ -117,7 +126,18 @@ def conversation_of(caller: Caller, settings: Settings) -> Conversation:
         host = HostStore.of(settings.state_dir, caller.agent)
         chat = _chat_at(caller.address, sender, host.chats() if host.path.exists() else [])
     excluded = is_excluded(Session("", caller.session_key), settings.excluded_chats, chat)
-    return Conversation(caller.agent, caller.session_key, caller.session_id, chat, is_stored=not excluded)
+    is_unclaimed = (
+        is_direct(chat) and sender.channel not in _LOCAL_CHANNELS and not names_anyone(settings.owners)
+    )
+    return Conversation(
+        caller.agent,
+        caller.session_key,
+        caller.session_id,
+        chat,
+        is_stored=not excluded,
+        chat_as_guest=chat_of("", replace(sender, is_owner=False)) if chat == PRIVATE and sender.id else None,
+        unlisted_sender=f"{sender.channel}:{sender.id}" if is_unclaimed else None,
+    )
 
 
 def _chat_at(address: str, sender: Sender, known: Sequence[ChannelChat]) -> str:

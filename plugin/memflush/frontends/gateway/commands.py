@@ -56,7 +56,10 @@ def _status(service: Service, conversation: Conversation) -> str:
 
 def _off(service: Service, conversation: Conversation) -> str:
     service.set_recording(conversation, False)
-    return "This conversation is off the record until /memflush on. OpenClaw still keeps its own transcript."
+    reply = "This conversation is off the record until /memflush on. OpenClaw still keeps its own transcript."
+    if conversation.unlisted_sender:
+        reply += " If you become the owner, send /memflush off again: the owner's chat has its own switch."
+    return reply
 
 
 def _on(service: Service, conversation: Conversation) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Set
 
 from memflush.audience import Sender, chat_of
+from memflush.config.owners import is_listed
 from memflush.message import OWNER_SPEAKER, Session
 from memflush.text import clean, one_line, shorten
 from memflush.transcripts.openclaw.host_text import Unwrapped
@@ -43,7 +44,7 @@ def identify(metadata: Json, envelope: Unwrapped, session: Session, owners: Set[
 
 def resolve(sender: Sender, session_key: str, owners: Set[str]) -> Sender:
     """Fill in what the session key and the host's list of owners tell. An unknown sender is not the owner."""
-    parts = session_key.split(":")
+    parts = session_key.partition(":thread:")[0].split(":")
     channel, identifier = sender.channel, sender.id
     if len(parts) > 3 and {"direct", "dm", "group", "channel"}.intersection(parts[3:]):
         channel = channel or parts[2]
@@ -51,7 +52,7 @@ def resolve(sender: Sender, session_key: str, owners: Set[str]) -> Sender:
         identifier = identifier or parts[-1]
     is_owner = sender.is_owner
     if is_owner is None:
-        is_owner = identifier is not None and (identifier in owners or f"{channel}:{identifier}" in owners)
+        is_owner = identifier is not None and is_listed(channel, identifier, owners)
     return Sender(channel, identifier, is_owner is True)
 
 
