@@ -180,6 +180,7 @@ def test_what_the_assistant_did_on_its_own_is_a_fact_and_no_decision(desk):
             "Keep the old van.",
             None,
         ),
+        (["hi", "Who drives?", "Noor"], "Who drives? Noor", "Noor drives.", None),
         (["крышу чинит Рустам"], "Rustam is repairing the roof", "Крышу ремонтирует Рустам.", None),
         (
             ["hi", "Hello.", "la porte doit être rouge", "Noted."],
@@ -218,7 +219,7 @@ def test_audit_flags_a_doubt_until_a_person_has_looked(desk):
     assert "doubt" not in audit()
 
 
-def test_the_figures_on_conversations_that_shaped_no_rule():
+def test_the_figures_on_the_held_out_conversations():
     found = figures(ROOT / "fixtures/support/held-out")
 
     assert found["wrong, as sent"] <= 0.3 * found["wrong"]

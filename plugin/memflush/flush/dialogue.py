@@ -38,6 +38,7 @@ _NEIGHBOURS = 3
 _NEIGHBOUR_LENGTH = 4_000
 _TELLING_QUOTE = 8
 _CORRECTION_LENGTH = 200
+_BRIEF_ANSWER = 80
 _BRIEF_REPLY = 18
 UNACCEPTED = "the assistant said this, and the user was not seen to accept it"
 
@@ -197,6 +198,12 @@ class Dialogue:
             is_denial = stance.is_negated(text) or stance.denies_softly(text, unlike=said.sentence)
             if reaction is not Reaction.NEITHER:
                 return replies[0].speaker if reaction is Reaction.ACCEPTS or is_denial else None
+            # A question that the reply answers with what the item says: "Who drives?" "Noor."
+            answer = [
+                word for clause in stance.clauses_of(replies[0].text[:_BRIEF_ANSWER]) for word in clause.words
+            ]
+            if said.sentence.endswith(("?", "？")) and Vocabulary([text]).share_of(answer) >= 1 / 2:
+                return replies[0].speaker
         people = (message for message in self._nearby(said) if message.role is Role.USER)
         own_words = (
             m

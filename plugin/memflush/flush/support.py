@@ -11,7 +11,7 @@ from itertools import accumulate
 from rapidfuzz import fuzz, process
 
 from memflush.language import tongue_of
-from memflush.language.values import mentions_in, values_in
+from memflush.language.values import capitalised_in, mentions_in, values_in
 from memflush.language.words import DATE, WORD, canonical, is_negation, telling, unaccented, words
 from memflush.message import Message
 from memflush.notes.format import statement_in
@@ -184,15 +184,20 @@ def find_by_signs(
 ) -> Support | None:
     """The one sentence, of those that no other item rests on, that a translated or free quote may stand for.
 
-    In the quote's own language it must have a value of the text's, and a word too.
+    In the quote's own language it must have a name of the quote's, or a value of the text's and a word too.
     """
     sentences = [sentence for candidate in candidates for sentence in candidate.sentences]
     claims, said = mentions_in(text, day), _telling_words(text)
+    names = words(" ".join(capitalised_in(quote) & capitalised_in(text)))
     signs: dict[Support, int] = {}
     for sentence, vocabulary in sentences:
         given = values_in(sentence.passage, day) if claims else set()
         values, shared = sum(bool(claim.readings & given) for claim in claims), sum(map(vocabulary.has, said))
-        is_possible = (values and shared > values) or tongue_of(sentence.passage) != tongue_of(quote)
+        is_possible = (
+            (values and shared > values)
+            or vocabulary.share_of(names)
+            or tongue_of(sentence.passage) != tongue_of(quote)
+        )
         if is_possible and not any(map(sentence.overlaps, taken)):
             signs[sentence] = values + shared
     most = max(signs.values(), default=0)
