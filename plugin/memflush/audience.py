@@ -12,6 +12,11 @@ UNKNOWN = "unknown"
 """The chat of words whose speaker cannot be told. Only the owner sees it."""
 
 _GROUP_KINDS = {"group", "channel", "room"}
+_THREAD = re.compile(
+    r"(agent:[^:]+:(?:telegram|slack|mattermost|matrix|msteams|feishu|whatsapp):(?:group|channel|room):.+?)"
+    r":(?:thread|topic):.+"
+)
+"""The key of a thread that its whole group can read. Discord's can be private, and its key does not tell."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,8 @@ class Sender:
 
 def chat_of(session_key: str, sender: Sender, *, is_group: bool = False) -> str:
     """The chat that a message belongs to. The result is also the name of its folder of notes."""
-    parts = session_key.split(":")[2:] if session_key.startswith("agent:") else session_key.split(":")
+    thread = _THREAD.fullmatch(session_key)
+    parts = _parts(thread[1] if thread else session_key)
     if is_group or _GROUP_KINDS.intersection(parts[:-1]):
         return _folder_name(parts)
     if sender.is_owner:
@@ -52,15 +58,27 @@ def chat_of(session_key: str, sender: Sender, *, is_group: bool = False) -> str:
     return UNKNOWN
 
 
+def thread_of(session_key: str, chat: str) -> str:
+    """The name of a group's thread, or else the chat itself.
+
+    A thread is taken off the record or excluded by this name, and older notes are filed under it.
+    """
+    return _folder_name(_parts(session_key)) if _THREAD.fullmatch(session_key) else chat
+
+
 def is_direct(chat: str) -> bool:
     """Whether it is the direct chat of someone who is not the owner."""
     return chat.split(".")[1:2] == ["direct"]
 
 
-def viewer_in(chat: str, agent: str) -> Viewer:
+def viewer_in(chat: str, agent: str, session_key: str = "") -> Viewer:
     if chat == PRIVATE:
         return Viewer(None, agent)
-    return Viewer(frozenset() if chat == UNKNOWN else frozenset([chat]), agent)
+    return Viewer(frozenset() if chat == UNKNOWN else frozenset([chat, thread_of(session_key, chat)]), agent)
+
+
+def _parts(session_key: str) -> list[str]:
+    return session_key.split(":")[2 if session_key.startswith("agent:") else 0 :]
 
 
 def _folder_name(parts: list[str]) -> str:

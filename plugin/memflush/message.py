@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from fnmatch import fnmatchcase
 
-from memflush.audience import PRIVATE
+from memflush.audience import PRIVATE, thread_of
 
 OWNER_SPEAKER = "owner"
 
@@ -122,7 +122,8 @@ def is_excluded(session: Session, patterns: tuple[str, ...], chat: str = "") -> 
     """Whether nothing of a session, or of one chat in it, may be stored."""
     if "incognito" in session.key or ":internal-session-effects:" in session.key:
         return True
-    names = [session.key, chat, chat.replace(".", ":")]
+    chats = [chat, thread_of(session.key, chat)]
+    names = [session.key, *chats, *(name.replace(".", ":") for name in chats)]
     if session.external_source:
         names.append(f"{session.key}:{session.external_source}:")
     return any(name and fnmatchcase(name.lower(), pattern.lower()) for name in names for pattern in patterns)

@@ -1,10 +1,10 @@
-"""However the host's list of owners is written, or if there is none."""
+"""However the host's list of owners is written, or if there is none; and a group with topics."""
 
 from contextlib import contextmanager
 from html import unescape
 
 from tests.gateway.loopback import eventually
-from tests.gateway.telegram import GUEST, OWNER
+from tests.gateway.telegram import FORUM, GROUP, GUEST, OWNER
 
 WEATHER = "Topic weather. " + "The clouds drift over the hill and the afternoon goes slowly by. " * 55
 
@@ -69,3 +69,14 @@ def test_with_no_owner_the_user_is_told_the_remedy_and_still_has_a_memory(gatewa
         assert "kiln" not in gateway.notes()
         assert not gateway.stores("Samarkand")
         assert len(notices()) == 1
+
+
+def test_a_decision_in_one_topic_reaches_the_others_and_no_other_group(gateway, model, telegram):
+    question = "Where does the compost heap go?"
+    telegram.say(GUEST, "We decided that the compost heap goes behind the hazel.", FORUM, 11)
+    telegram.say(OWNER, "/flush", FORUM, 11)
+    gateway.wait_for_note("behind the hazel", f"chat-notes/telegram.group.{FORUM}")
+
+    assert "hazel" in recalled(model, telegram, GUEST, question, FORUM, 12)
+    assert "hazel" not in recalled(model, telegram, GUEST, question, GROUP)
+    assert f"telegram:group:{FORUM}:topic:12" in str(gateway.request("sessions.list"))

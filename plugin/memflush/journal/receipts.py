@@ -8,6 +8,7 @@ from typing import Any
 
 import orjson
 
+from memflush.audience import thread_of
 from memflush.journal import Journal
 from memflush.journal.branches import Aftermath, Branches
 from memflush.text import fingerprint
@@ -69,10 +70,10 @@ class Receipts:
         return self._was_on(_WATCHING, at, default=False)
 
     def set_recording(self, session_key: str, chat: str, on: bool, at: float) -> None:
-        self._switch(fingerprint(session_key, chat), on, at, default=True)
+        self._switch(_recording(session_key, chat), on, at, default=True)
 
     def was_recording(self, session_key: str, chat: str, at: float) -> bool:
-        return self._was_on(fingerprint(session_key, chat), at, default=True)
+        return self._was_on(_recording(session_key, chat), at, default=True)
 
     def append(self, receipt: dict[str, Any]) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -145,3 +146,7 @@ class Receipts:
             "SELECT is_on FROM switches WHERE subject = ? AND at <= ? ORDER BY at DESC LIMIT 1", [subject, at]
         )
         return default if latest is None else bool(latest)
+
+
+def _recording(session_key: str, chat: str) -> str:
+    return fingerprint(session_key, thread_of(session_key, chat))

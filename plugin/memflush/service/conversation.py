@@ -23,7 +23,7 @@ class Conversation:
 
     @property
     def viewer(self) -> Viewer:
-        return viewer_in(self.chat, self.agent)
+        return viewer_in(self.chat, self.agent, self.session_key)
 
     @property
     def place(self) -> tuple[str, str]:
