@@ -6,7 +6,7 @@ from memflush.transcripts.openclaw.host_store import HostStore
 
 def test_rowids_tell_which_sessions_the_host_has_written_to(gateway, session, monkeypatch):
     monkeypatch.setattr(host_store, "_OVERLAP", 0)
-    store = HostStore.of(gateway.state, "main")
+    store = HostStore(gateway.state / "agents/main/agent/openclaw-agent.sqlite", "main")
     gateway.say(f"{session}-quiet", "Topic weather. It drizzles.")
     gateway.say(session, "Topic weather. It clears.")
 

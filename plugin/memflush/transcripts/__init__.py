@@ -1,21 +1,26 @@
 """From a host's records to messages. No host's format leaves this package."""
 
+import logging
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from memflush import extras
+from memflush.audience import UNKNOWN, is_direct
+from memflush.config.owners import command_to_list
 from memflush.config.settings import Settings
 from memflush.errors import InputError
 from memflush.journal import Journal
+from memflush.message import Entry, Role, Session
 from memflush.text import clean, one_line
 from memflush.transcripts.openclaw.discovery import HostHome, Lookout, host_sources, named_file
 from memflush.transcripts.openclaw.host_store import MAGIC, HostStore
 from memflush.transcripts.openclaw.host_text import unwrap_user_text, written_by_host
 from memflush.transcripts.openclaw.places import is_relative, store_of
-from memflush.transcripts.source import Reach, Sighting, Source
+from memflush.transcripts.source import Batch, Json, Reach, Sighting, Source
 
 _RELATIVE = "Make session.store an absolute path: OpenClaw takes it from the folder in which it was started."
 _ELSEWHERE = (
@@ -23,11 +28,17 @@ _ELSEWHERE = (
     "If they are, upgrade memflush."
 )
 
+_NOBODY = frozenset({"*"})
+"""A list of owners that matches no sender. With an empty one, the sender of a direct chat is presumed."""
+
 
 @dataclass(frozen=True)
 class Missing:
     found: str
     remedy: str
+
+
+log = logging.getLogger(__name__)
 
 
 class Transcripts:
@@ -71,7 +82,7 @@ class Transcripts:
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from error
         if not is_database:
-            return [named_file(path, agent)]
+            return [_Unpresuming(named_file(path, agent))]
         lossless_claw = extras.integration("lossless_claw")
         if lossless_claw.is_database(path):
             return list(lossless_claw.conversations(path, agent, self.of_host(agent), self._journal))
@@ -90,6 +101,41 @@ class Transcripts:
             # A bookmark only saves time, so a full disk need not stop a search.
             with suppress(sqlite3.OperationalError):
                 lookout.conclude(look, sighting.unread)
+
+
+class _Unpresuming:
+    """A transcript in which nobody is presumed to be the owner if several people could be."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self.name, self.short_name, self.id = source.name, source.short_name, source.id
+        self.session = source.session
+
+    def ends_at(self, cursor: Json) -> bool:
+        return self._source.ends_at(cursor)
+
+    def read(self, cursor: Json, session: Session, owners: Set[str], now: datetime) -> Iterator[Batch]:
+        if not (owners or self.ends_at(cursor)) and self._has_several_senders(session, now):
+            log.warning(
+                "%s has several senders and no owner is listed, so none of them is taken for the owner. "
+                "To name one, run `%s` first.",
+                self.name,
+                command_to_list(),
+            )
+            owners = _NOBODY
+        return self._source.read(cursor, session, owners, now)
+
+    def _has_several_senders(self, session: Session, now: datetime) -> bool:
+        events = (event for batch in self._source.read({}, session, _NOBODY, now) for event in batch.events)
+        said = (e.message for e in events if isinstance(e, Entry) and e.message.role is Role.USER)
+        # Some envelopes name no channel, and then only the name tells senders apart.
+        senders = (
+            message.speaker if message.chat == UNKNOWN else message.chat
+            for message in said
+            if message.chat == UNKNOWN or is_direct(message.chat)
+        )
+        first = next(senders, None)
+        return any(sender != first for sender in senders)
 
 
 def typed_words(prompt: str) -> str | None:

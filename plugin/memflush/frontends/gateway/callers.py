@@ -11,7 +11,8 @@ from memflush.frontends.gateway.rpc import Json
 from memflush.message import Session, is_excluded
 from memflush.service.conversation import Conversation
 from memflush.service.recent import Recent
-from memflush.transcripts.openclaw.host_store import ChannelChat, HostStore
+from memflush.transcripts.openclaw.host_store import ChannelChat
+from memflush.transcripts.openclaw.places import store_of
 from memflush.transcripts.openclaw.speakers import names_a_chat, resolve
 
 _OWNER_SCOPE = "operator.admin"
@@ -123,7 +124,7 @@ def conversation_of(caller: Caller, settings: Settings) -> Conversation:
     if caller.address is None or names_a_chat(caller.session_key):
         chat = chat_of(caller.session_key, sender)
     else:
-        host = HostStore.of(settings.state_dir, caller.agent)
+        host = store_of(settings, caller.agent)
         chat = _chat_at(caller.address, sender, host.chats() if host.path.exists() else [])
     excluded = is_excluded(Session("", caller.session_key), settings.excluded_chats, chat)
     is_unclaimed = (

@@ -66,10 +66,6 @@ class HostStore:
         self._agent = agent
         self._is_shared = is_shared
 
-    @classmethod
-    def of(cls, state_dir: Path, agent: str) -> "HostStore":
-        return cls(state_dir / "agents" / agent / "agent" / "openclaw-agent.sqlite", agent)
-
     def owner(self) -> str | None:
         """The agent for which the host made the file."""
         with self.connect() as db:
