@@ -98,6 +98,7 @@ OPTIONS = (
     Option("recall.maxHits", "recall.max_hits", int),
     Option("recall.maxTokens", "recall.max_tokens", int),
     Option("recall.handoffTokens", "recall.handoff_tokens", int),
+    Option("recall.standingTokens", "recall.standing_tokens", int),
     Option("recall.openingTokens", "recall.opening_tokens", int),
     Option("review.hold", "curation.hold_for_review", bool),
     Option("distill.schedule", "curation.distill_schedule", str),

@@ -79,6 +79,7 @@ class RecallSettings:
     max_tokens: int = 400
     handoff_tokens: int = 600
     opening_tokens: int = 800
+    standing_tokens: int = 1_000
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import takewhile
 
+from memflush.audience import PRIVATE
 from memflush.config.options import DAY_SECONDS
 from memflush.curation.audit import describe, sessions_named
 from memflush.curation.items import Placed, Shelf, amend
@@ -18,6 +19,8 @@ from memflush.errors import InputError, MemflushError
 from memflush.flush.support import touches
 from memflush.journal.erase import GAP
 from memflush.message import Message, Role
+from memflush.notes.cues import remove_cues
+from memflush.notes.layout import CHAT_NOTES, CUES, cue_file
 from memflush.notes.markdown import unescape
 from memflush.notes.relation import without_relations
 from memflush.notes.write import without_lines
@@ -96,6 +99,7 @@ def forget(store: Store, erasure: Erasure) -> None:
     with store.writer.exclusive():
         store.receipts.forget(keys)
         _erase_from_journal(store, erasure)
+        _erase_cues(store, erasure)
         by_path: dict[str, set[str]] = defaultdict(set)
         for line in erasure.lines:
             by_path[line.path].add(line.text)
@@ -236,6 +240,12 @@ def _erase_from_journal(store: Store, erasure: Erasure) -> None:
             from_text=partial(pattern.sub, GAP),
             from_marker=lambda line: without_relations(line, pattern),
         )
+
+
+def _erase_cues(store: Store, erasure: Erasure) -> None:
+    pattern, workspace = _pattern_of(erasure.phrases), store.settings.workspace
+    for path in [cue_file(workspace, PRIVATE), *workspace.glob(f"{CHAT_NOTES}/*/{CUES}")]:
+        remove_cues(path, lambda item_id, cues: item_id in erasure.items or any(map(pattern.search, cues)))
 
 
 def _leave_no_trace(store: Store, message_keys: list[str]) -> None:

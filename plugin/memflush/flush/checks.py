@@ -20,7 +20,7 @@ from memflush.journal.records import Disposition, Finding
 from memflush.message import OWNER_SPEAKER, Message, Role
 from memflush.models.proposal import Proposal
 from memflush.notes.format import compose, item_id
-from memflush.notes.item import Item, Kind
+from memflush.notes.item import Item, Kind, project_in
 from memflush.notes.relation import Relation
 from memflush.redaction import redact
 from memflush.text import fingerprint, one_line
@@ -41,7 +41,8 @@ class Checked:
     findings: tuple[Finding, ...] = ()
     items: tuple[Item, ...] = ()
     relations: Mapping[str, tuple[Relation, ...]] = field(default_factory=dict)
-    """By the item's id."""
+    """By the item's id, as the cues are."""
+    cues: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo) -> Checked:
@@ -53,6 +54,7 @@ def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo
     ]
     items: list[Item] = []
     relations: dict[str, tuple[Relation, ...]] = {}
+    cues: dict[str, tuple[str, ...]] = {}
     dialogue = Dialogue(material, reply.proposals, zone)
     supports = dialogue.supports
     for proposal, support in zip(reply.proposals, supports, strict=True):
@@ -66,7 +68,7 @@ def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo
             findings.append(_rejected(proposal, reading.objection, support))
         else:
             note = reading.doubt and f"{reading.doubt}. The model wrote: {redact(proposal.text)}"
-            proposal = reading.proposal
+            proposal = replace(reading.proposal, project=dialogue.project_named(proposal.project))
             item = make_item(proposal, reading.source, material.known, zone)
             finding = Finding(
                 Disposition.WRITTEN, item.kind, item.text, support.passage, item.message, item.id, note
@@ -79,10 +81,11 @@ def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo
             else:
                 findings.append(finding)
                 items.append(item)
+                cues[item.id] = proposal.cues
                 relations[item.id] = supported_relations(
                     proposal.relations, item.text, dialogue.around(support)
                 )
-    return Checked(tuple(findings), tuple(items), relations)
+    return Checked(tuple(findings), tuple(items), relations, cues)
 
 
 def make_item(proposal: Proposal, source: Message, known: Sequence[Item], zone: tzinfo) -> Item:
@@ -90,10 +93,20 @@ def make_item(proposal: Proposal, source: Message, known: Sequence[Item], zone: 
     # An end before the start is a model's guess at the year, and would hide the item at once.
     until = proposal.until if proposal.until and proposal.until >= day else None
     said_by = "" if source.speaker == OWNER_SPEAKER or source.role is Role.ASSISTANT else source.speaker
-    text = redact(
-        compose(one_line(proposal.text), why=proposal.why, owner=proposal.owner, until=until, by=said_by)
+    named = (
+        old for old in known if old.id == proposal.replaces and old.shares_project_with(proposal.project)
     )
-    replaced = next((old for old in known if old.id == proposal.replaces and _may_replace(source, old)), None)
+    replaced = next((old for old in named if _may_replace(source, old)), None)
+    project = proposal.project or (replaced.project if replaced else "")
+    text = compose(
+        one_line(proposal.text),
+        why=proposal.why,
+        owner=proposal.owner,
+        until=until,
+        project=project,
+        by=said_by,
+    )
+    text = redact(text)
     return Item(
         id=item_id(source.key, text),
         kind=proposal.kind,
@@ -113,7 +126,9 @@ def _only_copies_known(proposal: Proposal, support: Support | None, known: Seque
     """Models echo the items they are shown, and an echo can nearly match a message that says otherwise."""
     is_said = support is not None and (support.is_exact or proposal.replaces)
     return not is_said and any(
-        repeats(proposal.text, old.text) for old in known if _asks(old.kind) == _asks(proposal.kind)
+        repeats(proposal.text, old.text)
+        for old in known
+        if _asks(old.kind) == _asks(proposal.kind) and old.shares_project_with(proposal.project)
     )
 
 
@@ -178,7 +193,7 @@ def _is_repeat(
     return any(
         repeats(proposal.text, text) and str(item.until or "") in text
         for text in [*notes, *(other.text for other in accepted)]
-        if text not in unlike
+        if text not in unlike and project_in(text).casefold() in ("", item.project.casefold())
     )
 
 

@@ -58,6 +58,7 @@ class Dialogue:
     def __init__(self, material: Material, proposals: Sequence[Proposal], zone: tzinfo) -> None:
         self._zone = zone
         self._known = material.known
+        self._projects = {project.casefold(): project for project in material.projects}
         self._in_order = [*material.earlier, *material.messages]
         # What a person said counts before the assistant's echo of it, and the range before its context.
         ranked = sorted([*material.messages, *material.earlier], key=lambda message: _TRUST[message.role])
@@ -97,6 +98,10 @@ class Dialogue:
         if proposal.kind is Kind.PREFERENCE or stance.offers(said.sentence):
             return Reading(proposal, source, objection=UNACCEPTED)
         return Reading(_in_own_words(proposal, said.sentence, is_settled=False), source, UNACCEPTED)
+
+    def project_named(self, name: str) -> str:
+        """In its known spelling. A new one must have been said: a made-up project would hide a rule."""
+        return self._projects.get(name.casefold()) or (name if self._shown.share_of(words(name)) == 1 else "")
 
     def around(self, support: Support) -> Vocabulary:
         """The words of the exchange that a quote is from."""

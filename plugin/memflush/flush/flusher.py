@@ -28,6 +28,7 @@ _DEAD_ENDS = 4
 """This many failures in a row of ranges that cannot be split mean that the model is at fault after all."""
 _STUBBORN_PER_FLUSH = 3
 _KNOWN_ITEMS = 8
+_KNOWN_PROJECTS = 30
 _PAGE = 5_000
 
 log = logging.getLogger(__name__)
@@ -234,8 +235,10 @@ class Flusher:
     def _material(self, part: list[Message], before: Sequence[Message]) -> Material:
         self._index.refresh_notes()
         text = digest.digest(part, self._settings.zone)
-        known = self._index.related_items(text, own_chat(part[0].chat, part[0].agent), _KNOWN_ITEMS)
-        return Material(part, digest.earlier_part(before or self._ledger.earlier(part[0])), known)
+        viewer = own_chat(part[0].chat, part[0].agent)
+        known = self._index.related_items(text, viewer, _KNOWN_ITEMS)
+        earlier = digest.earlier_part(before or self._ledger.earlier(part[0]))
+        return Material(part, earlier, known, self._index.projects(viewer)[:_KNOWN_PROJECTS])
 
     def _probe(self, run: Run, like: Message) -> None:
         """Ask about next to nothing. In an outage this costs far less than the range would."""

@@ -11,13 +11,14 @@ from memflush.config.settings import FlushSettings
 from memflush.flush.digest import digest
 from memflush.message import Message
 from memflush.models.chat import Request
+from memflush.notes.format import with_project
 from memflush.notes.item import Item
 from memflush.resources import schema
 from memflush.text import shorten
 
 MAX_REPLY_TOKENS = 8_192
 _KNOWN_LENGTH = 200
-_OUR_TAG = re.compile(r"<(?=\s*/?\s*(?:known|earlier|conversation|guidance)\b)", re.IGNORECASE)
+_OUR_TAG = re.compile(r"<(?=\s*/?\s*(?:known|projects|earlier|conversation|guidance)\b)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Material:
     messages: Sequence[Message]
     earlier: Sequence[Message] = ()
     known: Sequence[Item] = ()
+    projects: Sequence[str] = ()
 
 
 def build_request(material: Material, settings: FlushSettings, zone: tzinfo) -> Request:
@@ -37,10 +39,9 @@ def build_request(material: Material, settings: FlushSettings, zone: tzinfo) -> 
             "and you write no file yourself.",
             _section("guidance", guidance),
         ]
-    known = "\n".join(
-        f"{item.id} {item.kind}: {shorten(item.text, _KNOWN_LENGTH)}" for item in material.known
-    )
+    known = "\n".join(map(listed, material.known))
     sections = [
+        _section("projects", "\n".join(material.projects)),
         _section("known", known),
         _section("earlier", digest(material.earlier, zone)),
         _section("conversation", digest(material.messages, zone)),
@@ -54,6 +55,12 @@ def build_request(material: Material, settings: FlushSettings, zone: tzinfo) -> 
         timeout=settings.timeout_seconds,
         agent=material.messages[0].agent,
     )
+
+
+def listed(item: Item) -> str:
+    """As every request lists an earlier item."""
+    line = f"{item.id} {item.kind}: {shorten(with_project(item.text, ''), _KNOWN_LENGTH)}"
+    return f"{line}\n  project: {item.project}" if item.project else line
 
 
 def _section(tag: str, text: str) -> str:

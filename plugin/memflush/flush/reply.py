@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from memflush.models.chat.json_reply import Garbled, json_values, without_thinking
 from memflush.models.proposal import Proposal
-from memflush.notes.format import parse_day
+from memflush.notes.format import parse_day, project_name
 from memflush.notes.item import Kind
 from memflush.notes.relation import Relation
+from memflush.redaction import redact
 from memflush.resources import schema
 from memflush.text import clean, one_line, shorten
 
@@ -26,6 +27,8 @@ _BELIES_NO_FLUSH = re.compile(
     re.MULTILINE,
 )
 """Findings in another form, or a refusal."""
+_MOST_CUES = 5
+_LONGEST_CUE = 200
 _NOTHING = {"", "-", "none", "null", "n/a", "unknown", "not specified"}
 
 
@@ -100,13 +103,21 @@ def _normalised(item: Any) -> Any:
         return item
     # A detail of the wrong type must not cost the item.
     relations = _read_relations(item.get("relations"))
-    item = {name: value for name, value in item.items() if isinstance(value, str) and name != "relations"}
-    if relations:
-        item["relations"] = relations
+    lists = {"relations": relations, "when": read_cues(item.get("when"))}
+    item = {name: value for name, value in item.items() if isinstance(value, str)} | lists
     if "kind" in item:
         kind = re.sub(r"[\s_-]*question", "_question", item["kind"].strip().lower()).removesuffix("s")
         item["kind"] = Kind.OPEN_QUESTION.value if kind == "_question" else kind
     return item
+
+
+def read_cues(value: Any) -> list[str]:
+    """From a list, or from one text with a cue on each line. What is unreadable is left out."""
+    entries = (
+        re.split(r"[;\n]", value) if isinstance(value, str) else value if isinstance(value, list) else []
+    )
+    cues = (one_line(redact(clean(entry))) for entry in entries if isinstance(entry, str))
+    return list(dict.fromkeys(cue for cue in cues if 0 < len(cue) <= _LONGEST_CUE))[:_MOST_CUES]
 
 
 def _proposal(item: dict[str, Any]) -> Proposal:
@@ -122,7 +133,9 @@ def _proposal(item: dict[str, Any]) -> Proposal:
         owner=detail("owner"),
         until=parse_day(detail("until")),
         replaces=detail("replaces").strip("^[] ").lower(),
-        relations=tuple(Relation(*map(str.strip, each.split("|"))) for each in item.get("relations", ())),
+        relations=tuple(Relation(*map(str.strip, each.split("|"))) for each in item["relations"]),
+        project=project_name(detail("project")),
+        cues=tuple(item["when"]),
     )
 
 

@@ -26,9 +26,10 @@ from memflush.journal.receipts import Receipts
 from memflush.journal.records import Attempt, Disposition, Finding, Outcome, Reason
 from memflush.message import Message
 from memflush.models.chat.choice import LOCAL
+from memflush.notes.cues import store_cues
 from memflush.notes.format import Block, items_marked
 from memflush.notes.item import Item, Kind
-from memflush.notes.layout import archived_note, daily_note, inbox_note
+from memflush.notes.layout import archived_note, cue_file, daily_note, inbox_note
 from memflush.notes.relation import Relation
 from memflush.notes.write import append_block, require_legible
 from memflush.search.index import Index
@@ -169,6 +170,7 @@ class Writer:
             for block in plan.blocks:
                 first = block.items[0]
                 place = inbox_note if plan.held else daily_note
+                store_cues(cue_file(self._settings.workspace, first.chat), block.cues)
                 append_block(place(self._settings.workspace, first.chat, first.day), block)
             self._receipts.settle("flushed" if gave_items else "empty", plan.settles)
         except OSError as error:
@@ -192,6 +194,7 @@ def _blocks(checked: Checked, material: Material, title: str, zone: tzinfo) -> l
             items=tuple(item for item in items if item.day == day),
             replaced_days=replaced_days,
             relations=checked.relations,
+            cues={item.id: checked.cues[item.id] for item in items if item.day == day},
         )
         for day in sorted({item.day for item in items})
     ]
@@ -216,6 +219,7 @@ def _load(saved: str) -> WritePlan:
             ),
             replaced_days={old: date.fromisoformat(day) for old, day in block["replaced_days"].items()},
             relations={id_: [Relation(*r) for r in listed] for id_, listed in block["relations"].items()},
+            cues=block.get("cues", {}),
         )
         for block in plan["blocks"]
     ]

@@ -123,6 +123,7 @@ CHINESE = Language(
         until="截至：",
         replaces="取代：",
         by="来自：",
+        project="项目：",
         full_stop="。",
     ),
 )

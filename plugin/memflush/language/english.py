@@ -260,5 +260,6 @@ ENGLISH = Language(
         until="Until: ",
         replaces="Replaces: ",
         by="From: ",
+        project="Project: ",
     ),
 )

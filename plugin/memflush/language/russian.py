@@ -162,5 +162,6 @@ RUSSIAN = Language(
         until="До: ",
         replaces="Заменяет: ",
         by="Источник: ",
+        project="Проект: ",
     ),
 )

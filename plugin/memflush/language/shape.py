@@ -134,6 +134,7 @@ class Wording:
     until: str
     replaces: str
     by: str
+    project: str
     full_stop: str = "."
 
     def section(self, kind: Enum) -> str:

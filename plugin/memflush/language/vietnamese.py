@@ -131,5 +131,6 @@ VIETNAMESE = Language(
         until="Đến: ",
         replaces="Thay cho: ",
         by="Nguồn: ",
+        project="Dự án: ",
     ),
 )

@@ -17,3 +17,5 @@ class Proposal:
     until: date | None = None
     replaces: str = ""
     relations: tuple[Relation, ...] = ()
+    project: str = ""
+    cues: tuple[str, ...] = ()

@@ -8,10 +8,10 @@ from datetime import date, time
 from urllib.parse import unquote
 
 from memflush.language import LANGUAGES, language_of
-from memflush.notes.item import Item, Kind, Mark
+from memflush.notes.item import PROJECT, Item, Kind, Mark
 from memflush.notes.markdown import escape, percent_encoded, unescape
 from memflush.notes.relation import FIELD, Relation, relations_in, render_relations
-from memflush.text import fingerprint
+from memflush.text import fingerprint, one_line
 
 VERSION = 1
 
@@ -22,31 +22,42 @@ _BULLET = re.compile(r"\s*[-*+] ")
 _COPIES = re.compile(r"<!-- (?:openclaw:dreaming:\S*?|memflush:promoted:)(start|end) -->")
 _LINK_TO_ITEM = re.compile(r"\[\[[^\[\]]*#\^[a-z0-9]+\]\]")
 _STRUCK = re.compile(r"~~(.*)~~")
+_LONGEST_PROJECT = 60
 
 WORDING = {language.code: language.wording for language in LANGUAGES}
-_DETAIL = re.compile(
-    rf"(?<=[.!?。！？…]) (?:{'|'.join(label for w in WORDING.values() for label in (w.why, w.until, w.by))})"
-)
+_LABELS = "|".join(label for w in WORDING.values() for label in (w.why, w.until, w.project, w.by))
+_DETAIL = re.compile(rf"(?<=[.!?。！？…]) (?:{_LABELS})")
 _REPLACES = re.compile(
     rf" (?:{'|'.join(wording.replaces for wording in WORDING.values())})\[\[[^\[\]]*#\^[a-z0-9]+\]\]$"
 )
 
 
 def statement_in(text: str) -> str:
-    """An item's text up to its reason, end date or source."""
+    """An item's text up to its reason, end date, project or source."""
     return _DETAIL.split(text, 1)[0]
 
 
-def compose(text: str, *, why: str = "", owner: str = "", until: date | None = None, by: str = "") -> str:
+def compose(
+    text: str, *, why: str = "", owner: str = "", until: date | None = None, project: str = "", by: str = ""
+) -> str:
     """An item's text followed by those details that it does not state itself."""
     wording = WORDING[language_of(text)]
     details = [(wording.why, why), (wording.owner, owner), (wording.until, str(until or ""))]
     added = [label + detail for label, detail in details if detail.casefold() not in text.casefold()]
-    if by:
-        added.append(wording.by + by)
+    added += [label + name for label, name in [(wording.project, project), (wording.by, by)] if name]
     if not added:
         return text
     return " ".join(part if part[-1] in ".!?。！？…" else part + wording.full_stop for part in [text, *added])
+
+
+def with_project(text: str, project: str) -> str:
+    """The text with this project in place of its own, or with none."""
+    return compose(PROJECT.sub("", text), project=project_name(project))
+
+
+def project_name(name: str) -> str:
+    """As it can be read back from a text: short, and with no end of a sentence in it."""
+    return one_line(re.sub(r"[.。](?= |$)", " ", one_line(name)[:_LONGEST_PROJECT]))
 
 
 @dataclass(frozen=True)
@@ -62,6 +73,8 @@ class Block:
     """By id, the lines of items that are written already, and move here as they are."""
     relations: Mapping[str, Sequence[Relation]] = field(default_factory=dict)
     """By id."""
+    cues: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """By id. They stand in a file of their own."""
 
 
 @dataclass(frozen=True)
@@ -204,6 +217,8 @@ def _parse_item(line: str, day: date, chat: str, block: Mapping[str, str]) -> It
         until=parse_day(fields.get("until", "")),
         replaces=fields.get("replaces"),
         resolved=fields.get("verdict") == Mark.RESOLVED,
+        approved=fields.get("verdict") in (Mark.KEPT, Mark.EDITED),
+        pinned="pin" in fields,
     )
 
 

@@ -1,10 +1,16 @@
 """One remembered thing: one line of a daily note."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 
 from memflush.audience import PRIVATE
+from memflush.language import any_of
+
+PROJECT = re.compile(
+    rf"(?<=[.!?。！？…]) (?:{any_of(lambda x: x.wording.project)})(?P<name>.{{1,60}}?)(?:[.。](?= |$)|$)"
+)
 
 
 class Kind(StrEnum):
@@ -45,6 +51,19 @@ class Item:
     """The id of the item that it corrects, or of the question that it answers."""
     resolved: bool = False
     """Whether a person has closed the question."""
+    approved: bool = False
+    """Whether a person has kept or edited it."""
+    pinned: bool = False
+    """Whether a person wants it among the standing rules."""
+
+    @property
+    def project(self) -> str:
+        """The one in which it holds, if not in all. It stands in the text, and so is always shown."""
+        return project_in(self.text)
+
+    def shares_project_with(self, project: str) -> bool:
+        """What names no project holds in every one."""
+        return not (self.project and project) or self.project.casefold() == project.casefold()
 
 
 class Mark(StrEnum):
@@ -54,6 +73,11 @@ class Mark(StrEnum):
     EDITED = "edited"
     DROPPED = "dropped"
     RESOLVED = "resolved"
+
+
+def project_in(text: str) -> str:
+    named = PROJECT.search(text)
+    return named["name"] if named else ""
 
 
 def status_of(kind: Kind, *, has_successor: bool) -> Status:

@@ -13,6 +13,7 @@ INBOX = "memflush-inbox"
 """In review mode, new items wait here. Neither memflush nor the host searches it."""
 
 ARCHIVE = "archive"
+CUES = ".memflush-cues.jsonl"
 
 MAIN_FILE = "MEMORY.md"
 TOPIC_FOLDERS = tuple(f"{PRIVATE_NOTES}/{name}/" for name in ("people", "projects", "topics", "decisions"))
@@ -21,6 +22,11 @@ TOPIC_FOLDERS = tuple(f"{PRIVATE_NOTES}/{name}/" for name in ("people", "project
 def daily_note(workspace: Path, chat: str, day: date) -> Path:
     folder = workspace / PRIVATE_NOTES if chat == PRIVATE else workspace / CHAT_NOTES / chat
     return folder / f"{day}.md"
+
+
+def cue_file(workspace: Path, chat: str) -> Path:
+    """Beside the chat's notes, where neither an editor nor the host shows it."""
+    return daily_note(workspace, chat, date.min).with_name(CUES)
 
 
 def archived_note(workspace: Path, chat: str, day: date) -> Path:

@@ -55,7 +55,7 @@ class Recaller:
         self._searcher = searcher
         self._clock = clock
         self._workers = Workers("recall")
-        self._standing = StandingTexts(settings.recall, journal, index, self._today)
+        self.standing = StandingTexts(settings.recall, journal, index, self._today)
         self._chat_model: Callable[[str], ChatModel] = cache(
             lambda name: chat_model(name, settings.environment, host)
         )
@@ -68,12 +68,14 @@ class Recaller:
         session: str | None = None,
         previous_turn: str | None = None,
         loaded: Collection[str] = (),
+        given: Collection[str] = (),
         is_trial: bool = False,
     ) -> Brief:
         """The brief for a prompt.
 
         `previous_turn` defaults to the user's last in the session. `loaded` are the paths of the notes that
-        the host has put in the prompt. A trial does not count as a recall of its items.
+        the host has put in the prompt, and `given` the ids of the items that are there.
+        A trial does not count as a recall of its items.
         """
         started, options = time.monotonic(), self._settings.recall
         if not options.enabled:
@@ -85,7 +87,7 @@ class Recaller:
             cycle = context.cycle_of(self._journal, session) if session else None
             if cycle and previous_turn is None:
                 running.gate = gate(prompt, context.last_user_turn(self._journal, cycle, viewer))
-            self._gather(running, viewer, cycle, loaded, deadline)
+            self._gather(running, viewer, cycle, loaded, given, deadline)
             self._select(running, viewer, deadline)
 
         if running.gate.is_open or session:
@@ -100,11 +102,11 @@ class Recaller:
 
     def handoff(self, session: str, viewer: Viewer) -> str:
         """For the system prompt: the same text on each turn from a compaction to the next, or to a reset."""
-        return self._standing_text(lambda: self._standing.handoff(session, viewer))
+        return self.in_time(lambda: self.standing.handoff(session, viewer))
 
     def opening(self, viewer: Viewer, *, session: str | None = None, loaded: Collection[str] = ()) -> str:
         """For a private session. If the session is named, the text stays the same until it is reset."""
-        return self._standing_text(lambda: self._standing.opening(viewer, session, loaded))
+        return self.in_time(lambda: self.standing.opening(viewer, session, loaded))
 
     def expand(self, reference: str, viewer: Viewer, reach: int = expansion.REACH) -> expansion.Expansion:
         self._index.refresh_notes()
@@ -127,17 +129,18 @@ class Recaller:
         viewer: Viewer,
         cycle: context.Cycle | None,
         loaded: Collection[str],
+        given: Collection[str],
         deadline: Deadline,
     ) -> None:
-        marks = self._standing.marks_in_prompt(cycle, viewer) if cycle else []
+        marks = self.standing.marks_in_prompt(cycle, viewer) if cycle else []
         if trace.gate.is_open:
             self._index.refresh_notes(glance=True)
         elif not marks:
             return
         messages = context.message_keys(self._journal, cycle.session, cycle.kept_from) if cycle else set()
-        corrections = self._standing.corrections(marks, viewer)
+        corrections = self.standing.corrections(marks, viewer)
         trace.corrections = [hit for hit in corrections if hit.message not in messages]
-        known = {*marks, *map(mark_of, corrections)}
+        known = {*marks, *given, *map(mark_of, corrections)}
 
         def leave_out(hit: Hit) -> bool:
             # The context has what was said, and not what a person has since made of it.
@@ -192,7 +195,8 @@ class Recaller:
 
         return self._attempt(retell, trace, deadline) or quoted.text, quoted.hits
 
-    def _standing_text(self, work: Callable[[], str]) -> str:
+    def in_time(self, work: Callable[[], str]) -> str:
+        """Text for the system prompt, or none if it fails or comes too late."""
         deadline = Deadline.after(max(self._settings.recall.deadline_ms, _STANDING_TEXT_MS))
         try:
             return self._workers.run(work, deadline)

@@ -107,6 +107,9 @@ class Index:
         """These items, those that rest on these messages, and all that came after them in their chains."""
         return self.read(lambda database: items.lineage(database, ids, messages))
 
+    def projects(self, viewer: Viewer) -> list[str]:
+        return self.read(lambda database: items.projects(database, viewer))
+
     def count_recalls(self, ids: Iterable[str], day: date) -> None:
         self._run(lambda database: items.count_recalls(database, ids, day))
 

@@ -49,6 +49,13 @@ def open_questions(
     return _entries(rows)
 
 
+def projects(database: Database, viewer: Viewer) -> list[str]:
+    """The latest to be named first."""
+    sql = f"""SELECT project FROM items WHERE project != '' AND {visible("items")}
+              GROUP BY project ORDER BY max(day) DESC, project"""
+    return [row["project"] for row in database.rows(sql, seen_by(viewer))]
+
+
 def count_recalls(database: Database, ids: Iterable[str], day: date) -> None:
     database.execute(
         """INSERT INTO recalls SELECT DISTINCT value, 1, ?1 FROM json_each(?2) WHERE true
@@ -145,7 +152,9 @@ def _entries(rows: list[Row]) -> list[IndexedItem]:
 def _entry(row: Row) -> IndexedItem:
     values = {field.name: row[field.name] for field in fields(Item)}
     values |= {name: row[name] and date.fromisoformat(row[name]) for name in ("day", "until")}
-    values |= {"kind": Kind(row["kind"]), "resolved": bool(row["resolved"])}
+    values |= {name: bool(row[name]) for name in ("resolved", "approved", "pinned")} | {
+        "kind": Kind(row["kind"])
+    }
     item = Item(**values)
     status = status_of(item.kind, has_successor=row["successor"] is not None)
     return IndexedItem(item, status, row["path"], row["line"], row["successor"])

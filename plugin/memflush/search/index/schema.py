@@ -86,12 +86,13 @@ CREATE TABLE items (
     path TEXT NOT NULL, line INTEGER NOT NULL,
     id TEXT NOT NULL, kind TEXT NOT NULL, text TEXT NOT NULL, day TEXT NOT NULL, message TEXT NOT NULL,
     speaker TEXT NOT NULL, agent TEXT NOT NULL, chat TEXT NOT NULL, session TEXT NOT NULL,
-    until TEXT, replaces TEXT, resolved INTEGER NOT NULL,
+    until TEXT, replaces TEXT, resolved INTEGER NOT NULL, approved INTEGER NOT NULL, pinned INTEGER NOT NULL,
+    project TEXT NOT NULL,
     PRIMARY KEY (path, line)
 );
 CREATE INDEX items_by_id ON items (id);
 CREATE INDEX items_by_message ON items (message);
-CREATE INDEX items_by_session ON items (session);
+CREATE INDEX items_by_project ON items (project) WHERE project != '';
 CREATE INDEX items_by_kind ON items (kind, day);
 CREATE INDEX items_by_predecessor ON items (replaces) WHERE replaces IS NOT NULL;
 

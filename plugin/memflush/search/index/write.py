@@ -25,7 +25,7 @@ from memflush.text import fingerprint
 _Values = dict[str, Any]
 
 _DERIVED_COLUMNS = ["thread", "place", "is_note", "content", "passage", "length", "terms", "context"]
-_ITEM_COLUMNS = [*(field.name for field in fields(Item)), "path", "line"]
+_ITEM_COLUMNS = [*(field.name for field in fields(Item)), "project", "path", "line"]
 _CHOSEN = "FROM units WHERE id IN (SELECT value FROM json_each(?))"
 _DROPPED_AT_ONCE = 2_000
 
@@ -58,7 +58,10 @@ def store_note(
         _add_units(database, added)  # first, so that a text that stays keeps its vector
         _delete_units(database, [id_ for twins in stored.values() for id_, _, _ in twins])
         database.execute("DELETE FROM items WHERE path = ?", (path,))
-        rows = [_columns(item) | {"path": path, "line": line} for line, item in items.items()]
+        rows = [
+            _columns(item) | {"project": item.project, "path": path, "line": line}
+            for line, item in items.items()
+        ]
         _insert(database, "items", _ITEM_COLUMNS, rows)
         database.execute("DELETE FROM disowned WHERE path = ?", (path,))
         _insert(database, "disowned", ["path", "message"], [{"path": path, "message": m} for m in disowned])
