@@ -22,8 +22,9 @@ from memflush.flush.runner import Estimate, Report
 from memflush.journal.records import Disposition, Finding, FlushResult, Outcome, Reason
 from memflush.memory import Memory
 from memflush.message import Role
-from memflush.notes.item import Kind, Mark, Status
+from memflush.notes.item import Item, Kind, Mark, Status
 from memflush.progress import Progress
+from memflush.recall.context import Context, ContextLine
 from memflush.recall.expansion import Expansion
 from memflush.recall.gate import Signal
 from memflush.recall.trace import Brief
@@ -33,10 +34,10 @@ from memflush.search.relations.neighbourhood import Neighbourhood
 from memflush.version import __version__
 
 __all__ = [
-    "Accuracy", "Action", "Audit", "AuditedItem", "Brief", "Chart", "Curator", "Diagnosis", "Disposition",
-    "Distillation", "Docket", "Erasure", "Estimate", "Evidence", "Expansion", "Exported", "Fate", "Finding",
-    "FlushResult", "Hit", "Imported", "Indexed", "InputError", "Kind", "Level", "Mark", "MemflushError",
-    "Memory", "MemoryStatus", "Neighbourhood", "Omissions", "Outcome", "Overview", "Progress", "Published",
-    "Question", "QueuedItem", "Reason", "Report", "Role", "Ruling", "Scope", "Settings", "Signal", "Status",
-    "Tidying", "Trial", "__version__",
+    "Accuracy", "Action", "Audit", "AuditedItem", "Brief", "Chart", "Context", "ContextLine", "Curator",
+    "Diagnosis", "Disposition", "Distillation", "Docket", "Erasure", "Estimate", "Evidence", "Expansion",
+    "Exported", "Fate", "Finding", "FlushResult", "Hit", "Imported", "Indexed", "InputError", "Item", "Kind",
+    "Level", "Mark", "MemflushError", "Memory", "MemoryStatus", "Neighbourhood", "Omissions", "Outcome",
+    "Overview", "Progress", "Published", "Question", "QueuedItem", "Reason", "Report", "Role", "Ruling",
+    "Scope", "Settings", "Signal", "Status", "Tidying", "Trial", "__version__",
 ]  # fmt: skip

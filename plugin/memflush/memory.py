@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from memflush.audience import OWNER, PRIVATE
+from memflush.audience import OWNER, PRIVATE, viewer_in
 from memflush.config.load import load_settings
 from memflush.config.settings import Settings
 from memflush.curation import rewinds
@@ -28,6 +28,7 @@ from memflush.models.chat.choice import LOCAL
 from memflush.models.chat.host import HostCall
 from memflush.notes.item import Kind
 from memflush.progress import Progress, unreported
+from memflush.recall.context import BOOTSTRAP_LIMIT, Context, context_for, loaded_by_host
 from memflush.recall.expansion import REACH, Expansion
 from memflush.recall.trace import Brief
 from memflush.search.backend import Published
@@ -88,8 +89,16 @@ class Memory:
 
     @recovers
     def recall(self, prompt: str, previous_turn: str = "") -> Brief:
-        """What the agent would be given with this prompt. Its text is empty when nothing would help."""
+        """The brief for this prompt, counting on no standing text. It is empty when nothing would help."""
         return self.store.recall_for_owner(prompt, previous_turn)
+
+    @recovers
+    def context(self, prompt: str) -> Context:
+        """All that the gateway gives a new private session with this prompt."""
+        self.store.get_ready()
+        self.store.recaller.warm_up()
+        loaded = loaded_by_host(self.settings.workspace, prompt, BOOTSTRAP_LIMIT)
+        return context_for(self.store.recaller, prompt, viewer_in(PRIVATE, self.settings.agent), loaded)
 
     @recovers
     def expand(self, reference: str, reach: int = REACH) -> Expansion:

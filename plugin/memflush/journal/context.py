@@ -8,7 +8,8 @@ import orjson
 
 from memflush.audience import Viewer
 from memflush.journal import DIALOGUE, Journal, message_of
-from memflush.message import SESSION_PATH, BoundaryKind, Message, Role, Skip
+from memflush.journal.records import Disposition
+from memflush.message import OWNER_SPEAKER, SESSION_PATH, BoundaryKind, Message, Role, Skip
 
 _IN_CHATS = f"FROM messages WHERE chat IN (SELECT value FROM json_each(?)) AND {DIALOGUE}"
 
@@ -64,6 +65,27 @@ def last_user_turn(journal: Journal, cycle: Cycle, viewer: Viewer) -> str:
     seen = [message for message in map(message_of, latest) if viewer.sees(message.chat, message.agent)]
     answered = dropwhile(lambda message: message.role is Role.USER, seen)
     return next((message.text for message in answered if message.role is Role.USER), "")
+
+
+def user_turns(journal: Journal, session: str, viewer: Viewer) -> list[str]:
+    """The openings of the latest since the session was reset, which tell what it is about."""
+    rows = journal.db.rows(
+        """SELECT chat, agent, substr(text, 1, 500) AS text FROM messages
+           WHERE session = ? AND position > ? AND role = ? ORDER BY position DESC LIMIT 50""",
+        [session, cycle_of(journal, session, BoundaryKind.RESET).after, Role.USER],
+    )
+    return [row["text"] for row in rows if viewer.sees(row["chat"], row["agent"])]
+
+
+def said_again(journal: Journal, viewer: Viewer) -> list[str]:
+    """The items from the owner's words that were not written, because the notes had them."""
+    rows = journal.db.rows(
+        """SELECT findings.text, chat, agent FROM findings CROSS JOIN messages ON key = message
+           WHERE verdict = ? AND speaker = ? AND NOT EXISTS (
+               SELECT 1 FROM findings AS first WHERE first.item = findings.item AND first.verdict = ?)""",
+        [Disposition.REPEAT, OWNER_SPEAKER, Disposition.WRITTEN],
+    )
+    return [row["text"] for row in rows if viewer.sees(row["chat"], row["agent"])]
 
 
 def searchable(journal: Journal, keys: Sequence[str]) -> list[Message]:

@@ -1,6 +1,16 @@
 """Chinese, as data. `shape.py` says what each field holds."""
 
-from memflush.language.shape import Dates, Language, Prompts, Requests, Secrets, Stances, Values, Wording
+from memflush.language.shape import (
+    Dates,
+    Language,
+    Prompts,
+    Requests,
+    RuleCues,
+    Secrets,
+    Stances,
+    Values,
+    Wording,
+)
 from memflush.text import CJK
 
 CHINESE = Language(
@@ -106,6 +116,12 @@ CHINESE = Language(
         "|(?:说|聊|提|讨论|商量|决定)过",
         pointing_back="[它他她那呢]|这个",
         question_words="什么|哪|谁|多少",
+    ),
+    rules=RuleCues(
+        every_reply="回答|回复|答复|叫我|称呼|语气|简洁|表情|客套|用(?:中|英|德)[文语]",
+        danger="过敏|不耐受|药|糖尿病|怀孕|哮喘|医生|付款|支付|转账|预算|钱|退款|密码|密钥|机密|保密|隐私|身份证"
+        "|删|覆盖|生产环境|发送|发给|群发|发布|审批",
+        one_task="(?:就|仅|只)这一?次|仅限(?:今天|本次)|本次(?:任务|对话)|这次先",
     ),
     secrets=Secrets(
         cues="码 碼 口令 钥 令牌",

@@ -1,6 +1,16 @@
 """English, as data. `shape.py` says what each field holds."""
 
-from memflush.language.shape import Dates, Language, Prompts, Requests, Secrets, Stances, Values, Wording
+from memflush.language.shape import (
+    Dates,
+    Language,
+    Prompts,
+    Requests,
+    RuleCues,
+    Secrets,
+    Stances,
+    Values,
+    Wording,
+)
 
 _THIS = "(?:this|that|it|these|those)"
 # "remember that café we found" asks, with or without a question mark; "remember that the café is shut" tells.
@@ -223,6 +233,16 @@ ENGLISH = Language(
         pointing_back="(?:what|how) about|it|its|that|this|them|those|there|he|she",
         conjunctions="and|but|so",
         question_openers="why|when|where|who|which|what(?! an? )|how (?:much|many|long|come)",
+    ),
+    rules=RuleCues(
+        every_reply=r"answers?|repl(?:y|ies)|respon(?:d|ses?)|(?:speak|talk|write) (?:to|with) me"
+        "|call me|address me|in (?:english|german|french|spanish|russian|chinese|vietnamese)|tone|formal"
+        r"|concise|emojis?|markdown|bullets?|preambles?|jargon|metric|apolog\w+",
+        danger=r"allerg\w+|intoleran\w+|medic\w+|diabet\w+|pregnan\w+|asthma|gluten|doctor|pay\w*|money|budget"
+        r"|spend\w*|dollars?|euros?|bank|refunds?|secrets?|passwords?|credentials?|confidential|private"
+        r"|customer data|delet\w+|eras\w+|overwrit\w+|force.push\w*|production|send\w*|publish\w*|approval",
+        one_task="(?:just|only) this (?:once|time)|this time only|(?:just|only) for (?:today|tonight)"
+        "|today only|for this (?:one|task|reply|answer|message|email|draft|commit|session|conversation)",
     ),
     secrets=Secrets(
         cues="pass pw pin code key token secret phrase combination",

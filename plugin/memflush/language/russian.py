@@ -1,6 +1,16 @@
 """Russian, as data. `shape.py` says what each field holds."""
 
-from memflush.language.shape import Dates, Language, Prompts, Requests, Secrets, Stances, Values, Wording
+from memflush.language.shape import (
+    Dates,
+    Language,
+    Prompts,
+    Requests,
+    RuleCues,
+    Secrets,
+    Stances,
+    Values,
+    Wording,
+)
 
 RUSSIAN = Language(
     code="ru",
@@ -142,6 +152,15 @@ RUSSIAN = Language(
         pointing_back=r"это\w*|он[аио]?|его|ее|их|него|нее|них|там",
         conjunctions="а|и",
         question_openers="почему|зачем|когда|где|кто|что|какая|какой|сколько",
+    ),
+    rules=RuleCues(
+        every_reply=r"отвеча\w+|ответ(?:ы|ах|ов|ам)?|обраща\w+|называ[йи] меня|зови меня|на (?:ты|вы)"
+        r"|тон|кратко|по-(?:русски|англи[йи]ски|немецки)|эмодзи|сма[йи]л\w+|markdown|вступлени\w+",
+        danger=r"аллерг\w+|непереносим\w+|лекарств\w+|диабет\w*|беремен\w+|астм\w+|врач\w*|глютен\w*|деньг\w+"
+        r"|денег|о?плат(?:и|е|а|у|ы)\w*|бюджет\w*|рубл\w+|банк\w*|секрет\w*|парол\w+|конфиденциальн\w+"
+        r"|персональн\w+|паспорт\w*|удал[яи]\w+|стира\w+|прод(?:е|а|акшен\w*)?|отправ\w+|публик\w+",
+        one_task="(?:только )?(?:в|на) этот раз|только (?:на )?сегодня"
+        "|(?:для|в) это(?:го|м|й) (?:задачи|задаче|ответ[ае]|письм[ае]|коммит[ае]|разговор[ае])",
     ),
     secrets=Secrets(
         cues="парол пин код ключ токен",

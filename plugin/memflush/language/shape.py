@@ -99,6 +99,15 @@ class Prompts:
 
 
 @dataclass(frozen=True, kw_only=True)
+class RuleCues:
+    """What decides a rule's place in the system prompt. Matched against `plain` text, as whole words."""
+
+    every_reply: Regex  # language, tone and format
+    danger: Regex  # health, money, secrets, deleting and sending
+    one_task: Regex  # it was never meant to last
+
+
+@dataclass(frozen=True, kw_only=True)
 class Secrets:
     """The words around a secret that is told in a sentence, in lower case. `glued` ones need no spaces."""
 
@@ -182,5 +191,6 @@ class Language:
     stances: Stances
     requests: Requests
     prompts: Prompts
+    rules: RuleCues
     secrets: Secrets
     wording: Wording

@@ -1,6 +1,16 @@
 """Vietnamese, as data. `shape.py` says what each field holds."""
 
-from memflush.language.shape import Dates, Language, Prompts, Requests, Secrets, Stances, Values, Wording
+from memflush.language.shape import (
+    Dates,
+    Language,
+    Prompts,
+    Requests,
+    RuleCues,
+    Secrets,
+    Stances,
+    Values,
+    Wording,
+)
 
 VIETNAMESE = Language(
     code="vi",
@@ -111,6 +121,14 @@ VIETNAMESE = Language(
         pointing_back="^(?:con|the con|vay)|cai (?:do|nay|ay)|thi sao",
         question_openers="(?:tai |vi )?sao",
         question_words="khi nao|o dau|bao nhieu|gi",
+    ),
+    rules=RuleCues(
+        every_reply="tra loi|phan hoi|xung ho|goi (?:toi|minh|anh|chi|em) la|giong dieu|ngan gon"
+        "|bang tieng (?:viet|anh|duc)|emoji|gach dau dong",
+        danger="di ung|(?:uong|don|lieu) thuoc|tieu duong|mang thai|hen suyen|bac si|thanh toan"
+        "|chuyen (?:khoan|tien)|ngan sach|ngan hang|hoan tien|trieu"
+        "|mat khau|bi mat|bao mat|rieng tu|xoa|ghi de|production|gui",
+        one_task="(?:chi|rieng) (?:lan nay|hom nay)|lan nay thoi|cho (?:viec|task|email|tin nhan) nay",
     ),
     secrets=Secrets(
         cues="khẩu khau mk mã khóa khoá",

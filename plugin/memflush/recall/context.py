@@ -1,39 +1,132 @@
 """All that memory adds to one turn: the standing text and the brief."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from memflush.audience import Viewer
+from memflush.notes.item import Item
+from memflush.recall.instructions import Instructions, Section
 from memflush.recall.recaller import Recaller
 from memflush.recall.trace import Brief
+from memflush.text import decode
+from memflush.tokens import count_tokens
 
-_BOOTSTRAP_FILES = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "MEMORY.md")
+BOOTSTRAP_FILES = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "MEMORY.md")
+BOOTSTRAP_LIMIT = 20_000
+"""How many characters of each the host loads, unless it is told otherwise."""
+
 _DAILY_NOTE_IN_PROMPT = re.compile(r"^\[Untrusted daily memory: (.+)\]$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Additions:
-    """What memory adds to one turn."""
+    """What the host is sent of a `Context`."""
 
     standing: str = ""
-    """For the end of the system prompt, and the same from turn to turn."""
     brief: str = ""
+
+
+@dataclass(frozen=True)
+class ContextLine:
+    part: str
+    """`standing` or `brief`."""
+    text: str
+    reason: str
+    tokens: int
+    reference: str
+    """The id of its item, or another name for its source."""
+
+
+@dataclass(frozen=True)
+class Context:
+    standing: str
+    """For the end of the system prompt, and the same from turn to turn."""
+    brief: Brief
     """To go before the person's message."""
+    lines: list[ContextLine]
+    unfitted: list[Item]
+    """The rules that `recall.standingTokens` has no room for."""
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """What the host puts into the prompt by itself."""
+
+    paths: Collection[str] = ()
+    text: str = ""
+    """Of the files that it loads on every turn."""
 
 
 def context_for(
-    recaller: Recaller, prompt: str, viewer: Viewer, session: str, loaded: set[str]
-) -> tuple[str, Brief]:
-    """The standing text and the brief. Neither repeats the files that the host has `loaded`."""
-    standing = [recaller.opening(viewer, session=session, loaded=loaded), recaller.handoff(session, viewer)]
-    # After those, since it leaves out what they hold.
-    brief = recaller.recall(prompt, viewer, session=session, loaded=loaded)
-    return "\n\n".join(filter(None, standing)), brief
+    recaller: Recaller,
+    prompt: str,
+    viewer: Viewer,
+    loaded: Loaded,
+    session: str | None = None,
+    *,
+    is_task: bool = False,
+    is_trial: bool = False,
+) -> Context:
+    """Nothing in it is said twice. A task, such as a subagent's, has no use for the latest notes."""
+    texts, chosen = recaller.standing, []
+
+    def choose() -> str:
+        rules = texts.rules.given(viewer, session, prompt, loaded.text)
+        sections = [rules.block]
+        if not is_task:
+            sections.append(texts.latest(viewer, session, loaded.paths, rules.block.marks))
+        if session:
+            sections.append(texts.carried_over(session, viewer, rules.block.marks))
+        chosen.append((rules, sections))
+        return _joined(*(section.text for section in sections))
+
+    standing = recaller.in_time(choose)
+    rules, sections = (
+        chosen[0] if chosen and (standing or not chosen[0][0].block.text) else (Instructions(), [])
+    )
+    given = {mark for section in [*sections, rules.amendments] for mark in section.marks}
+    brief = recaller.recall(
+        prompt, viewer, session=session, loaded=loaded.paths, given=given, is_trial=is_trial
+    )
+    lines = [*_lines("standing", sections), *_lines("brief", [rules.amendments]), *_recalled(brief)]
+    amended = replace(brief, text=_joined(rules.amendments.text, brief.text))
+    return Context(standing, amended, lines, list(rules.unfitted))
 
 
-def loaded_by_host(workspace: Path, prompt: str, bootstrap_limit: int) -> set[str]:
+def loaded_by_host(
+    workspace: Path, prompt: str, bootstrap_limit: int, names: Sequence[str] = BOOTSTRAP_FILES
+) -> Loaded:
     """A file that the host may have cut short does not count."""
-    files = (workspace / name for name in _BOOTSTRAP_FILES)
-    whole = {file.name for file in files if file.is_file() and file.stat().st_size <= bootstrap_limit}
-    return whole.union(_DAILY_NOTE_IN_PROMPT.findall(prompt))
+    files = (workspace / name for name in names)
+    whole = [file for file in files if file.is_file() and file.stat().st_size <= bootstrap_limit]
+    paths = {file.name for file in whole}.union(_DAILY_NOTE_IN_PROMPT.findall(prompt))
+    return Loaded(paths, "\n".join(map(_text_of, whole)))
+
+
+def _text_of(file: Path) -> str:
+    try:
+        return decode(file.read_bytes())
+    except OSError:
+        return ""  # nor can the host read it, and the index reports it
+
+
+def _joined(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))
+
+
+def _lines(part: str, sections: Sequence[Section]) -> Iterator[ContextLine]:
+    for line in (line for section in sections for line in section.lines):
+        yield ContextLine(part, line.text, str(line.reason), count_tokens(line.text), line.mark)
+
+
+def _recalled(brief: Brief) -> Iterator[ContextLine]:
+    """A brief that a model has retold has no line for each hit."""
+    shown = [line for line in brief.text.split("\n") if line.startswith("- ")]
+    for hit in brief.hits:
+        text = next((line for line in shown if line.endswith(f"{hit.reference})")), f"- {hit.text}")
+        reason = "bears on this message"
+        if hit in brief.trace.corrections:
+            reason = "replaces a line of the standing text"
+        yield ContextLine("brief", text, reason, count_tokens(text), hit.reference)

@@ -71,12 +71,12 @@ class Service:
         with suppress(MemflushError):  # the background meets the same fault, and tells the owner
             session = self._read(conversation)
         loaded = loaded_by_host(self.store.settings.workspace, prompt, bootstrap_limit)
-        standing, brief = context_for(
-            self.store.recaller, prompt, conversation.viewer, session or conversation.session_key, loaded
+        context = context_for(
+            self.store.recaller, prompt, conversation.viewer, loaded, session or conversation.session_key
         )
-        self._briefs.put(conversation.place, brief)
-        _log_shortfall(brief.trace)
-        return Additions(standing, brief.text)
+        self._briefs.put(conversation.place, context.brief)
+        _log_shortfall(context.brief.trace)
+        return Additions(context.standing, context.brief.text)
 
     @recovers
     def last_brief(self, conversation: Conversation) -> Brief | None:
