@@ -3,6 +3,7 @@
 from memflush.config.settings import Settings
 from memflush.curation.audit import Audit, AuditedItem, Scope
 from memflush.curation.chart import Chart
+from memflush.curation.cueing import Cued, CueEstimate
 from memflush.curation.curator import Curator
 from memflush.curation.evidence import Evidence
 from memflush.curation.forget import Erasure
@@ -34,10 +35,10 @@ from memflush.search.relations.neighbourhood import Neighbourhood
 from memflush.version import __version__
 
 __all__ = [
-    "Accuracy", "Action", "Audit", "AuditedItem", "Brief", "Chart", "Context", "ContextLine", "Curator",
-    "Diagnosis", "Disposition", "Distillation", "Docket", "Erasure", "Estimate", "Evidence", "Expansion",
-    "Exported", "Fate", "Finding", "FlushResult", "Hit", "Imported", "Indexed", "InputError", "Item", "Kind",
-    "Level", "Mark", "MemflushError", "Memory", "MemoryStatus", "Neighbourhood", "Omissions", "Outcome",
-    "Overview", "Progress", "Published", "Question", "QueuedItem", "Reason", "Report", "Role", "Ruling",
-    "Scope", "Settings", "Signal", "Status", "Tidying", "Trial", "__version__",
+    "Accuracy", "Action", "Audit", "AuditedItem", "Brief", "Chart", "Context", "ContextLine", "CueEstimate",
+    "Cued", "Curator", "Diagnosis", "Disposition", "Distillation", "Docket", "Erasure", "Estimate",
+    "Evidence", "Expansion", "Exported", "Fate", "Finding", "FlushResult", "Hit", "Imported", "Indexed",
+    "InputError", "Item", "Kind", "Level", "Mark", "MemflushError", "Memory", "MemoryStatus", "Neighbourhood",
+    "Omissions", "Outcome", "Overview", "Progress", "Published", "Question", "QueuedItem", "Reason", "Report",
+    "Role", "Ruling", "Scope", "Settings", "Signal", "Status", "Tidying", "Trial", "__version__",
 ]  # fmt: skip

@@ -192,3 +192,14 @@ def test_an_item_in_doubt_says_why(desk, review):
 
     expect(selected(page).locator(".badge.doubt")).to_have_text("in doubt")
     expect(page.get_by_text("denies this. The model wrote: The bakery uses <b>peanuts</b>.")).to_be_visible()
+
+
+def test_one_key_pins_and_unpins(desk, review):
+    desk.replay(Transcript().turn("We decided on oak."))
+    page = review()
+
+    press(page, "s", "Pinned: We decided on oak.")
+    assert desk.entries()[0].item.pinned
+    expect(page.get_by_role("button", name="Unpin")).to_be_visible()
+    press(page, "s", "Unpinned: We decided on oak.")
+    assert not desk.entries()[0].item.pinned

@@ -1,5 +1,6 @@
 """Checking and mending memory from the chat, and by the calendar."""
 
+import json
 import re
 from dataclasses import replace
 
@@ -158,3 +159,18 @@ def test_the_agent_is_not_told_that_a_dropped_item_is_in_memory(running, desk):
     with pytest.raises(InputError, match="Not saved: that message was noted before"):
         tools.remember(running.service, running.owner, {"text": FENCE})
     assert desk.texts() == []
+
+
+def test_the_owner_pins_a_rule_and_has_its_cues_written_from_the_chat(running, desk):
+    running.hear(Transcript().turn(FENCE), Reason.RESET)
+    fence = desk.entries()[0].item.id
+    desk.model.script = lambda prompt: json.dumps({"cues": [{"id": fence, "when": ["buy paint"]}]})
+
+    assert "first among the standing rules" in send(running, f"pin {fence}")
+    assert desk.entries()[0].item.pinned
+    assert "/memflush cues yes" in send(running, "cues")
+    assert send(running, "cues yes") == "Added cues to 1 rule."
+    assert send(running, "cues") == "Every rule has its cues."
+    for command in (f"unpin {fence}", "cues", "cues yes"):
+        with pytest.raises(InputError, match="Only the owner"):
+            send(running, command, running.guest)

@@ -52,6 +52,7 @@ class AuditedItem:
     replaces: str | None
     successor: str | None
     flush: int | None
+    pinned: bool = False
     project: str = ""
     doubt: str = ""
     """Why the source's words stand for the model's, until a person gives a verdict."""
@@ -166,6 +167,7 @@ def describe(store: Store, shelf: Shelf, placed: Placed) -> AuditedItem:
         replaces=item.replaces,
         successor=successor,
         flush=written[-1].flush if written else None,
+        pinned=item.pinned,
         project=item.project,
         doubt=written[-1].finding.reason if written and not placed.mark else "",
     )

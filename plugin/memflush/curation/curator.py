@@ -3,7 +3,19 @@
 from collections.abc import Collection, Sequence
 from datetime import date
 
-from memflush.curation import audit, chart, evidence, forget, promotion, queue, reflush, tidy, trial, verdicts
+from memflush.curation import (
+    audit,
+    chart,
+    cueing,
+    evidence,
+    forget,
+    promotion,
+    queue,
+    reflush,
+    tidy,
+    trial,
+    verdicts,
+)
 from memflush.curation.audit import Audit, AuditedItem, Scope
 from memflush.curation.forget import Erasure
 from memflush.curation.queue import QueuedItem
@@ -71,8 +83,11 @@ class Curator:
         return audit.history(self.store, item_id)
 
     @recovers
-    def judge(self, item_id: str, action: Action | str, text: str | None = None) -> Ruling:
-        return verdicts.judge(self.store, item_id, member_of(Action, action, "action"), text)
+    def judge(
+        self, item_id: str, action: Action | str, text: str | None = None, *, project: str | None = None
+    ) -> Ruling:
+        """An edit takes a `text`, a `project`, or both. An empty project means all projects."""
+        return verdicts.judge(self.store, item_id, member_of(Action, action, "action"), text, project)
 
     @recovers
     def judge_all(self, item_ids: Sequence[str], action: Action | str) -> list[Ruling]:
@@ -95,6 +110,16 @@ class Curator:
     ) -> Report:
         _refuse_string(flushes, "flushes")
         return reflush.reflush(self.store, flushes, scope, model, prompt, progress)
+
+    @recovers
+    def estimate_cues(self) -> cueing.CueEstimate:
+        """What `add_cues` would send."""
+        return cueing.estimate(self.store)
+
+    @recovers
+    def add_cues(self, *, model: str | None = None, progress: Progress = unreported) -> cueing.Cued:
+        """Have a model say to which requests each rule applies, for the rules that do not say so yet."""
+        return cueing.add_cues(self.store, model, progress)
 
     @recovers
     def distill(self, *, apply: bool = False) -> promotion.Distillation:

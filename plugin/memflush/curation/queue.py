@@ -121,6 +121,8 @@ def _actions_for(item: AuditedItem, *, is_promoted: bool) -> list[Action]:
         actions.append(Action.RESOLVE)
     if item.status is Status.LIVE and not is_promoted:
         actions.append(Action.PROMOTE)
+    if item.pinned or item.status is Status.LIVE:
+        actions.append(Action.UNPIN if item.pinned else Action.PIN)
     return actions
 
 

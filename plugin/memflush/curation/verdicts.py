@@ -1,4 +1,4 @@
-"""Keep, edit, drop, resolve and promote. Each rewrites one line, and each can be undone."""
+"""Keep, edit, drop, resolve, promote, pin and unpin. Each rewrites one line, and each can be undone."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from memflush.curation.audit import AuditedItem, describe
 from memflush.curation.items import Placed, Shelf, amend, bare_id, writing
 from memflush.errors import InputError, MemflushError
 from memflush.journal.verdicts import PastVerdict
-from memflush.notes.format import Block, render_block, restyle
+from memflush.notes.format import Block, render_block, restyle, with_project
 from memflush.notes.item import Kind, Mark, Status
 from memflush.notes.layout import MAIN_FILE, daily_note, inbox_note
 from memflush.notes.write import append_block, read_lines, with_block, without_lines
@@ -29,6 +29,8 @@ class Action(StrEnum):
     DROP = "drop"
     RESOLVE = "resolve"
     PROMOTE = "promote"
+    PIN = "pin"
+    UNPIN = "unpin"
 
 
 _MARKS = {
@@ -37,6 +39,7 @@ _MARKS = {
     Action.DROP: Mark.DROPPED,
     Action.RESOLVE: Mark.RESOLVED,
 }
+_PINS = {Action.PIN: True, Action.UNPIN: False}
 
 
 @dataclass(frozen=True)
@@ -46,16 +49,20 @@ class Ruling:
     """As it stands now."""
 
 
-def judge(store: Store, item_id: str, action: Action, text: str | None = None) -> Ruling:
-    """`text` is for an edit. Any verdict but a drop also approves an item that is held."""
+def judge(
+    store: Store, item_id: str, action: Action, text: str | None = None, project: str | None = None
+) -> Ruling:
+    """`text` and `project` are for an edit. Any verdict but a drop also approves an item that is held."""
     with store.writer.exclusive():
         shelf = Shelf(store)
         placed = shelf.find(item_id)
+        if project is not None:
+            text = with_project(placed.item.text if text is None else _checked_text(text), project)
         text = _checked_text(text) if action is Action.EDIT else None
         _refuse_nonsense(store, shelf, placed, action)
         item, line = placed.item, _line_of(shelf, placed)
         mark = _mark_for(action, placed.mark)
-        judged = restyle(line, mark, text)
+        judged = restyle(line, mark, text, pinned=_PINS.get(action))
         # Recorded first, as after a drop the record has the only copy of the text.
         was_promoted = promotion.is_promoted(store, item.id)
         store.verdicts.add(
@@ -125,10 +132,13 @@ def _refuse_nonsense(store: Store, shelf: Shelf, placed: Placed, action: Action)
         raise InputError(f"The item {item.id} is dropped. `memflush undo {item.id}` brings it back.")
     if action is Action.RESOLVE and item.kind is not Kind.OPEN_QUESTION:
         raise InputError(f"The item {item.id} is a {item.kind}. Only an open question can be resolved.")
-    if action is Action.PROMOTE and status is not Status.LIVE:
-        raise InputError(f"The item {item.id} is {status}. Only a live item can be promoted.")
-    if action is Action.PROMOTE and item.until and item.until < store.now().date():
-        raise InputError(f"The item {item.id} ended on {item.until}. Only a live item can be promoted.")
+    if action is Action.UNPIN and not item.pinned:
+        raise InputError(f"The item {item.id} is not pinned. To keep it out of the prompt, drop it.")
+    if done := {Action.PROMOTE: "promoted", Action.PIN: "pinned"}.get(action):
+        if status is not Status.LIVE:
+            raise InputError(f"The item {item.id} is {status}. Only a live item can be {done}.")
+        if item.until and item.until < store.now().date():
+            raise InputError(f"The item {item.id} ended on {item.until}. Only a live item can be {done}.")
 
 
 def _mark_for(action: Action, before: Mark | None) -> Mark:

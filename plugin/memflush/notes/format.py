@@ -161,8 +161,8 @@ def items_marked(text: str, signs: Iterable[str], day: date, chat: str) -> list[
     return list((note.items | note.dropped).values())
 
 
-def restyle(line: str, mark: Mark, text: str | None = None) -> str:
-    """An item's line with a verdict, and maybe a new text. Its place in the list and its id stay."""
+def restyle(line: str, mark: Mark, text: str | None = None, *, pinned: bool | None = None) -> str:
+    """An item's line with a verdict, and maybe a new text or pin. Its place in the list and its id stay."""
     bullet, marker = _BULLET.match(line), _MARKER.search(line)
     if not bullet or not marker:
         raise ValueError("the line is no item")
@@ -172,7 +172,8 @@ def restyle(line: str, mark: Mark, text: str | None = None) -> str:
         shown, link = "~~dropped~~", ""
     elif mark is Mark.RESOLVED:
         shown = f"~~{shown}~~"
-    fields = _render_fields(**_parse_fields(FIELD.sub("", marker["fields"])) | {"verdict": mark})
+    pin = {} if pinned is None else {"pin": "1" if pinned else ""}
+    fields = _render_fields(**_parse_fields(FIELD.sub("", marker["fields"])) | {"verdict": mark} | pin)
     if text is None and mark is not Mark.DROPPED:
         fields += "".join(relations[0] for relations in FIELD.finditer(marker["fields"]))
     return f"{bullet[0]}{shown}{link} <!-- {marker['kind']}{fields} --> ^{marker['id']}"

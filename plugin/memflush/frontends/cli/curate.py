@@ -1,11 +1,12 @@
-"""The commands that change what is remembered: the verdicts, `undo`, `distill`, `tidy` and `forget`."""
+"""The commands that change what is remembered: verdicts, `undo`, `cues`, `distill`, `tidy` and `forget`."""
 
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import click
 
-from memflush.frontends.cli.common import Call, command
+from memflush.frontends.cli.common import Call, command, progress_bar
+from memflush.frontends.cli.flush import conclude, model_option
 
 if TYPE_CHECKING:
     from memflush.curation.verdicts import Ruling
@@ -24,13 +25,12 @@ def keep(call: Call, ids: tuple[str, ...]) -> None:
 
 @command
 @click.argument("id_", metavar="ID")
-@click.argument("text")
-def edit(call: Call, id_: str, text: str) -> None:
-    """Give an item a new text."""
-    from memflush.curation.verdicts import Action
-
+@click.argument("text", required=False)
+@click.option("--project", metavar="NAME", help='The one project in which it holds, or "" for all.')
+def edit(call: Call, id_: str, text: str | None, project: str | None) -> None:
+    """Give an item a new text, or another project."""
     with call.memory() as memory:
-        ruling = memory.curator.judge(id_, Action.EDIT, text)
+        ruling = memory.curator.judge(id_, "edit", text, project=project)
     _show_rulings(call, [ruling])
 
 
@@ -56,9 +56,41 @@ def promote(call: Call, ids: tuple[str, ...]) -> None:
 
 
 @command
+@_ids
+def pin(call: Call, ids: tuple[str, ...]) -> None:
+    """Put items first among the standing rules, which every new session is given."""
+    _judge(call, ids, "pin")
+
+
+@command
+@_ids
+def unpin(call: Call, ids: tuple[str, ...]) -> None:
+    """Let pinned items take their turn with the other rules again."""
+    _judge(call, ids, "unpin")
+
+
+@command
+@model_option
+@_yes
+def cues(call: Call, model: str | None, yes: bool) -> int:
+    """Have a model say to which requests your older rules apply, so that recall finds them unasked."""
+    from memflush.frontends.gateway import replies
+
+    with call.memory() as memory:
+        estimate = memory.curator.estimate_cues()
+        call.tell(replies.cue_cost(estimate))
+        if not (estimate.items and call.confirm("Send them?", yes=yes)):
+            call.show({"estimate": estimate, "added": 0}, "Nothing was sent.")
+            return 0
+        with progress_bar() as progress:
+            cued = memory.curator.add_cues(model=model, progress=progress)
+    return conclude(call, cued, replies.cued(cued))
+
+
+@command
 @click.argument("id_", metavar="[ID]", required=False)
 def undo(call: Call, id_: str | None) -> None:
-    """Take back the last keep, edit, drop, resolve or promote; with ID, the last one on that item."""
+    """Take back the last verdict, such as an edit or a drop; with ID, the last one on that item."""
     from memflush.frontends.cli import listing
 
     with call.memory() as memory:
@@ -142,4 +174,4 @@ def _show_rulings(call: Call, rulings: "list[Ruling]") -> None:
     call.show(items, "\n".join([*map(listing.item, items), hint]))
 
 
-COMMANDS = [keep, edit, drop, resolve, promote, undo, distill, tidy, forget]
+COMMANDS = [keep, edit, drop, resolve, promote, pin, unpin, cues, undo, distill, tidy, forget]

@@ -10,6 +10,7 @@ import click
 from memflush.frontends.cli.common import FAILED, FILE, Call, command, progress_bar
 
 if TYPE_CHECKING:
+    from memflush.curation.cueing import Cued
     from memflush.evaluation.scorecard import Scorecard
     from memflush.flush.runner import Report
 
@@ -113,7 +114,7 @@ def status(call: Call) -> None:
     call.show(state, display.status(state))
 
 
-def conclude(call: Call, report: "Report | Scorecard", text: str) -> int:
+def conclude(call: Call, report: "Report | Scorecard | Cued", text: str) -> int:
     call.show(report, text)
     if not report.error:
         return 0

@@ -33,6 +33,7 @@ def item(entry: AuditedItem) -> str:
         "held" if entry.held else None,
         successor or status,
         entry.verdict,
+        "pinned" if entry.pinned else None,
         "in doubt" if entry.doubt else None,
         entry.chat != PRIVATE and entry.chat,
     ]

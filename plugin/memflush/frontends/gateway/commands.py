@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
 from memflush.curation.verdicts import Action
-from memflush.errors import InputError
+from memflush.errors import InputError, MemflushError
 from memflush.frontends import display
 from memflush.frontends.gateway import replies
 from memflush.service import Service
@@ -20,12 +20,14 @@ _USAGE = (
     "/memflush why shows what was recalled for your last message.\n"
     "/memflush last lists the last flush, and /memflush questions what is still open.\n"
     "/memflush drop ID removes an item, and /memflush undo brings it back.\n"
+    "/memflush pin ID puts an item first among the standing rules, and /memflush unpin ID ends that.\n"
+    "/memflush cues helps recall to find your older rules, and shows the cost first.\n"
     "/memflush preview lists what is worth saving, and /memflush save 1 2 saves your choice.\n"
     "/memflush off takes this conversation off the record, and /memflush on puts it back."
 )
 
 log = logging.getLogger(__name__)
-_flushes = ThreadPoolExecutor(4, "flush-command")
+_slow_work = ThreadPoolExecutor(4, "command")
 
 
 def run(service: Service, conversation: Conversation, name: str, arguments: str) -> str:
@@ -38,16 +40,39 @@ def run(service: Service, conversation: Conversation, name: str, arguments: str)
 
 
 def _flush(service: Service, conversation: Conversation) -> str:
-    flushing = _flushes.submit(service.flush, conversation)
-    if wait([flushing], _PATIENCE_SECONDS).done:
-        return display.flushes(flushing.result(), held=service.holds_for_review)
-    flushing.add_done_callback(_log_failure)
-    return "The flush goes on in the background. /memflush shows how it went."
+    def flush() -> str:
+        return display.flushes(service.flush(conversation), held=service.holds_for_review)
+
+    return _if_quick(flush) or "The flush goes on in the background. /memflush shows how it went."
 
 
-def _log_failure(flushing: Future[Any]) -> None:
-    if error := flushing.exception():
-        log.error("/flush failed: %s", error)
+def _cues(service: Service, conversation: Conversation, agreed: str | None) -> str:
+    curator = service.curator_for(conversation)
+    if not agreed:
+        estimate = curator.estimate_cues()
+        return replies.cue_cost(estimate) + (" /memflush cues yes goes ahead." if estimate.items else "")
+
+    def add() -> str:
+        result = curator.add_cues()
+        if result.error:
+            raise MemflushError(f"{replies.cued(result)} The model failed: {result.error}")
+        return replies.cued(result)
+
+    return _if_quick(add) or "The cues are being written. /memflush cues shows how many are left."
+
+
+def _if_quick(work: Callable[[], str]) -> str | None:
+    """Work that takes longer goes on in the background."""
+    running = _slow_work.submit(work)
+    if wait([running], _PATIENCE_SECONDS).done:
+        return running.result()
+    running.add_done_callback(_log_failure)
+    return None
+
+
+def _log_failure(running: Future[Any]) -> None:
+    if error := running.exception():
+        log.error("a command failed in the background: %s", error)
 
 
 def _status(service: Service, conversation: Conversation) -> str:
@@ -83,6 +108,10 @@ def _drop(service: Service, conversation: Conversation, item_id: str) -> str:
     return replies.dropped(service.curator_for(conversation).judge(item_id, Action.DROP))
 
 
+def _pin(service: Service, conversation: Conversation, action: str, item_id: str) -> str:
+    return replies.pinned(service.curator_for(conversation).judge(item_id, action))
+
+
 def _undo(service: Service, conversation: Conversation, item_id: str | None) -> str:
     return replies.undone(service.curator_for(conversation).undo(item_id))
 
@@ -108,6 +137,8 @@ _COMMANDS: dict[str, Callable[..., str]] = {
     r"memflush last": _last,
     r"memflush questions": _questions,
     r"memflush drop \^?(\w+)": _drop,
+    r"memflush (pin|unpin) \^?(\w+)": _pin,
+    r"memflush cues( yes)?": _cues,
     r"memflush undo(?: \^?(\w+))?": _undo,
     r"memflush preview": _preview,
     r"memflush save(?: none|((?: \d{1,4})+))": _save,

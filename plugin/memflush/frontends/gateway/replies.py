@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from memflush.curation.audit import AuditedItem
+from memflush.curation.cueing import Cued, CueEstimate
 from memflush.curation.verdicts import Ruling
 from memflush.frontends import display
 from memflush.journal.records import Disposition, Finding
@@ -51,6 +52,29 @@ def questions(items: Sequence[AuditedItem]) -> str:
 
 def dropped(ruling: Ruling) -> str:
     return f"Dropped: {_short(ruling.item.text)}\n/memflush undo {ruling.item.id} brings it back."
+
+
+def pinned(ruling: Ruling) -> str:
+    effect = (
+        "comes first among the standing rules"
+        if ruling.item.pinned
+        else "takes its turn with the other rules"
+    )
+    return f"From the next session or compaction on, this {effect}:\n{_line(ruling.item)}"
+
+
+def cue_cost(estimate: CueEstimate) -> str:
+    if not estimate.items:
+        return "Every rule has its cues."
+    return (
+        f"Cues for {count(estimate.items, 'rule')} take {count(estimate.calls, 'call')} of the model, "
+        f"with about {estimate.input_tokens:,} tokens in and {estimate.output_tokens:,} out."
+    )
+
+
+def cued(result: Cued) -> str:
+    left = f" {result.left:,} have none yet, and the same command tries those again." if result.left else ""
+    return f"Added cues to {count(result.added, 'rule')}.{left}"
 
 
 def undone(ruling: Ruling) -> str:

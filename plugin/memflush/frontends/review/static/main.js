@@ -127,6 +127,7 @@ listenForKeys(
     d: give("drop"),
     r: give("resolve"),
     p: give("promote"),
+    s: () => verdicts.togglePin(),
     u: () => verdicts.undo(),
     1: press(tabs[0]),
     2: press(tabs[1]),

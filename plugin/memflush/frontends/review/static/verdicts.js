@@ -3,7 +3,15 @@
 import { call } from "./api.js";
 import { announce, byId } from "./dom.js";
 
-const DONE = { keep: "Kept", edit: "Edited", drop: "Dropped", resolve: "Resolved", promote: "Promoted" };
+const DONE = {
+  keep: "Kept",
+  edit: "Edited",
+  drop: "Dropped",
+  resolve: "Resolved",
+  promote: "Promoted",
+  pin: "Pinned",
+  unpin: "Unpinned",
+};
 
 export class Verdicts {
   #bar = byId("verdicts");
@@ -46,6 +54,8 @@ export class Verdicts {
     this.#editor.hidden = !this.#edited;
     this.#bar.hidden = !this.#isOffered || Boolean(this.#edited);
     for (const button of this.#buttons) button.disabled = !this.#allows(button.dataset.action);
+    this.#bar.querySelector("[data-action=pin]").hidden = this.#allows("unpin");
+    this.#bar.querySelector("[data-action=unpin]").hidden = !this.#allows("unpin");
     byId("undo").disabled = !(this.#judged.length > 0 || this.#list.selected?.item?.verdict);
   }
 
@@ -59,6 +69,10 @@ export class Verdicts {
     if (action === "edit") return this.#edit(item);
     this.#list.move(1);
     this.#inTurn(() => this.#judge(item.id, action));
+  }
+
+  togglePin() {
+    this.give(this.#allows("unpin") ? "unpin" : "pin");
   }
 
   /** Take back this page's last verdict; if it has none, the last one on the selected item. */

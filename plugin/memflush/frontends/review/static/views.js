@@ -66,6 +66,7 @@ function itemRow({ item, promoted_to }) {
         item.replaces && "replaces an earlier item",
       ),
       ...[...standing].filter(Boolean).map((each) => badge(each)),
+      item.pinned && badge("pinned"),
       item.doubt && badge("in doubt", "doubt"),
       promoted_to && badge("promoted"),
     ),
