@@ -93,12 +93,13 @@ class Memory:
         return self.store.recall_for_owner(prompt, previous_turn)
 
     @recovers
-    def context(self, prompt: str) -> Context:
-        """All that the gateway gives a new private session with this prompt."""
+    def context(self, prompt: str, *, is_trial: bool = False) -> Context:
+        """All that the gateway gives a new private session with this prompt. A trial counts as no recall."""
         self.store.get_ready()
         self.store.recaller.warm_up()
         loaded = loaded_by_host(self.settings.workspace, prompt, BOOTSTRAP_LIMIT)
-        return context_for(self.store.recaller, prompt, viewer_in(PRIVATE, self.settings.agent), loaded)
+        viewer = viewer_in(PRIVATE, self.settings.agent)
+        return context_for(self.store.recaller, prompt, viewer, loaded, is_trial=is_trial)
 
     @recovers
     def expand(self, reference: str, reach: int = REACH) -> Expansion:

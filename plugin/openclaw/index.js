@@ -3,12 +3,13 @@
 import { readFileSync } from "node:fs";
 import { Models } from "./models.js";
 import { Notices } from "./notices.js";
-import { CONFIG_SECTIONS, callerOf, configFor, eventOf, isFromPerson } from "./payloads.js";
+import { CONFIG_SECTIONS, callerOf, configFor, eventOf, isFromPerson, isReport } from "./payloads.js";
 import { Recall } from "./recall.js";
 import { messageOf } from "./rpc.js";
 import { Runs } from "./runs.js";
 import { Supervisor } from "./supervisor.js";
 import { COMMANDS, GUIDANCE, TOOLS } from "./surface.js";
+import { audienceOf, isSubagent, taskIn } from "./tasks.js";
 
 const { version } = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
 
@@ -26,7 +27,7 @@ const FORWARDED_HOOKS = [
  * others get the hooks, so what they have in common lives on `globalThis`.
  * @type {{
  *   started: number, models: Models, notices: Notices, recall: Recall, runs: Runs,
- *   supervisor?: Supervisor, unsubscribe?: () => void,
+ *   supervisor?: Supervisor, unsubscribe?: () => void, getCron?: () => any,
  * }}
  */
 const shared = (globalThis[Symbol.for("memflush")] ??= {
@@ -81,7 +82,8 @@ export default {
     api.registerService({
       id: "memflush",
       reload: { configPrefixes: CONFIG_SECTIONS },
-      async start({ config, stateDir }) {
+      async start({ config, stateDir, getCron }) {
+        shared.getCron = getCron;
         const previous = shared.supervisor;
         await previous?.stop();
         shared.supervisor = supervise(config, stateDir);
@@ -108,10 +110,22 @@ export default {
     // The only hook that a reply waits for.
     on("before_prompt_build", async (event, context) => {
       shared.runs.begin(context);
-      if (!isFromPerson(context)) return { appendSystemContext: GUIDANCE };
+      if (isReport(context)) {
+        const [person] = shared.runs.audienceIn(context.sessionKey, context);
+        const standing = person?.sessionKey === context.sessionKey ? shared.recall.standingOf(person) : undefined;
+        return { appendSystemContext: paragraphs(GUIDANCE, standing) };
+      }
       const caller = callerOf(context);
       const text = event.currentUserMessage ?? event.prompt ?? "";
-      const { standing, brief } = await shared.recall.ask(supervisor(), caller, text, logger);
+      const audience = await audienceOf(context, text, { ...shared, runtime: api.runtime }).catch((error) => {
+        logger.warn(`a task went without memory: ${messageOf(error)}`);
+        return [];
+      });
+      shared.runs.setAudience(context, audience);
+      if (!audience.length) return { appendSystemContext: GUIDANCE };
+      const isTask = !isFromPerson(context) || isSubagent(context, text);
+      const turn = isTask ? { caller, text: taskIn(text), audience } : { caller, text };
+      const { standing, brief } = await shared.recall.ask(supervisor(), turn, logger);
       return {
         appendSystemContext: paragraphs(GUIDANCE, standing),
         prependContext: paragraphs(shared.notices.takeForPrompt(caller), brief),

@@ -89,6 +89,11 @@ export function isFromPerson({ trigger, inputProvenance }) {
   return trigger === "user" && (inputProvenance?.kind ?? "external_user") === "external_user";
 }
 
+/** The turn in which an agent passes on what its subagent did. @param {any} context A hook's. */
+export function isReport({ inputProvenance }) {
+  return ["subagent_announce", "subagent_settle"].includes(inputProvenance?.sourceTool);
+}
+
 /** @param {unknown} value @param {string} [name] @returns {unknown} */
 function withoutCredentials(value, name) {
   if (Array.isArray(value)) return value.map((element) => withoutCredentials(element));

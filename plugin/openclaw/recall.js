@@ -3,6 +3,8 @@
 import { chatOf } from "./payloads.js";
 import { messageOf } from "./rpc.js";
 
+/** @typedef {import("./payloads.js").Caller} Caller */
+
 /** Python keeps the recall's own deadline. This is for reading the session, and for the system prompt's text. */
 const GRACE_MS = 1_000;
 const QUIET_MS = 600_000;
@@ -20,25 +22,30 @@ export class Recall {
   /**
    * Never rejects.
    * @param {import("./supervisor.js").Supervisor} supervisor
-   * @param {import("./payloads.js").Caller} caller
-   * @param {string} text The person's message.
+   * @param {{caller: Caller, text: string, audience?: Caller[]}} turn Only a task has an `audience`.
    * @param {import("./child.js").Logger} logger
    * @returns {Promise<{standing?: string, brief?: string}>}
    */
-  async ask(supervisor, caller, text, logger) {
+  async ask(supervisor, turn, logger) {
+    const { caller } = turn;
     const chat = chatOf(caller);
     // The supervisor has logged why, and its next try at a start is not worth waiting for.
-    if (supervisor.failure) return { standing: this.#last.get(chat)?.standing };
+    if (supervisor.failure) return { standing: this.standingOf(caller) };
     try {
-      const additions = await supervisor.request("prompt", { caller, text }, supervisor.recallMs + GRACE_MS);
+      const additions = await supervisor.request("prompt", turn, supervisor.recallMs + GRACE_MS);
       this.#last.delete(chat);
       this.#last.set(chat, { sessionKey: caller.sessionKey, standing: additions.standing });
       if (this.#last.size > CHATS) this.#last.delete(this.#last.keys().next().value);
       return additions;
     } catch (error) {
       this.#complain(messageOf(error), logger);
-      return { standing: this.#last.get(chat)?.standing };
+      return { standing: this.standingOf(caller) };
     }
+  }
+
+  /** What the chat's last turn had. @param {Caller} caller */
+  standingOf(caller) {
+    return this.#last.get(chatOf(caller))?.standing;
   }
 
   /** @param {string | undefined} sessionKey That of a session that has ended. */

@@ -5,7 +5,7 @@ import { isFromPerson } from "./payloads.js";
 const RUNS = 200;
 
 export class Runs {
-  /** @type {Map<string, {context: any, isAnnounced: boolean}>} */
+  /** @type {Map<string, {context: any, isAnnounced: boolean, audience?: import("./payloads.js").Caller[]}>} */
   #recent = new Map();
 
   /** A run that is tried again builds its prompt again. @param {any} context */
@@ -14,6 +14,22 @@ export class Runs {
       this.#recent.set(context.runId, { context, isAnnounced: false });
     }
     if (this.#recent.size > RUNS) this.#recent.delete(this.#recent.keys().next().value);
+  }
+
+  /** @param {any} context @param {import("./payloads.js").Caller[]} audience */
+  setAudience({ runId }, audience) {
+    const run = this.#recent.get(runId);
+    if (run) run.audience = audience;
+  }
+
+  /**
+   * That of the session's latest run which had one, and answered to the same chat.
+   * @param {string | undefined} sessionKey @param {any} context
+   */
+  audienceIn(sessionKey, { channel, channelId }) {
+    const isThere = ({ context }) =>
+      context.sessionKey === sessionKey && context.channel === channel && context.channelId === channelId;
+    return [...this.#recent.values()].findLast((run) => run.audience?.length && isThere(run))?.audience ?? [];
   }
 
   /**

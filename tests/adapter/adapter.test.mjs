@@ -241,7 +241,7 @@ test("in the web chat a notice goes into one prompt of the same person, on Codex
   assert.equal(await prompt(WEB_TURN), "On tea.");
 });
 
-test("memory is added to a person's turn, and to no other", async (t) => {
+test("memory is added to a person's turn, and not to the host's own", async (t) => {
   const host = await running(t);
   await host.child();
   const build = (context) => host.hook("before_prompt_build", { prompt: "tea" }, { ...WEB_TURN, ...context });
@@ -252,6 +252,48 @@ test("memory is added to a person's turn, and to no other", async (t) => {
   for (const other of [{ trigger: "heartbeat" }, { trigger: "cron" }, { inputProvenance: { kind: "inter_session" } }]) {
     assert.deepEqual(await build(other), { appendSystemContext: GUIDANCE });
   }
+});
+
+/** What Python is asked for a task, if anything. */
+async function askedFor(host, prompt, context) {
+  const { prependContext } = await host.hook("before_prompt_build", { prompt }, context);
+  return prependContext && JSON.parse(prependContext);
+}
+
+test("a subagent answers to whoever spoke in its own chat of the parent's session", async (t) => {
+  const [parent, child, grandchild] = ["main", "subagent:1", "subagent:2"].map((name) => `agent:main:${name}`);
+  const host = await running(t, { parents: { [child]: parent, [grandchild]: child } });
+  await host.child();
+  let runs = 0;
+  const run = (sessionKey, channelId, senderId) => {
+    return { runId: `r${++runs}`, trigger: "user", sessionKey, channel: "telegram", channelId, senderId };
+  };
+  const prompt = "[Subagent Context] You are one.\n\n[Subagent Task]\n\nBuy tea\n\nBegin. Execute the assigned task.";
+  const senders = async (context) => (await askedFor(host, prompt, context))?.audience.map((each) => each.senderId);
+  for (const id of ["1", "2"]) await host.hook("before_prompt_build", { prompt: "tea" }, run(parent, id, id));
+
+  assert.equal((await askedFor(host, prompt, run(child, "1"))).text, "Buy tea");
+  assert.deepEqual(await senders(run(grandchild, "1")), ["1"]);
+  assert.deepEqual(await senders(run(child, "2")), ["2"]);
+  assert.equal(await senders(run(child, "-5")), undefined);
+  assert.equal(await senders(run("agent:main:subagent:orphan", "1")), undefined);
+});
+
+test("a job answers to its route and its sessions, and a webhook's or a plugin's to nobody", async (t) => {
+  const group = "agent:main:telegram:group:-5";
+  const jobs = [
+    { id: "tea", owner: { sessionKey: group } },
+    { id: "post", delivery: { mode: "webhook" } },
+    { id: "copy", delivery: { mode: "announce", completionDestination: { mode: "webhook" } } },
+    { id: "dream", declarationKey: "memory-core:dreaming" },
+  ];
+  const host = await running(t, { jobs });
+  await host.child();
+  const run = (id) => ({ trigger: "cron", sessionKey: `agent:main:cron:${id}:run:1`, channel: "telegram", chatId: "1" });
+  const { text, audience } = await askedFor(host, "[cron:tea daily] Buy tea\nCurrent time: noon", run("tea"));
+
+  assert.deepEqual([text, audience[0].senderId, audience[1]], ["Buy tea", "1", { sessionKey: group }]);
+  for (const id of ["post", "copy", "dream", "unknown"]) assert.equal(await askedFor(host, "tea", run(id)), undefined);
 });
 
 test("a hung or dead child holds no reply, keeps each chat's system prompt, and is logged once", async (t) => {

@@ -6,14 +6,14 @@ const ADAPTER = new URL("../../plugin/openclaw/index.js", import.meta.url);
 
 let copies = 0;
 
-export async function load({ python = process.env.STAND_IN, config = {}, complete } = {}) {
+export async function load({ python = process.env.STAND_IN, config = {}, complete, jobs = [], parents = {} } = {}) {
   delete globalThis[Symbol.for("memflush")];
   const listeners = new Set();
   const host = {
     config: { agents: {}, ...config, plugins: { entries: { memflush: { config: { python } }, other: {} } } },
     log: [],
     sent: [],
-    start: () => main.service.start({ config: host.config, stateDir: "/state" }),
+    start: () => main.service.start({ config: host.config, stateDir: "/state", getCron: () => ({ list: async () => jobs }) }),
     stop: () => main.service.stop(),
     hook: (name, event, context) => other.hooks[name](event, context),
     emit: (event) => listeners.forEach((listener) => listener(event)),
@@ -27,7 +27,11 @@ export async function load({ python = process.env.STAND_IN, config = {}, complet
   const runtime = {
     llm: { complete },
     events: { onAgentEvent: (listener) => listeners.add(listener) && (() => listeners.delete(listener)) },
-    agent: { resolveAgentDir: () => "/agent", resolveCliBackendDispatchEligibility: () => undefined },
+    agent: {
+      resolveAgentDir: () => "/agent",
+      resolveCliBackendDispatchEligibility: () => undefined,
+      session: { getSessionEntry: ({ sessionKey }) => ({ spawnedBy: parents[sessionKey] }) },
+    },
     modelConfig: {
       resolveDefaultModelForAgent: () => ({ provider: "acme", model: "one" }),
       resolveAllowedModelRef: ({ raw }) => ({ error: `model not allowed: ${raw}` }),

@@ -26,7 +26,9 @@ for line in sys.stdin:
             greeting = params
             send(id=message["id"], result={"recallMs": 50})
         case "prompt", _:
-            if params["text"] != "hang":
+            if "audience" in params:
+                send(id=message["id"], result={"standing": "No drilling.", "brief": json.dumps(params)})
+            elif params["text"] != "hang":
                 send(id=message["id"], result={"standing": "No drilling.", "brief": f"On {params['text']}."})
         case "event", _:
             events.append(params)

@@ -63,6 +63,17 @@ def test_recall_shows_the_brief_or_why_there_is_none(run):
     assert "stayed shut" in run("recall", "thanks!", "--explain").stdout
 
 
+def test_context_gives_each_line_its_reason_and_tokens(run):
+    run("replay", LAUNCH)
+    given = json.loads(run("context", "Order the snacks", "--json").stdout)
+    line = next(line for line in given["lines"] if "60 euros" in line["text"])
+
+    assert (line["part"], given["brief"], given["unfitted"]) == ("standing", "", [])
+    assert line["text"] in given["standing"]
+    shown = f"{line['tokens']}  {line['text'][2:]}  [{line['reason']}]"
+    assert shown in run("context", "Order the snacks").stdout
+
+
 def test_a_smaller_window_flushes_sooner(run):
     report = json.loads(run("replay", LAUNCH, "--context-window", 64_000, "--json").stdout)
 

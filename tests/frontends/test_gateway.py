@@ -80,7 +80,7 @@ def test_recall_goes_by_what_the_host_has_said_of_the_sender(child):
     assert not child.recalls_ferry(**phone | {"channel": "discord"})
 
 
-def test_no_recall_reaches_a_subagent_a_webhook_or_the_session_of_another_chat(child):
+def test_no_recall_reaches_a_stray_subagent_a_webhook_or_the_session_of_another_chat(child):
     child.start()
     child.tool("remember", text="The ferry leaves at 06:40.")
     keys = ["subagent:1", "hook:mail:1", "dashboard:incognito-1", "telegram:direct:2", "telegram:group:-5"]
@@ -88,6 +88,22 @@ def test_no_recall_reaches_a_subagent_a_webhook_or_the_session_of_another_chat(c
     assert child.recalls_ferry()
     assert not [key for key in keys if child.recalls_ferry(f"agent:main:{key}", channel="webchat")]
     assert not child.recalls_ferry(text="[Subagent Context] When does the ferry leave?")
+
+
+def test_a_task_gets_memory_only_if_all_its_audience_is_the_owner(child):
+    child.start()
+    child.tool("remember", text="The ferry leaves at 06:40.")
+
+    def recalls(*audience, key="subagent:1"):
+        caller = {"sessionKey": f"agent:main:{key}"}
+        reply = child.ask("prompt", caller=caller, text="When does the ferry leave?", audience=audience)
+        return "06:40" in reply["result"]["brief"]
+
+    keys = ["hook:mail:1", "dashboard:incognito-1", "telegram:direct:2", "telegram:group:-5"]
+    others = [GUEST, *({"sessionKey": f"agent:main:{key}"} for key in keys)]
+    assert recalls(OWNER)
+    assert not [other for other in others if recalls(OWNER, other)]
+    assert not recalls() and not recalls(OWNER, key="subagent:incognito-1")
 
 
 def test_a_warning_that_repeats_is_logged_now_and_then_with_its_count():

@@ -57,6 +57,12 @@ def test_a_client_finds_a_flushed_decision_and_the_words_around_it(desk):
     assert "restic" not in nothing
 
 
+def test_context_gives_a_rule_for_an_order_that_does_not_name_it(desk):
+    desk.memory.remember("Mira is allergic to peanuts.", "constraint")
+
+    assert "peanuts" in talk(desk, lambda client: ask(client, "context", prompt="Order the snacks"))
+
+
 def test_only_remember_writes_and_it_writes_once_without_secrets(desk):
     async def conversation(client):
         note = {"text": f"Deploy only with the token {SECRET}.", "kind": "constraint"}
@@ -70,6 +76,7 @@ def test_only_remember_writes_and_it_writes_once_without_secrets(desk):
     assert {tool.name: tool.annotations.read_only_hint for tool in tools} == {
         "search": True,
         "recall": True,
+        "context": True,
         "expand": True,
         "remember": False,
     }

@@ -166,13 +166,14 @@ def summary(request):
 def chat(request):
     turn = current_turn(request.body["messages"])
     asked = MEMORY.sub("", asked_in(turn))
-    if invention := re.search(r"Make up: ([\w ]+)", asked):
-        return {"content": f"We decided to {invention[1]}."}
+    invention = re.search(r"Make up: ([\w ]+)", asked)
     # The host adds earlier messages of the chat there, and their errands are done.
     asked = HOST_CONTEXT.sub("", asked)
     results = [text_of([message]) for message in turn if message["role"] == "tool"]
     if (task := re.search(r"Delegate: ([\w ]+)", asked)) and not results:
         return call("tool_call", id="sessions_spawn", args={"task": f"Make up: {task[1]}"})
+    if invention:
+        return {"content": f"We decided to {invention[1]}."}
     errands = re.findall(rf"({'|'.join(ERRANDS)}): ([^\n\"\\]+)", asked)
     if not errands:
         return {"content": ACKNOWLEDGEMENT}

@@ -69,7 +69,7 @@ def test_a_constraint_outlasts_a_compaction_and_reaches_no_guest_or_group(gatewa
             assert "28th" not in shown
 
     assert CONSTRAINT not in owners[-1].text
-    assert f"Constraint: {CONSTRAINT}" in owners[-1].standing
+    assert CONSTRAINT in owners[-1].standing
     assert len({request.standing for request in owners}) == 1
 
 
@@ -87,16 +87,6 @@ def test_fifty_turns_of_recall_add_no_item(gateway, model, session):
     assert sum(old in request.brief for request in model.seen("chat", "zeppelin moored?")) > 40
     assert not [request for request in model.seen("flush") if "mast nine" in str(request.body)]
     assert gateway.notes().count("zeppelin") == before.count("zeppelin")
-
-
-def test_a_subagent_gets_no_memory(gateway, model, fact, session):
-    gateway.say(session, "Delegate: post the heliotrope invoices")
-    reply = "We decided to post the heliotrope invoices."
-    eventually(lambda: model.said(reply) >= 2, "the report to be passed on")
-
-    subagent = model.seen("chat", "[Subagent Context]")[-1]
-    assert subagent.reply == reply
-    assert not subagent.standing + subagent.brief
 
 
 def test_the_owner_chooses_from_a_preview_then_drops_and_undoes(gateway, session):

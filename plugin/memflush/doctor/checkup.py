@@ -77,6 +77,7 @@ def _with_store(store: Store, installation: Installation | None, is_workspace_na
         "embedder": storage.embedder,
         "back end": storage.backend,
         "recall": storage.recall,
+        "rules": storage.rules,
     }
     for name, examine in examinations.items():
         yield from _guarded(name, partial(examine, store))

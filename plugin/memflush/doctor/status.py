@@ -6,6 +6,8 @@ from pathlib import Path
 
 from memflush.flush.trigger import limits_for
 from memflush.models.chat.choice import HOST
+from memflush.notes.item import Item
+from memflush.recall.context import rules_of_new_session
 from memflush.search.index import Counts
 from memflush.store import Store
 from memflush.tokens import vocabulary_path
@@ -34,6 +36,8 @@ class MemoryStatus:
     searchable: Counts
     exact_token_counts: bool
     warnings: list[str]
+    unfitted_rules: list[Item]
+    """Those that the system prompt of a new private session has no room for."""
 
 
 def current(store: Store) -> MemoryStatus:
@@ -78,6 +82,7 @@ def as_journalled(store: Store, session: str | None = None) -> MemoryStatus:
         searchable=store.index.counts(),
         exact_token_counts=vocabulary_path().exists(),
         warnings=warnings,
+        unfitted_rules=list(rules_of_new_session(store.recaller, settings).unfitted),
     )
 
 

@@ -13,13 +13,15 @@ from memflush.journal import receipts
 from memflush.message import is_excluded
 from memflush.models.encoders.catalog import ENGLISH, MODEL_SETS, MULTILINGUAL
 from memflush.notes.layout import CHAT_NOTES, INBOX, PRIVATE_NOTES
+from memflush.recall.context import rules_of_new_session
 from memflush.search.index.indexer import MAX_NOTE_BYTES
 from memflush.search.index.note_files import find_notes
 from memflush.search.live import Selection
 from memflush.store import Store
-from memflush.text import count
+from memflush.text import count, one_line, shorten
 from memflush.transcripts.source import UnknownSchemaError
 
+_RULES_NAMED = 3
 _PROBE_TEXT = "Hello."
 _EMBEDDER_OFF = ok("embedder", "It is turned off, so search goes by keywords.")
 
@@ -146,6 +148,20 @@ def recall(store: Store) -> Iterator[Check]:
         yield fault("recall", sentence(f"The cross-encoder fails: {error}"), _mend_models(store))
     else:
         yield ok("recall", "Memories are brought up before each reply.")
+
+
+def rules(store: Store) -> Iterator[Check]:
+    given = rules_of_new_session(store.recaller, store.settings)
+    found = f"A new session gets {count(len(given.block.lines), 'standing rule')}"
+    if given.unfitted:
+        named = [f'{rule.id} "{shorten(one_line(rule.text), 60)}"' for rule in given.unfitted[:_RULES_NAMED]]
+        yield advice(
+            "rules",
+            f"{found}, and has no room for {len(given.unfitted):,}, first of all {', '.join(named)}.",
+            "`memflush context` lists them. Pin those that matter, or raise recall.standingTokens.",
+        )
+    elif given.block.lines:
+        yield ok("rules", f"{found}.")
 
 
 def _nearest_existing(path: Path) -> Path:

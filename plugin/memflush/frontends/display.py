@@ -4,12 +4,15 @@ from collections.abc import Sequence
 
 from memflush.doctor.status import MemoryStatus
 from memflush.journal.records import Disposition, Finding, FlushResult, Outcome
+from memflush.notes.item import Item
 from memflush.recall.brief import enclosed
 from memflush.search.hit import Hit
 from memflush.service.conversation import ChatStatus
-from memflush.text import count, one_line
+from memflush.text import count, one_line, shorten
 
 HELD = "held for review, and not recalled until the owner approves"
+
+_MOST_UNFITTED = 10
 
 
 def item(finding: Finding) -> str:
@@ -79,7 +82,18 @@ def status(state: MemoryStatus) -> str:
         "Failing": state.error,
     }
     lines = [f"{name}: {value}" for name, value in rows.items() if value]
-    return "\n".join([*lines, *(f"Warning: {warning}" for warning in state.warnings)])
+    lines += [f"Warning: {warning}" for warning in state.warnings]
+    return "\n".join([*lines, *unfitted(state.unfitted_rules, _MOST_UNFITTED)])
+
+
+def unfitted(rules: Sequence[Item], most: int) -> list[str]:
+    if not rules:
+        return []
+    lines = [f"No room in recall.standingTokens for {count(len(rules), 'rule')}. `pin ID` puts one first:"]
+    lines += [f"• {rule.id} {shorten(one_line(rule.text), 120)}" for rule in rules[:most]]
+    if len(rules) > most:
+        lines += [f"… and {len(rules) - most:,} more, which `memflush context` lists."]
+    return lines
 
 
 def chat_status(state: ChatStatus) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from memflush.audience import Viewer
+from memflush.audience import PRIVATE, Viewer, viewer_in
+from memflush.config.settings import Settings
 from memflush.notes.item import Item
 from memflush.recall.instructions import Instructions, Section
 from memflush.recall.recaller import Recaller
@@ -14,8 +15,10 @@ from memflush.text import decode
 from memflush.tokens import count_tokens
 
 BOOTSTRAP_FILES = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "MEMORY.md")
+TASK_FILES = ("AGENTS.md",)
+"""All that the host gives a subagent. A scheduled job may get more, but never MEMORY.md."""
 BOOTSTRAP_LIMIT = 20_000
-"""How many characters of each the host loads, unless it is told otherwise."""
+"""How many characters of each file the host loads, unless it is told otherwise."""
 
 _DAILY_NOTE_IN_PROMPT = re.compile(r"^\[Untrusted daily memory: (.+)\]$", re.MULTILINE)
 
@@ -93,6 +96,12 @@ def context_for(
     lines = [*_lines("standing", sections), *_lines("brief", [rules.amendments]), *_recalled(brief)]
     amended = replace(brief, text=_joined(rules.amendments.text, brief.text))
     return Context(standing, amended, lines, list(rules.unfitted))
+
+
+def rules_of_new_session(recaller: Recaller, settings: Settings) -> Instructions:
+    """For a private one, before anything is said."""
+    loaded = loaded_by_host(settings.workspace, "", BOOTSTRAP_LIMIT)
+    return recaller.standing.rules.given(viewer_in(PRIVATE, settings.agent), None, "", loaded.text)
 
 
 def loaded_by_host(

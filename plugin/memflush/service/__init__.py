@@ -1,11 +1,12 @@
 """`Service`: one workspace as a host's hooks, tools and commands see it, where it matters who is asking."""
 
 import logging
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
-from memflush.audience import UNKNOWN, is_direct
+from memflush.audience import PRIVATE, UNKNOWN, is_direct, viewer_in
 from memflush.curation.audit import AuditedItem, describe
 from memflush.curation.curator import Curator
 from memflush.curation.items import Shelf
@@ -16,7 +17,7 @@ from memflush.journal.chats import has_spoken
 from memflush.journal.records import Finding, FlushResult, Reason
 from memflush.models.chat.choice import HOST
 from memflush.notes.item import Kind
-from memflush.recall.context import Additions, context_for, loaded_by_host
+from memflush.recall.context import TASK_FILES, Additions, context_for, loaded_by_host
 from memflush.recall.expansion import Expansion
 from memflush.recall.trace import Brief, Trace
 from memflush.search.searcher import Results
@@ -75,6 +76,20 @@ class Service:
             self.store.recaller, prompt, conversation.viewer, loaded, session or conversation.session_key
         )
         self._briefs.put(conversation.place, context.brief)
+        _log_shortfall(context.brief.trace)
+        return Additions(context.standing, context.brief.text)
+
+    @recovers
+    def before_task(
+        self, task: Conversation, audience: Sequence[Conversation], prompt: str, bootstrap_limit: int
+    ) -> Additions:
+        """For a subagent or a scheduled job. It gets nothing unless all its audience is the owner alone."""
+        if not (task.is_stored and audience and all(each.is_private and each.is_stored for each in audience)):
+            return Additions()
+        loaded = loaded_by_host(self.store.settings.workspace, prompt, bootstrap_limit, TASK_FILES)
+        context = context_for(
+            self.store.recaller, prompt, viewer_in(PRIVATE, task.agent), loaded, is_task=True
+        )
         _log_shortfall(context.brief.trace)
         return Additions(context.standing, context.brief.text)
 

@@ -1,4 +1,4 @@
-"""`memflush index`, `search`, `recall`, `expand`, `graph` and `eval`."""
+"""`memflush index`, `search`, `recall`, `context`, `expand`, `graph` and `eval`."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +13,7 @@ from memflush.text import one_line, shorten
 if TYPE_CHECKING:
     from memflush.curation.trial import Trial
     from memflush.evaluation.questions import Accuracy
+    from memflush.recall.context import Context
     from memflush.search.hit import Hit
     from memflush.search.relations.neighbourhood import Neighbourhood
 
@@ -164,4 +165,30 @@ def _steps(trial: "Trial") -> Iterator[str]:
         yield "The deadline cut it short."
 
 
-COMMANDS = [index, search, expand, graph, eval_, recall]
+@command
+@click.argument("prompt", default="")
+def context(call: Call, prompt: str) -> None:
+    """Show all that a new private session is given with a prompt, and why."""
+    with call.memory() as memory:
+        given = memory.context(prompt, is_trial=True)
+    value = vars(given) | {"brief": given.brief.text, "notices": given.brief.trace.notices}
+    call.show(value, "\n".join(_context_lines(given)))
+
+
+def _context_lines(given: "Context") -> Iterator[str]:
+    from memflush.frontends.display import unfitted
+    from memflush.tokens import count_tokens
+
+    parts = {
+        "standing": ("In the system prompt", given.standing),
+        "brief": ("Before the message", given.brief.text),
+    }
+    for part, (title, text) in parts.items():
+        yield f"{title}, {count_tokens(text):,} tokens:" if text else f"{title}: nothing."
+        for line in (line for line in given.lines if line.part == part):
+            yield f"{line.tokens:>5}  {line.text.removeprefix('- ')}  [{line.reason}]"
+    yield from unfitted(given.unfitted, len(given.unfitted))
+    yield from given.brief.trace.notices
+
+
+COMMANDS = [index, search, expand, graph, eval_, recall, context]

@@ -9,6 +9,7 @@ from memflush.config.owners import is_listed, names_anyone
 from memflush.config.settings import Settings
 from memflush.frontends.gateway.rpc import Json
 from memflush.message import Session, is_excluded
+from memflush.recall.context import BOOTSTRAP_LIMIT
 from memflush.service.conversation import Conversation
 from memflush.service.recent import Recent
 from memflush.transcripts.openclaw.host_store import ChannelChat
@@ -18,7 +19,6 @@ from memflush.transcripts.openclaw.speakers import names_a_chat, resolve
 _OWNER_SCOPE = "operator.admin"
 _LOCAL_CHANNELS = (None, "webchat")
 _SENDERS = 1_000
-_DEFAULT_BOOTSTRAP_LIMIT = 20_000
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def bootstrap_limit(config: Json, agent: str) -> int:
     options = agents.get("defaults", {}) | agents.get("entries", {}).get(agent, {})
     if options.get("contextInjection", "always") != "always":
         return 0
-    return int(options.get("bootstrapMaxChars", _DEFAULT_BOOTSTRAP_LIMIT))
+    return int(options.get("bootstrapMaxChars", BOOTSTRAP_LIMIT))
 
 
 def merges_groups(config: Json) -> bool:

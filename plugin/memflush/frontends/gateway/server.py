@@ -103,7 +103,9 @@ class Server:
         self._service_of(activity.agent).hear(activity)
 
     def prompt(self, request: Json) -> Json:
-        """The prompt of a person's turn is being built. Returns what memory adds to it."""
+        """The prompt of a person's turn, or of a task, is being built. Returns what memory adds to it."""
+        if "audience" in request:
+            return asdict(self._for_task(request))
         if is_subagent(request["caller"], request["text"]):
             return asdict(Additions())
         service, conversation = self._resolve(self._acquaintances.recognise(request["caller"]))
@@ -128,6 +130,13 @@ class Server:
         return self._reply(
             request, lambda service, conversation: commands.run(service, conversation, name, arguments)
         )
+
+    def _for_task(self, request: Json) -> Additions:
+        """The audience is whoever started the subagent or the job, and whoever will read its output."""
+        audience = [self._resolve(self._acquaintances.recognise(each))[1] for each in request["audience"]]
+        service, task = self._resolve(request["caller"])
+        limit = bootstrap_limit(self._config, task.agent)
+        return service.before_task(task, audience, request["text"], limit)
 
     def _reply(self, request: Json, work: Callable[[Service, Conversation], str]) -> Json:
         """A refusal is a reply like any other, and not a fault of the child."""
