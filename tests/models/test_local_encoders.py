@@ -80,7 +80,7 @@ def own_models(desk, folder, plugin=None, recall_ms=60_000, **local):
 
 
 def test_fetch_says_the_size_and_a_running_memory_takes_the_models_up(desk, hub, published, monkeypatch):
-    monkeypatch.setitem(MODEL_SETS, "english", ModelSet(published, published))
+    monkeypatch.setitem(MODEL_SETS, "english", ModelSet(published, published, published))
     write(desk, "MEMORY.md", KAYAK)
     assert (desk.memory.search("kayak")[0].parts.meaning, hub) == (0, [])
 

@@ -16,13 +16,13 @@ from memflush.models.chat.choice import HOST, LOCAL, chat_model, runs_in_gateway
 from memflush.models.chat.json_reply import UnfinishedError, json_values, without_thinking
 from memflush.models.faults import ModelError
 from memflush.notes.cues import parse_cues, store_cues
-from memflush.notes.item import Item, Kind
+from memflush.notes.item import RULES, Item, Kind
 from memflush.notes.layout import cue_file
 from memflush.notes.write import read_lines
 from memflush.progress import Progress
 from memflush.store import Store
 
-_RULES = (Kind.CONSTRAINT, Kind.PREFERENCE, Kind.CORRECTION, Kind.DECISION)
+_CUED = (*RULES, Kind.DECISION)
 _ITEMS_A_CALL = 25
 _OUTPUT_TOKENS_AN_ITEM = 40
 
@@ -98,7 +98,7 @@ def _batches(store: Store) -> Iterator[list[Item]]:
     store.index.refresh_notes()
     today = store.now().date()
     rules = [
-        entry.item for entry in store.index.items(OWNER) if entry.holds(today) and entry.item.kind in _RULES
+        entry.item for entry in store.index.items(OWNER) if entry.holds(today) and entry.item.kind in _CUED
     ]
     for (chat, _), group in groupby(sorted(rules, key=_audience), key=_audience):
         cued = parse_cues(read_lines(cue_file(store.settings.workspace, chat)))

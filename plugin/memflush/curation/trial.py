@@ -47,6 +47,7 @@ def explain(brief: Brief) -> Trial:
     trace = brief.trace
     given = {_place(hit) for hit in brief.hits}
     margins = {_place(verdict.found.hit): verdict.margin for verdict in trace.verdicts}
+    margins |= {_place(rule.found.hit): rule.found.hit.score for rule in trace.rules}
 
     def contender(hit: Hit) -> Contender:
         margin = margins.get(_place(hit))
@@ -56,7 +57,7 @@ def explain(brief: Brief) -> Trial:
             return Contender(hit, margin, Fate.UNREAD)
         return Contender(hit, margin, Fate.CROWDED_OUT if margin >= 0 else Fate.REFUSED)
 
-    contenders = [contender(found.hit) for found in trace.gathered]
+    contenders = [contender(hit) for hit in {_place(hit): hit for hit in trace.candidates}.values()]
     return Trial(
         cue=trace.gate.cue,
         query=trace.gate.query,

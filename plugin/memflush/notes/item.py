@@ -23,6 +23,10 @@ class Kind(StrEnum):
     OUTCOME = "outcome"
 
 
+RULES = (Kind.CONSTRAINT, Kind.PREFERENCE, Kind.CORRECTION)
+"""The kinds that tell the agent how to act."""
+
+
 class Status(StrEnum):
     LIVE = "live"
     REPLACED = "replaced"

@@ -9,6 +9,7 @@ from copy import copy
 from dataclasses import replace
 from datetime import date, datetime
 from functools import cache
+from itertools import islice
 
 from memflush.audience import Viewer
 from memflush.config.settings import Settings
@@ -18,7 +19,7 @@ from memflush.models.chat import ChatModel
 from memflush.models.chat.choice import LOCAL, chat_model
 from memflush.models.chat.host import HostCall
 from memflush.notes.format import was_reworded
-from memflush.recall import brief, expansion
+from memflush.recall import brief, expansion, rules
 from memflush.recall.gate import Gate, Signal, gate
 from memflush.recall.judges import ChatJudge, CrossEncoderJudge, Judge, KeywordJudge
 from memflush.recall.select import Assessment, chosen, judged, worth_judging
@@ -142,16 +143,20 @@ class Recaller:
         trace.corrections = [hit for hit in corrections if hit.message not in messages]
         known = {*marks, *given, *map(mark_of, corrections)}
 
-        def leave_out(hit: Hit) -> bool:
+        def is_in_context(hit: Hit) -> bool:
             # The context has what was said, and not what a person has since made of it.
             is_said = hit.message in messages and not (
                 hit.item and was_reworded(hit.item, hit.message or "", hit.text)
             )
-            is_in_context = is_said or hit.path in loaded or mark_of(hit) in known
-            trace.in_context += is_in_context
-            return is_in_context
+            return is_said or hit.path in loaded or mark_of(hit) in known
+
+        def leave_out(hit: Hit) -> bool:
+            trace.in_context += (is_left_out := is_in_context(hit))
+            return is_left_out
 
         if trace.gate.is_open:
+            close = self._searcher.near(trace.gate.query, viewer, deadline.halfway(), trace.notices)
+            trace.rules = list(islice(rules.applying(close, self._today(), is_in_context), CANDIDATES))
             gathered = self._searcher.gather(trace.gate.query, viewer, CANDIDATES, deadline, leave_out)
             trace.notices += gathered.notices
             trace.gathered = worth_judging(gathered.found)
@@ -182,7 +187,8 @@ class Recaller:
     def _brief(self, trace: Trace, viewer: Viewer, deadline: Deadline) -> tuple[str, list[Hit]]:
         options, query = self._settings.recall, trace.gate.query
         taken = [Assessment(Found(hit), 0) for hit in trace.corrections[: options.max_hits]]
-        taken += chosen(trace.verdicts, options.max_hits - len(taken))
+        most = options.max_hits - len(taken)
+        taken += rules.in_turns(chosen(trace.verdicts, most), trace.rules, most)
         quoted = brief.quoted(taken, query, options.max_tokens)
         if not (options.reteller and quoted.hits and query) or deadline.has_passed:
             return quoted.text, quoted.hits

@@ -16,6 +16,8 @@ class Trace:
     """How many matches were left out because the agent can still see them."""
     corrections: list[Hit] = field(default_factory=list)
     """Of what stands in the system prompt. They need no judge."""
+    rules: list[Assessment] = field(default_factory=list)
+    """What the rule lane found to apply, the closest first."""
     gathered: list[Found] = field(default_factory=list)
     judge: str = ""
     verdicts: list[Assessment] = field(default_factory=list)
@@ -24,6 +26,11 @@ class Trace:
     """What had to be done without, and why."""
     timed_out: bool = False
     milliseconds: int = 0
+
+    @property
+    def candidates(self) -> list[Hit]:
+        """Of both lanes."""
+        return [found.hit for found in [*self.gathered, *(rule.found for rule in self.rules)]]
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,8 @@ class Score:
     """It comes back, later in the conversation, to the rare words of a better match."""
     relation: float = 0
     """It is one of two facts that speak of the same thing, and answer together."""
+    situation: float = 0
+    """It applies to requests such as this one. Only recall finds that."""
     judge: float = 0
     """A model that read it with the query found an answer in it."""
     history: float = 0

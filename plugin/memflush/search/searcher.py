@@ -22,6 +22,7 @@ from memflush.search.hit import Found, Hit
 from memflush.search.index import Index
 from memflush.search.index.read import Graph
 from memflush.search.index.vectors import Meaning
+from memflush.search.matcher import Closeness, Matcher
 from memflush.search.ranking.budget import within_budget
 from memflush.search.ranking.fusion import readings_of, reranked
 from memflush.search.relations.neighbourhood import Neighbourhood, neighbourhood
@@ -74,6 +75,7 @@ class Searcher:
         self._last_used = clock()
         self._language = (0, model_set_for([]))
         self.encoders = Encoders(settings.embedding, settings.environment, self.best_model_set)
+        self.matcher = Matcher(index, self.encoders.matcher)
 
     def search(
         self, query: str, viewer: Viewer, *, limit: int, max_tokens: int | None = None, rerank: bool = True
@@ -134,6 +136,13 @@ class Searcher:
         question = BackendQuery(query, viewer, count, today, meaning_of())
         return Gathered(self._outpost.gather(question, built_in, leave_out, deadline, notices), notices)
 
+    def near(self, text: str, viewer: Viewer, deadline: Deadline, notices: list[str]) -> list[Closeness]:
+        """The items that belong to the situation of which the text speaks."""
+        self._last_used = self._clock()
+        outcome = "Rules by keywords only"
+        meaning = self._try(lambda: self.matcher.meaning_of(_readable(text)), deadline, notices, outcome)
+        return self.matcher.near(text, meaning, viewer)
+
     def neighbourhood(self, name: str, viewer: Viewer, hops: int) -> Neighbourhood:
         today = datetime.now(self._settings.zone).date()
         return self._index.read(lambda db: neighbourhood(Graph(db, viewer, today), clean(name), hops))
@@ -153,9 +162,12 @@ class Searcher:
     def embed_some(self) -> bool:
         """Make one batch of the missing vectors, and say whether to call again. A failure loses nothing."""
         embedder = self.embedder()
-        if embedder is None:
-            return False
         with self._embedding:
+            if self.matcher.embed_some():
+                self._last_used = self._clock()
+                return True
+            if embedder is None:
+                return False
             backlog = self._index.backlog(embedder.name, embedder.batch_size)
             if backlog is None:
                 return False
@@ -181,7 +193,7 @@ class Searcher:
         """Load the models and the vectors now, so that the first question need not wait for them."""
         self._last_used = self._clock()
         embedder, cross_encoder = self.embedder(), self.encoders.cross_encoder()
-        for model in filter(None, [embedder, cross_encoder]):
+        for model in filter(None, [embedder, cross_encoder, self.encoders.matcher()]):
             try:
                 model.load()
             except (MemflushError, OSError) as error:
@@ -197,6 +209,7 @@ class Searcher:
         if not idle_seconds or self._clock() - self._last_used < idle_seconds:
             return False
         self._index.release_vectors()
+        self.matcher.release()
         return self.encoders.release()
 
     def status(self) -> ModelStatus:

@@ -198,6 +198,15 @@ class IndexedItem:
     successor: str | None = None
     """The id of the item that replaces or answers it."""
 
+    @property
+    def unit(self) -> Unit:
+        """The whole item, however long."""
+        item = self.item
+        return Unit(
+            item.text, self.path, self.line, item.day, "", item.speaker, item.chat, item.agent, item.id,
+            item.message or None,
+        )  # fmt: skip
+
     def holds(self, today: date) -> bool:
         return self.successor is None and not self.has_expired(today)
 

@@ -5,6 +5,7 @@ A tag says what chose a number. The first two were tuned as sets, with no record
 [quality]    `benchmarks.recall_quality`: five LoCoMo conversations, XQuAD, and 28 model-written questions.
              The published figures come from those same data.
 [two-hop]    `benchmarks.relations`, on `fixtures/relations/tuning*.txt`. The held-out files had no say.
+[applied]    `benchmarks.applied`, on two of PrefEval's five people and on the English and Russian rules.
 [judgement]  Nothing shows that it was measured.
 
 The mix of keywords and vectors is a setting. Its default is even, because 0.7 for vectors found one to two
@@ -116,6 +117,12 @@ MARGIN_FOR_WORDS = 3.0  # a cross-encoder underrates what bears on a task; share
 MARGIN_IF_ASKED_FOR = 2.0  # when the user refers to the past, silence is the worse mistake [judgement]
 MARGIN_FOR_A_CHAIN = 1.5  # the second fact answers in other words: "is Python" to "what language" [two-hop]
 MARGIN_OF_GRADE = {0: -6.0, 1: -3.0, 2: 3.0, 3: 9.0}  # by a chat model's score [judgement]
+
+# The rule lane. A score is a cosine, and each matcher has its own bar in `models/encoders/catalog.py`.
+
+CUE = 0.7  # the share of an item's score that its best cue makes [applied]
+LIKENESS_OF_WORDS = 0.17  # the bar where no model reads [applied]
+LIKENESS_OF_NO_RULE = 0.15  # added to the bar for an item that is no rule and has no cues [applied]
 
 # Recall's choice
 

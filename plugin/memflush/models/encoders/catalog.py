@@ -33,6 +33,8 @@ class PublishedModel:
     tokenizer: str = VOCABULARY
     english_only: bool = False
     calibration: Calibration = Calibration()
+    likeness: float = 0
+    """Of a matcher, the cosine from which a rule applies to a request. `benchmarks.applied` chose it."""
 
     @property
     def name(self) -> str:
@@ -47,9 +49,17 @@ class PublishedModel:
 class ModelSet:
     embedder: PublishedModel
     reranker: PublishedModel
+    matcher: PublishedModel
+    """An embedder that was trained on texts that are alike, and not on questions and their answers."""
+
+    @property
+    def can_search(self) -> bool:
+        """An earlier release fetched no matcher."""
+        return self.embedder.folder.is_dir() and self.reranker.folder.is_dir()
 
     def missing(self) -> list[PublishedModel]:
-        return [model for model in (self.embedder, self.reranker) if not model.folder.is_dir()]
+        models = dict.fromkeys([self.embedder, self.reranker, self.matcher])
+        return [model for model in models if not model.folder.is_dir()]
 
     def megabytes_missing(self) -> int:
         return sum(model.megabytes for model in self.missing())
@@ -57,6 +67,15 @@ class ModelSet:
 
 ENGLISH = "english"
 MULTILINGUAL = "multilingual"
+
+_PARAPHRASES = PublishedModel(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    476,
+    "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+    SENTENCEPIECE,
+    likeness=0.34,
+)
 
 MODEL_SETS = {
     ENGLISH: ModelSet(
@@ -75,15 +94,17 @@ MODEL_SETS = {
             english_only=True,
             calibration=Calibration(pass_mark=-4.5),
         ),
+        PublishedModel(
+            "sentence-transformers/all-MiniLM-L6-v2",
+            "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+            92,
+            "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+            english_only=True,
+            likeness=0.28,
+        ),
     ),
     MULTILINGUAL: ModelSet(
-        PublishedModel(
-            "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-            "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-            476,
-            "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
-            SENTENCEPIECE,
-        ),
+        _PARAPHRASES,
         PublishedModel(
             "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
             "1427fd652930e4ba29e8149678df786c240d8825",
@@ -92,5 +113,6 @@ MODEL_SETS = {
             SENTENCEPIECE,
             calibration=Calibration(pass_mark=-1.6, stretch=1.5),
         ),
+        _PARAPHRASES,
     ),
 }

@@ -1,4 +1,4 @@
-"""Which embedder and which cross-encoder serve a workspace. Choosing loads nothing and downloads nothing."""
+"""Which models serve a workspace. Choosing loads nothing and downloads nothing."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -25,6 +25,7 @@ class Encoders:
         self._provider = provider
         self._remote = RemoteEmbedder(provider, settings, environment) if provider in VENDORS else None
         self._embedders: dict[Path | PublishedModel, LocalEmbedder] = {}
+        self._matchers: dict[Path | PublishedModel, LocalEmbedder] = {}
         self._cross_encoders: dict[Path | PublishedModel, CrossEncoder] = {}
 
     def embedder(self) -> Embedder | None:
@@ -34,6 +35,16 @@ class Encoders:
         source = self._settings.model_path or (models and models.embedder)
         return LocalEmbedder.kept_in(self._embedders, source) if source else None
 
+    def matcher(self) -> LocalEmbedder | None:
+        """Always a fetched one, since only for those is it known what a cosine means."""
+        models = self._model_set()
+        if models is None or not models.matcher.folder.is_dir():
+            return None
+        if models.matcher == models.embedder and self._provider == "local" and not self._settings.model_path:
+            self._matchers.clear()
+            return LocalEmbedder.kept_in(self._embedders, models.embedder)
+        return LocalEmbedder.kept_in(self._matchers, models.matcher)
+
     def cross_encoder(self) -> CrossEncoder | None:
         models = self._model_set()
         source = self._settings.reranker_path or (models and models.reranker)
@@ -41,7 +52,8 @@ class Encoders:
 
     def release(self) -> bool:
         """Let the local models go. Returns whether any was in memory."""
-        models: list[LocalModel] = [*self._embedders.values(), *self._cross_encoders.values()]
+        models: list[LocalModel] = [*self._embedders.values(), *self._matchers.values()]
+        models += self._cross_encoders.values()
         return any([model.release() for model in models])  # noqa: C419 (each must be released)
 
     def _model_set(self) -> ModelSet | None:
@@ -49,6 +61,6 @@ class Encoders:
         fetched = {
             name: models
             for name, models in MODEL_SETS.items()
-            if wanted in (name, "auto") and not models.missing()
+            if wanted in (name, "auto") and models.can_search
         }
         return fetched[self._best_set()] if len(fetched) > 1 else next(iter(fetched.values()), None)

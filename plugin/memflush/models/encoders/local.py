@@ -48,6 +48,10 @@ class LocalModel:
 class LocalEmbedder(LocalModel):
     batch_size = 16
 
+    def __init__(self, source: PublishedModel | Path) -> None:
+        super().__init__(source)
+        self.likeness = source.likeness if isinstance(source, PublishedModel) else 0
+
     def embed_query(self, text: str) -> Vectors:
         return self._embed([text], "query: ")
 

@@ -1,7 +1,7 @@
 """The search index of one workspace. Threads and processes may use it at the same time."""
 
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -15,7 +15,7 @@ from memflush.database import Database
 from memflush.errors import MemflushError
 from memflush.journal import Journal
 from memflush.notes.item import Item
-from memflush.search.index import items, read, vectors
+from memflush.search.index import gists, items, read, vectors
 from memflush.search.index.indexer import Indexer, Progress
 from memflush.search.index.items import Recalls
 from memflush.search.index.schema import IndexFile, is_damage
@@ -39,6 +39,7 @@ class Counts:
 class Index:
     def __init__(self, path: Path, settings: Settings, journal: Journal) -> None:
         self._path = path
+        self._workspace = settings.workspace
         self._indexer = Indexer(settings, journal)
         self._scan = VectorScan()
         try:
@@ -52,9 +53,11 @@ class Index:
         A `glance` may miss an edit in place of a daily note that has rested for a month.
         """
         self._run(lambda database: self._indexer.refresh(database, progress, glance=glance), progress)
+        self._refresh_cues()
 
     def refresh_notes(self, *, glance: bool = False) -> None:
         self._run(lambda database: self._indexer.refresh_notes(database, glance=glance))
+        self._refresh_cues()
 
     def far_behind(self) -> tuple[int, int] | None:
         """How many of the journal's messages have been taken in, and of how many, if much is left."""
@@ -137,6 +140,9 @@ class Index:
     def store_vectors(self, model: str, done: vectors.Backlog, rows: Sequence[np.ndarray]) -> None:
         self._run(lambda database: vectors.store(database, model, done, rows))
 
+    def store_gist_vectors(self, model: str, by_text: Mapping[str, np.ndarray], revision: int) -> None:
+        self._run(lambda database: gists.store_vectors(database, model, by_text, revision))
+
     def check_width(self, meaning: Meaning) -> None:
         self.read(lambda database: vectors.check_width(database, meaning.model, len(meaning.vector)))
 
@@ -158,6 +164,9 @@ class Index:
 
     def close(self) -> None:
         self._file.close()
+
+    def _refresh_cues(self) -> None:
+        self._run(lambda database: gists.refresh_cues(database, self._workspace))
 
     def _run(self, work: Callable[[Database], T], progress: Progress | None = None) -> T:
         """Do the work; if the file turns out to be gone or damaged, rebuild it and do the work again."""

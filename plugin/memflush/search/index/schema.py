@@ -30,7 +30,8 @@ _FTS = """content = units, content_rowid = id, tokenize = "ascii tokenchars '-_.
 
 _SCHEMA = f"""
 CREATE TABLE state (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
-INSERT INTO state VALUES ('units', 0), ('length', 0), ('deleted', 0), ('messages', 0), ('sealed', 0);
+INSERT INTO state VALUES ('units', 0), ('length', 0), ('deleted', 0), ('messages', 0), ('sealed', 0),
+    ('revision', 0);
 
 CREATE TABLE files (path TEXT PRIMARY KEY, signature TEXT, content TEXT NOT NULL) WITHOUT ROWID;
 
@@ -95,6 +96,13 @@ CREATE INDEX items_by_message ON items (message);
 CREATE INDEX items_by_project ON items (project) WHERE project != '';
 CREATE INDEX items_by_kind ON items (kind, day);
 CREATE INDEX items_by_predecessor ON items (replaces) WHERE replaces IS NOT NULL;
+CREATE INDEX items_by_chat ON items (chat);
+
+CREATE TABLE cue_files (chat TEXT PRIMARY KEY, signature TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE cues (chat TEXT NOT NULL, item TEXT NOT NULL, text TEXT NOT NULL);
+CREATE TABLE gist_vectors (
+    text TEXT NOT NULL, model TEXT NOT NULL, vector BLOB NOT NULL, UNIQUE (text, model)
+);
 
 -- The messages whose items a person has dropped.
 CREATE TABLE disowned (path TEXT NOT NULL, message TEXT NOT NULL, PRIMARY KEY (path, message)) WITHOUT ROWID;

@@ -16,7 +16,7 @@ from memflush.notes.item import Item
 from memflush.notes.layout import CHAT_NOTES, PRIVATE_NOTES
 from memflush.notes.relation import Relation
 from memflush.search.entities import title_of
-from memflush.search.index import segments, sketches
+from memflush.search.index import gists, segments, sketches
 from memflush.search.index.schema import UNIT_FIELDS, as_json, content_hash, unit_from
 from memflush.search.index.vectors import drop_unused
 from memflush.search.units import Unit
@@ -67,6 +67,7 @@ def store_note(
         _insert(database, "disowned", ["path", "message"], [{"path": path, "message": m} for m in disowned])
         _store_graph(database, path, relations)
         database.execute("REPLACE INTO files VALUES (?, ?, ?)", (path, signature, content))
+        database.execute("UPDATE state SET value = value + 1 WHERE name = 'revision'")
 
 
 def drop_note(database: Database, path: str) -> None:
@@ -126,6 +127,7 @@ def purge(database: Database, keys: Sequence[str], remaining: Sequence[tuple[str
     """Of these messages, keep only the `remaining` units, and none of the others' bytes in the file."""
     _replace_messages(database, keys, remaining)
     sketches.remake_cut(database)
+    gists.drop_unused_vectors(database)
     # FTS5 deletes by adding a marker that repeats the terms. Only a full merge drops both.
     for (table,) in database.rows(
         "SELECT name FROM sqlite_schema WHERE sql LIKE 'CREATE VIRTUAL%USING fts5 (%'"
