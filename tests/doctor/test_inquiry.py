@@ -196,9 +196,9 @@ def test_passed_over_by_the_model(clinic, desk):
 
 
 def test_rejected(clinic, desk):
-    desk.model.says(item("Use restic for photo backups.", quote="words that nobody ever spoke"))
-    desk.watch(talk().compaction())
-    assert "was rejected: no message says this" in clinic.says("fault", "accepted", FACT)
+    desk.model.says(item(offer := "I could have the photos backed up with restic.", kind="preference"))
+    desk.watch(Transcript().user("The disk is full.").assistant(offer).user("What time is it?").compaction())
+    assert "was rejected: the assistant said this" in clinic.says("fault", "accepted", FACT)
 
 
 def test_a_repeat_of_a_note_that_is_gone(clinic, desk):
@@ -260,9 +260,10 @@ def test_a_closed_question(clinic, desk):
 
 
 def test_expired(clinic, desk):
-    desk.model.says(item(DECISION, until="2020-03-09"))
+    said = DECISION.replace(".", " until 9 March.")
+    desk.model.says(item(said, until="2020-03-09"))
     desk.store.receipts.set_watching(True, 0)
-    desk.watch(talk(at=START.replace(year=2020)).compaction())
+    desk.watch(Transcript(at=START.replace(year=2020)).turn(said).compaction())
 
     assert "expired after 2020-03-09" in clinic.says("fault", "written", FACT)
 

@@ -54,16 +54,17 @@ class Matcher:
         return Meaning(model.name, model.embed_query(text)[0])
 
     def near(self, text: str, meaning: Meaning | None, viewer: Viewer, least: float = 0) -> list[Closeness]:
-        """The closest first, as of the last refresh. Words judge those that meaning cannot."""
+        """The closest first, as of the last refresh. Words alone judge those that have no vectors yet."""
         model = self.model()
         catalogue = self._catalogue(model.name if model else "")
         if not catalogue.gists:
             return []
-        margins = np.full(len(catalogue.gists), np.nan)
+        words = catalogue.situations.by_words(text)
+        margins = words - weights.LIKENESS_OF_WORDS
         if model and meaning and meaning.model == model.name:
-            margins = catalogue.situations.by_meaning(meaning.vector, catalogue.vectors) - model.likeness
-        if (unread := np.isnan(margins)).any():
-            margins[unread] = (catalogue.situations.by_words(text) - weights.LIKENESS_OF_WORDS)[unread]
+            cosines = catalogue.situations.by_meaning(meaning.vector, catalogue.vectors)
+            both = cosines + model.likeness.words * words - model.likeness.bar
+            margins = np.where(np.isnan(cosines), margins, both)
         close = (Closeness(catalogue.gists[n], float(margins[n])) for n in np.flatnonzero(margins >= least))
         seen = [each for each in close if viewer.sees(each.gist.unit.chat, each.gist.unit.agent)]
         return sorted(seen, key=lambda each: each.margin)[::-1]  # of equals, the newer first

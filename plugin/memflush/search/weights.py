@@ -5,7 +5,8 @@ A tag says what chose a number. The first two were tuned as sets, with no record
 [quality]    `benchmarks.recall_quality`: five LoCoMo conversations, XQuAD, and 28 model-written questions.
              The published figures come from those same data.
 [two-hop]    `benchmarks.relations`, on `fixtures/relations/tuning*.txt`. The held-out files had no say.
-[applied]    `benchmarks.applied`, on two of PrefEval's five people and on the English and Russian rules.
+[applied]    `benchmarks.applied`, on two of PrefEval's five people and four model-written ones.
+             `fixtures/rules` had no say.
 [judgement]  Nothing shows that it was measured.
 
 The mix of keywords and vectors is a setting. Its default is even, because 0.7 for vectors found one to two

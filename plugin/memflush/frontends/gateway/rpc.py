@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 from memflush.errors import MemflushError
+from memflush.text import whole_characters
 
 Json = dict[str, Any]
 
@@ -112,7 +113,7 @@ class Peer:
 
 def _parsed(line: bytes) -> Json:
     """JavaScript can send half an emoji, which orjson refuses and UTF-8 cannot hold. It becomes `?`."""
-    whole = json.dumps(json.loads(line), ensure_ascii=False).encode("utf-8", "replace")
+    whole = whole_characters(json.dumps(json.loads(line), ensure_ascii=False))
     message = json.loads(whole)
     if not isinstance(message, dict):
         raise TypeError("a message is an object")

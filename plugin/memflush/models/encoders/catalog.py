@@ -19,6 +19,15 @@ class Calibration:
         return (logit - self.pass_mark) * self.stretch
 
 
+@dataclass(frozen=True)
+class Likeness:
+    """When a matcher holds that a rule applies to a request. See "applied" in `search/weights.py`."""
+
+    bar: float = 0
+    words: float = 0
+    """How much the cosine of their words adds to that of their vectors."""
+
+
 def folder_of(name: str) -> Path:
     """Where a converted model is kept. The folder appears only once it is complete."""
     return cache_dir() / "models" / name
@@ -33,8 +42,7 @@ class PublishedModel:
     tokenizer: str = VOCABULARY
     english_only: bool = False
     calibration: Calibration = Calibration()
-    likeness: float = 0
-    """Of a matcher, the cosine from which a rule applies to a request. `benchmarks.applied` chose it."""
+    likeness: Likeness = Likeness()
 
     @property
     def name(self) -> str:
@@ -74,7 +82,7 @@ _PARAPHRASES = PublishedModel(
     476,
     "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
     SENTENCEPIECE,
-    likeness=0.34,
+    likeness=Likeness(bar=0.5, words=1),  # to this one, any two short texts in Chinese are much alike
 )
 
 MODEL_SETS = {
@@ -100,7 +108,7 @@ MODEL_SETS = {
             92,
             "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
             english_only=True,
-            likeness=0.28,
+            likeness=Likeness(bar=0.31, words=0.3),
         ),
     ),
     MULTILINGUAL: ModelSet(

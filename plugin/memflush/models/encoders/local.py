@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from memflush.models.encoders.catalog import Calibration, PublishedModel, folder_of
+from memflush.models.encoders.catalog import Calibration, Likeness, PublishedModel, folder_of
 from memflush.models.encoders.embedder import Vectors, normalised
 from memflush.models.encoders.languages import is_foreign_script
 from memflush.models.encoders.network import SOURCE_FILES, Network
@@ -50,7 +50,7 @@ class LocalEmbedder(LocalModel):
 
     def __init__(self, source: PublishedModel | Path) -> None:
         super().__init__(source)
-        self.likeness = source.likeness if isinstance(source, PublishedModel) else 0
+        self.likeness = source.likeness if isinstance(source, PublishedModel) else Likeness()
 
     def embed_query(self, text: str) -> Vectors:
         return self._embed([text], "query: ")
