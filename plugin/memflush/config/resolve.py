@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from memflush.config.agents import DEFAULTS, agent_id, agents_of, context_window_of, entry_keys, workspace_of
 from memflush.config.check import BadSetting, problems_in
+from memflush.config.extra_paths import extra_paths
 from memflush.config.locations import Environment
 from memflush.config.options import MODEL, OPTIONS, OURS, Option, host_keys, our_keys
 from memflush.config.settings import Settings
@@ -57,7 +58,8 @@ def resolve(host: HostConfig, agent: str, workspace: Path, host_agents: tuple[st
         environment=dict(host.environment),
         warnings=(*zone_warnings, *_unknown_agents(host.tree)),
     )
-    chosen = {each.option.field: each.option.convert(each.value) for each in found}
+    chosen: dict[str, Any] = {each.option.field: each.option.convert(each.value) for each in found}
+    chosen["search.paths"] = (*chosen.get("search.paths", ()), *extra_paths(host.tree, agent))
     return _with_fields(base, _host_facts(host.tree, agent) | chosen)
 
 
