@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from memflush.language import LANGUAGES, UNSPACED_LETTERS, any_of, any_whole, filled, word_set
-from memflush.language.terms import subject_words, terms_of
+from memflush.language.terms import FUNCTION_WORDS, subject_words, terms_of
 
 _ACCENTED = "".join(map(chr, [*range(0xC0, 0x1B1), *range(0x1EA0, 0x1EFA)]))
 _PLAIN = {ord(letter): unicodedata.normalize("NFD", letter)[0] for letter in _ACCENTED}
@@ -53,6 +53,10 @@ _CHATTER = frozenset(terms_of(" ".join(word_set(lambda x: x.chatter)))[0])
 _GLUED_CHATTER = re.compile(any_of(lambda x: x.glued_chatter))
 _WISH = re.compile(any_whole(lambda x: x.wishes))
 
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
+_LAST_WORD = re.compile(r"(?P<before>.*\w\W+)(?P<word>[^\W\d_]+)\W*")
+_YES_OR_NO = re.compile(any_whole(lambda x: f"{x.stances.acceptances}|{x.stances.refusals}"))
+
 
 def asks_to_remember(text: str) -> bool:
     """Whether the text tells the agent to remember something, as opposed to talking about remembering."""
@@ -87,6 +91,33 @@ def is_chatter(text: str) -> bool:
     other way: "that's awesome!" matches every earlier "that's awesome!" perfectly.
     """
     return subject_words(_GLUED_CHATTER.sub(" ", _without_wishes(text))) <= _CHATTER
+
+
+def is_greeting(text: str) -> bool:
+    """Whether it is small talk throughout, even with a wish or a name: "Hi Ana! Happy Friday!"."""
+    return all(map(_is_pleasantry, _SENTENCE_END.split(text)))
+
+
+def substance_of(text: str) -> str:
+    """Its sentences, but for greetings and chatter."""
+    sentences = (each.strip() for each in _SENTENCE_END.split(text))
+    return " ".join(each for each in sentences if not (_is_pleasantry(each) or is_chatter(each)))
+
+
+def _is_pleasantry(sentence: str) -> bool:
+    if len(sentence) > _SMALL_TALK_LENGTH:
+        return False
+    sentence = _without_wishes(sentence).strip()
+    if is_small_talk(sentence):
+        return True
+    last = _LAST_WORD.fullmatch(sentence)
+    if not (last and last["word"].istitle() and is_small_talk(last["before"])):
+        return False
+    # "Thanks, Ana" calls someone by name. "Yes, Postgres" and "then Postgres" choose something.
+    before = _WORD.findall(last["before"].lower())
+    return not (
+        before[0] in FUNCTION_WORDS or any(map(_YES_OR_NO.fullmatch, [" ".join(before), *before[-1:]]))
+    )
 
 
 def _without_wishes(text: str) -> str:

@@ -27,10 +27,19 @@ _BASE_FORMS = {
 """What a stemmer cannot know. "What did she buy?" is answered with "bought"."""
 
 _LONGEST_TERM = 128
+# Thai, Lao, Burmese and Khmer, without their digits and punctuation. They have no spaces either.
+_SOUTHEAST_ASIAN = (
+    "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ece\u0edc-\u0edf\u1000-\u103f\u1050-\u108f\u1780-\u17d3"
+)
 # Python's \w leaves out combining marks: stress accents, and the vowels of Indic scripts.
-_LETTER = rf"(?:[^\W_{CJK}]|[\u0300-\u036f\u0900-\u0963\u0971-\u0dff])"
-_TOKEN = re.compile(rf"(?:(?=\w)[{CJK}])+|{_LETTER}+(?:[-_./:@]{{1,3}}{_LETTER}+)*(?:\+\+|#)?")
+_LETTER = rf"(?:[^\W_{CJK}{_SOUTHEAST_ASIAN}]|[\u0300-\u036f\u0900-\u0963\u0971-\u0dff])"
+_TOKEN = re.compile(
+    rf"(?:(?=\w)[{CJK}])+|[{_SOUTHEAST_ASIAN}]+|{_LETTER}+(?:[-_./:@]{{1,3}}{_LETTER}+)*(?:\+\+|#)?"
+)
 _UNSPACED = re.compile(f"[{CJK}]")
+_UNSPACED_SOUNDS = re.compile(f"[{_SOUTHEAST_ASIAN}]")
+_CHARACTER = re.compile(r".\W*")
+"""Of such a run: a letter with the vowel signs and tone marks that sit on it."""
 _WORD = re.compile(f"{_LETTER}+")
 _HUMP = re.compile(
     r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{2})(?=\d)|(?<=\d)(?=[A-Za-z]{2})"
@@ -57,6 +66,7 @@ def tokens_of(text: str) -> list[str]:
 
 
 def is_unspaced(token: str) -> bool:
+    """Whether it is a run of characters that each mean something. A Thai letter is only a sound."""
     return bool(_UNSPACED.match(token))
 
 
@@ -80,11 +90,19 @@ def all_terms(text: str) -> list[str]:
 def analyse(token: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The parts of a token, and its other forms: whole, with accents, or as single characters."""
     if is_unspaced(token):
-        pairs = tuple(first + second for first, second in pairwise(token))
-        return (pairs, tuple(token)) if pairs else ((token,), ())
+        return _in_pairs(token)
+    if _UNSPACED_SOUNDS.match(token):
+        pairs, letters = _in_pairs(token)
+        return pairs, (token[:_LONGEST_TERM], *letters) if len(pairs) > 1 else letters
     parts = tuple(stem(part) for word in _WORD.findall(token) for part in _HUMP.split(word))
     forms = dict.fromkeys(form[:_LONGEST_TERM] for form in _exact_forms(token))
     return parts, tuple(form for form in forms if form not in parts)
+
+
+def _in_pairs(run: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    characters = tuple(_CHARACTER.findall(run))
+    pairs = tuple(first + second for first, second in pairwise(characters))
+    return (pairs, characters) if pairs else ((run,), ())
 
 
 def _exact_forms(token: str) -> Iterator[str]:
@@ -135,7 +153,8 @@ def _weighted(token: str) -> Iterator[tuple[str, float]]:
     if token.casefold() in FUNCTION_WORDS and not is_acronym:
         return
     parts, forms = analyse(token)
-    is_identifier = not is_unspaced(token) and (len(parts) > 1 or token[-1] in "+#")
+    is_run = is_unspaced(token) or _UNSPACED_SOUNDS.match(token)
+    is_identifier = not is_run and (len(parts) > 1 or token[-1] in "+#")
     for part in parts:
         yield (
             part,

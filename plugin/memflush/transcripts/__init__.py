@@ -20,6 +20,7 @@ from memflush.transcripts.openclaw.discovery import HostHome, Lookout, host_sour
 from memflush.transcripts.openclaw.host_store import MAGIC, HostStore
 from memflush.transcripts.openclaw.host_text import unwrap_user_text, written_by_host
 from memflush.transcripts.openclaw.places import is_relative, store_of
+from memflush.transcripts.openclaw.session_dump import read_dump as read_dump
 from memflush.transcripts.source import Batch, Json, Reach, Sighting, Source
 
 _RELATIVE = "Make session.store an absolute path: OpenClaw takes it from the folder in which it was started."

@@ -18,6 +18,7 @@ from memflush.notes.layout import chat_of_note
 from memflush.notes.relation import Relation
 from memflush.redaction import redact
 from memflush.search.units import Unit, passages
+from memflush.transcripts import read_dump
 
 # Blocks only. Inline markup stays as written, or `__init__.py` would lose its underscores.
 _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).disable(
@@ -40,6 +41,8 @@ class _Block:
     """Of a heading; 0 for other text."""
     label: str = ""
     """What stands before a colon at the start of a line, and may be a speaker."""
+    is_turn: bool = False
+    """Whether it is known to be one, and to be all that its speaker said."""
 
 
 class _Contents(NamedTuple):
@@ -59,7 +62,7 @@ def read_note(text: str, path: str, modified: date) -> _Contents:
     note = parse_note(text, day or modified, chat_of_note(place))
     items = {line: replace(item, text=redact(item.text)) for line, item in note.items.items()}
     blank = Unit("", path, 0, day, chat=chat_of_note(place))
-    units = list(_prose_units(redact(_without_comments("\n".join(note.lines))), blank))
+    units = list(_prose_units(_without_comments("\n".join(note.lines)), blank))
     for line, item in items.items():
         units += _item_units(item, path, line)
     relations = {
@@ -91,8 +94,14 @@ def _item_units(item: Item, path: str, line: int) -> list[Unit]:
 
 
 def _prose_units(text: str, blank: Unit) -> Iterator[Unit]:
-    blocks = list(_blocks(text))
-    speakers = _speakers(blocks)
+    dump = read_dump(text)
+    prose = list(_blocks(redact(dump.rest)))
+    speakers = _speakers(prose)
+    turns = [
+        _Block(turn.line, f"{turn.speaker}: {redact(turn.text)}", label=turn.speaker, is_turn=True)
+        for turn in dump.turns
+    ]
+    blocks = sorted([*prose, *turns], key=lambda block: block.line)
     headings: list[_Block] = []
     speaker = ""
     for block, following in pairwise([*blocks, None]):
@@ -106,11 +115,12 @@ def _prose_units(text: str, blank: Unit) -> Iterator[Unit]:
             speaker = block.label
         titles = [heading.text[:_LONGEST_HEADING] for heading in headings]
         day = blank.day or parse_day(" ".join(reversed(titles)))
+        said_by = block.label if block.is_turn else speaker
         for offset, passage in passages(block.text):
             if any(character.isalnum() for character in passage):
                 line = block.line + offset
                 yield replace(
-                    blank, text=passage, line=line, day=day, heading=" › ".join(titles), speaker=speaker
+                    blank, text=passage, line=line, day=day, heading=" › ".join(titles), speaker=said_by
                 )
 
 
