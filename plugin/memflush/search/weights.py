@@ -133,3 +133,20 @@ BRIEF_SHARE_OF_BEST = 0.5  # of the best score, which any other in the brief nee
 BRIEF_FOR_A_CHAIN = 0.2  # added, or passages that only share words would fill its two places [two-hop]
 SHORTEST_EXCERPT = 30  # in tokens: with less room, a passage is left out [judgement]
 OPENING_QUESTIONS = 5  # open questions at the start of a session [judgement]
+
+# One fact in several wordings
+
+FEWEST_WORDINGS = 3  # that take one place. Two that look alike may be two facts, and cost little [judgement]
+SHARED_OF_SHORTER = 0.5  # of its words, which a restatement needs [judgement]
+SHARED_OF_LONGER = 0.33  # or the longer one says more than the fact [judgement]
+MOST_WORDINGS = 2  # judged before the other candidates, and shown if a chain needs the second [judgement]
+
+# A series: notes on one subject from many days, such as status reports
+
+SERIES_DAYS = 4  # the fewest [judgement]
+SERIES_SHARE = 0.75  # of the best match's score for its own words, which the others need [judgement]
+LATEST_READ = 4  # how many notes from its last day on are raised [judgement]
+LATEST_PLACE = 7  # to this place: below a search's usual hits, and among those always judged [judgement]
+LATEST_SHOWN = 2  # places in a brief that go to the newest [judgement]
+LATEST_MISS = 3.0  # by how much they may miss the judge's bar [eight model-written cases]
+LATEST_COVERAGE = 0.3  # of the prompt's words, which they then need [the same]

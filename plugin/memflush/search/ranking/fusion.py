@@ -43,7 +43,24 @@ def fuse(
     scale = (1 - share) / (by_keywords.totals.max(initial=0) or 1)
     meanings = has_vector * _in_context(np.fmax(cosines, 0), pool, named)
     parts = {name: scale * values for name, values in by_keywords.parts.items()}
-    return Ranking(pool, parts | {"meaning": share * meanings / (meanings.max(initial=0) or 1)})
+    parts["meaning"] = share * meanings / (meanings.max(initial=0) or 1)
+    return Ranking(pool, parts | {"afterword": _for_the_latest(parts, pool)})
+
+
+def _for_the_latest(parts: Mapping[str, np.ndarray], pool: Pool) -> np.ndarray:
+    """Old reports in the query's very words would bury the latest, which uses others.
+
+    So the best notes from the last report on rise far enough for a judge to read them.
+    """
+    gains, totals = np.zeros(len(pool)), np.sum(list(parts.values()), axis=0)
+    own = parts["words"] + parts["heading"]
+    is_dated_note = (pool.days != b"") & ~pool.is_turn
+    days = np.unique(pool.days[is_dated_note & (own > weights.SERIES_SHARE * own.max(initial=0))])
+    if len(days) >= weights.SERIES_DAYS and not parts["date"].any():
+        later = np.flatnonzero((pool.days >= days[-1]) & is_dated_note & (totals > 0))
+        best = later[np.argsort(-totals[later], kind="stable")[: weights.LATEST_READ]]
+        gains[best] = np.maximum(np.sort(totals)[-weights.LATEST_PLACE :][0] - totals[best], 0)
+    return gains
 
 
 def _in_context(own: np.ndarray, pool: Pool, named: Collection[str]) -> np.ndarray:
