@@ -34,7 +34,7 @@ def chat(desk):
 
 
 def handoff(desk, viewer=OWNER):
-    return desk.store.recaller.handoff("s1", viewer)
+    return desk.store.recaller.standing.handoff("s1", viewer).text
 
 
 def test_a_compaction_hands_on_constraints_first_and_a_reset_clears_them(desk, chat):
@@ -45,7 +45,7 @@ def test_a_compaction_hands_on_constraints_first_and_a_reset_clears_them(desk, c
 
     assert text.index(CONSTRAINT) < text.index(DECISION) < text.index(QUESTION)
     assert FACT not in text
-    assert (handoff(desk, IN_GROUP), desk.store.recaller.handoff("s2", OWNER)) == ("", "")
+    assert (handoff(desk, IN_GROUP), desk.store.recaller.standing.handoff("s2", OWNER).text) == ("", "")
     desk.watch(chat.reset())
     assert handoff(desk) == ""
     desk.watch(chat.turn("Tell a joke about penguins.").compaction())
@@ -100,7 +100,8 @@ def opening(desk):
     note(desk, "dec001", DECISION)
     write(desk, "memory/2026-02-28-evening.md", "Fixed the gutter.")
     write(desk, "memory/2026-02-27.md", "Bought a ladder.")
-    return desk.store.recaller.opening
+    texts = desk.store.recaller.standing
+    return lambda viewer, session=None, loaded=(): texts.opening(viewer, session, loaded).text
 
 
 def test_a_private_session_opens_with_two_days_and_the_open_questions(opening):

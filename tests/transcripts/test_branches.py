@@ -171,7 +171,7 @@ def test_a_new_journal_learns_the_branch_in_any_order(desk, first, second, third
 
 def test_a_compaction_that_was_rewound_gives_no_handoff(desk, first):
     desk.watch(first.compaction())
-    assert JAM in desk.store.recaller.handoff("s1", OWNER)
+    assert JAM in desk.store.recaller.standing.handoff("s1", OWNER).text
     desk.watch(Branched.rewound(first, "s2", JAM))
 
     assert context.cycle_of(desk.store.journal, "s2").began_with is None

@@ -73,22 +73,19 @@ def context_for(
     is_trial: bool = False,
 ) -> Context:
     """Nothing in it is said twice. A task, such as a subagent's, has no use for the latest notes."""
-    texts, chosen = recaller.standing, []
+    texts = recaller.standing
 
-    def choose() -> str:
+    def choose() -> tuple[Instructions, list[Section]]:
         rules = texts.rules.given(viewer, session, prompt, loaded.text)
         sections = [rules.block]
         if not is_task:
-            sections.append(texts.latest(viewer, session, loaded.paths, rules.block.marks))
+            sections.append(texts.opening(viewer, session, loaded.paths, rules.block.marks))
         if session:
-            sections.append(texts.carried_over(session, viewer, rules.block.marks))
-        chosen.append((rules, sections))
-        return _joined(*(section.text for section in sections))
+            sections.append(texts.handoff(session, viewer, rules.block.marks))
+        return rules, sections
 
-    standing = recaller.in_time(choose)
-    rules, sections = (
-        chosen[0] if chosen and (standing or not chosen[0][0].block.text) else (Instructions(), [])
-    )
+    rules, sections = recaller.in_time(choose) or (Instructions(), [])
+    standing = _joined(*(section.text for section in sections))
     given = {mark for section in [*sections, rules.amendments] for mark in section.marks}
     brief = recaller.recall(
         prompt, viewer, session=session, loaded=loaded.paths, given=given, is_trial=is_trial

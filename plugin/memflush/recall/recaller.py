@@ -10,6 +10,7 @@ from dataclasses import replace
 from datetime import date, datetime
 from functools import cache
 from itertools import islice
+from typing import TypeVar
 
 from memflush.audience import Viewer
 from memflush.config.settings import Settings
@@ -36,6 +37,8 @@ _FAILURES = (MemflushError, OSError, sqlite3.Error)
 _NO_CHAT_MODEL = {None, LOCAL, KeywordJudge.name}
 _STANDING_TEXT_MS = 2_000
 """A turn without its constraints, and without the provider's cache, is worse than a short wait."""
+
+T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -100,14 +103,6 @@ class Recaller:
             self._workers.start(lambda: self._index.count_recalls(items, self._today()))
         trace.milliseconds = round(1000 * (time.monotonic() - started))
         return Brief(text, hits, trace)
-
-    def handoff(self, session: str, viewer: Viewer) -> str:
-        """For the system prompt: the same text on each turn from a compaction to the next, or to a reset."""
-        return self.in_time(lambda: self.standing.handoff(session, viewer))
-
-    def opening(self, viewer: Viewer, *, session: str | None = None, loaded: Collection[str] = ()) -> str:
-        """For a private session. If the session is named, the text stays the same until it is reset."""
-        return self.in_time(lambda: self.standing.opening(viewer, session, loaded))
 
     def expand(self, reference: str, viewer: Viewer, reach: int = expansion.REACH) -> expansion.Expansion:
         self._index.refresh_notes()
@@ -201,14 +196,14 @@ class Recaller:
 
         return self._attempt(retell, trace, deadline) or quoted.text, quoted.hits
 
-    def in_time(self, work: Callable[[], str]) -> str:
-        """Text for the system prompt, or none if it fails or comes too late."""
+    def in_time(self, work: Callable[[], T]) -> T | None:
+        """What is chosen for the system prompt, or None if it fails or comes too late."""
         deadline = Deadline.after(max(self._settings.recall.deadline_ms, _STANDING_TEXT_MS))
         try:
             return self._workers.run(work, deadline)
         except _FAILURES as error:
             log.warning("This turn's system prompt goes without memory: %s", str(error) or "it came too late")
-            return ""
+            return None
 
     def _attempt(self, work: Callable[[], str | None], trace: Trace, deadline: Deadline) -> str | None:
         try:

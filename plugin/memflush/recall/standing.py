@@ -41,14 +41,8 @@ class StandingTexts:
         self._today = today
         self.rules = StandingRules(settings, journal, index, today)
 
-    def handoff(self, session: str, viewer: Viewer) -> str:
-        return self.carried_over(session, viewer).text
-
-    def opening(self, viewer: Viewer, session: str | None, loaded: Collection[str]) -> str:
-        return self.latest(viewer, session, loaded).text
-
-    def carried_over(self, session: str, viewer: Viewer, besides: Collection[str] = ()) -> Section:
-        """Until the compaction's flush has landed, what is known so far. `besides` are marks."""
+    def handoff(self, session: str, viewer: Viewer, besides: Collection[str] = ()) -> Section:
+        """The same from a compaction to the next, once its flush has landed. `besides` are marks."""
         cycle = context.cycle_of(self._journal, session)
         if cycle.began_with is not BoundaryKind.COMPACTION or not self._settings.handoff_tokens:
             return Section()
@@ -70,9 +64,10 @@ class StandingTexts:
             snapshot.take(lines, self._today())
         return Section(_HANDOFF_LEAD, lines)
 
-    def latest(
+    def opening(
         self, viewer: Viewer, session: str | None, loaded: Collection[str], besides: Collection[str] = ()
     ) -> Section:
+        """For a private session. If the session is named, it stays the same until a reset."""
         if not (viewer.sees(PRIVATE, None) and self._settings.opening_tokens):
             return Section()
         self._index.refresh_notes(glance=True)
