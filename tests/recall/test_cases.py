@@ -97,7 +97,7 @@ def test_of_a_session_dump_only_what_was_said_is_recalled_or_opens_a_session(des
     assert (hit.date, hit.speaker) == ("2026-03-01", "user")
     assert "Hart & Sons" in text.split("\n")[hit.line - 1]
     assert texts(desk, "what is the telegram session key?") == []
-    opening = desk.store.recaller.opening(OWNER).splitlines()[2:-1]
+    opening = desk.store.recaller.standing.opening(OWNER, None, ()).text.splitlines()[2:-1]
     assert opening == [f"- {said} (memory/2026-03-01-0815.md)" for said in reversed(SAID)]
 
 
