@@ -54,6 +54,9 @@ class Model:
         self.script = script
         self.prompts = []
         self.systems = []
+        self.reconciler = lambda prompt: []
+        """Turns a request to reconcile into pairs of an old id and a new one, or into text."""
+        self.comparisons = []
         self._errors = {}
 
     def says(self, *items):
@@ -62,15 +65,23 @@ class Model:
     def __call__(self, parameters, timeout):
         prompt = parameters["messages"][0]["content"]
         if prompt not in self._errors:
-            self.prompts.append(prompt)
-            self.systems.append(parameters["systemPrompt"])
             try:
-                return self._result(self.script(prompt))
+                return self._result(self._answer(parameters["systemPrompt"], prompt))
             except ProviderError as error:
                 self._errors[prompt] = error
         if "execution" in parameters:
             raise self._errors.pop(prompt).as_thrown()
         return FAILED
+
+    def _answer(self, system, prompt):
+        if '{"replacements"' not in system:
+            self.prompts.append(prompt)
+            self.systems.append(system)
+            return self.script(prompt)
+        self.comparisons.append(prompt)
+        if isinstance(pairs := self.reconciler(prompt), str):
+            return pairs
+        return json.dumps({"replacements": [{"old": old, "new": new} for old, new in pairs]})
 
     @staticmethod
     def _result(answer):

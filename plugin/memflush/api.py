@@ -3,7 +3,7 @@
 from memflush.config.settings import Settings
 from memflush.curation.audit import Audit, AuditedItem, Scope
 from memflush.curation.chart import Chart
-from memflush.curation.cueing import Cued, CueEstimate
+from memflush.curation.cueing import Cued
 from memflush.curation.curator import Curator
 from memflush.curation.evidence import Evidence
 from memflush.curation.forget import Erasure
@@ -18,7 +18,9 @@ from memflush.errors import InputError, MemflushError
 from memflush.evaluation.questions import Accuracy, Question
 from memflush.exchange.exporting import Exported
 from memflush.exchange.importing import Imported
+from memflush.flush.allowance import ModelCost
 from memflush.flush.intake import Indexed
+from memflush.flush.reconciler import Reconciled
 from memflush.flush.runner import Estimate, Report
 from memflush.journal.records import Disposition, Finding, FlushResult, Outcome, Reason
 from memflush.memory import Memory
@@ -35,10 +37,11 @@ from memflush.search.relations.neighbourhood import Neighbourhood
 from memflush.version import __version__
 
 __all__ = [
-    "Accuracy", "Action", "Audit", "AuditedItem", "Brief", "Chart", "Context", "ContextLine", "CueEstimate",
-    "Cued", "Curator", "Diagnosis", "Disposition", "Distillation", "Docket", "Erasure", "Estimate",
-    "Evidence", "Expansion", "Exported", "Fate", "Finding", "FlushResult", "Hit", "Imported", "Indexed",
-    "InputError", "Item", "Kind", "Level", "Mark", "MemflushError", "Memory", "MemoryStatus", "Neighbourhood",
-    "Omissions", "Outcome", "Overview", "Progress", "Published", "Question", "QueuedItem", "Reason", "Report",
-    "Role", "Ruling", "Scope", "Settings", "Signal", "Status", "Tidying", "Trial", "__version__",
+    "Accuracy", "Action", "Audit", "AuditedItem", "Brief", "Chart", "Context", "ContextLine", "Cued",
+    "Curator", "Diagnosis", "Disposition", "Distillation", "Docket", "Erasure", "Estimate", "Evidence",
+    "Expansion", "Exported", "Fate", "Finding", "FlushResult", "Hit", "Imported", "Indexed", "InputError",
+    "Item", "Kind", "Level", "Mark", "MemflushError", "Memory", "MemoryStatus", "ModelCost", "Neighbourhood",
+    "Omissions", "Outcome", "Overview", "Progress", "Published", "Question", "QueuedItem", "Reason",
+    "Reconciled", "Report", "Role", "Ruling", "Scope", "Settings", "Signal", "Status", "Tidying", "Trial",
+    "__version__",
 ]  # fmt: skip

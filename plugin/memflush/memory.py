@@ -24,6 +24,7 @@ from memflush.flush.remember import remember
 from memflush.flush.replay import replay
 from memflush.flush.runner import Estimate, Report
 from memflush.journal.records import Finding
+from memflush.message import OWNER_SPEAKER, Role
 from memflush.models.chat.choice import LOCAL
 from memflush.models.chat.host import HostCall
 from memflush.notes.item import Kind
@@ -113,8 +114,8 @@ class Memory:
         return self.store.searcher.neighbourhood(name, OWNER, hops)
 
     @recovers
-    def remember(self, text: str, kind: Kind | str = Kind.FACT) -> Finding:
-        """Save one statement to today's private note, through the checks of a flush."""
+    def remember(self, text: str, kind: Kind | str = Kind.FACT, *, by_agent: bool = False) -> Finding:
+        """Save one statement to today's private note. An agent's stands as a rule only once it is kept."""
         store, agent, kind = self.store, self.settings.agent, member_of(Kind, kind, "kind")
         return remember(
             store.writer,
@@ -125,7 +126,7 @@ class Memory:
             session="api",
             chat=PRIVATE,
             now=store.clock(),
-            by_owner=True,
+            trusted_as=Role.ASSISTANT.value if by_agent else OWNER_SPEAKER,
         )
 
     @recovers

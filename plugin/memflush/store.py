@@ -8,12 +8,15 @@ from functools import wraps
 from pathlib import Path
 from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
+from filelock import FileLock
+
 from memflush.audience import OWNER
 from memflush.config.settings import Settings
 from memflush.database import is_corruption
 from memflush.errors import InputError, MemflushError
 from memflush.extras import integration
 from memflush.flush.intake import Intake
+from memflush.flush.reconciler import Reconciler
 from memflush.flush.runner import Runner
 from memflush.flush.writer import Writer
 from memflush.journal import Journal, receipts
@@ -21,7 +24,10 @@ from memflush.journal.erase import Eraser
 from memflush.journal.ledger import Ledger
 from memflush.journal.reports import Reports
 from memflush.journal.schedule import Schedule
+from memflush.journal.unreconciled import Unreconciled
 from memflush.journal.verdicts import VerdictLog
+from memflush.models.chat import ChatModel
+from memflush.models.chat.choice import HOST, LOCAL, chat_model, runs_in_gateway
 from memflush.models.chat.host import HostCall
 from memflush.recall.gate import gate
 from memflush.recall.recaller import Recaller
@@ -98,6 +104,17 @@ class Store:
         self.writer = Writer(settings, self.ledger, self.receipts, self.index, self.folder / "write.lock")
         self.transcripts = Transcripts(settings, self.journal)
         self.intake = Intake(settings, self.journal, self.receipts, self.transcripts, self.index, clock)
+        self.unreconciled = Unreconciled(self.journal)
+        self.reconciler = Reconciler(
+            settings,
+            self.unreconciled,
+            self.ledger,
+            self.writer,
+            self.index,
+            self.searcher.matcher,
+            FileLock(self.folder / "reconcile.lock"),
+            clock,
+        )
         self.runner = Runner(
             settings,
             self.intake,
@@ -105,6 +122,7 @@ class Store:
             self.schedule,
             self.writer,
             self.index,
+            self.reconciler,
             self.folder,
             host,
             clock,
@@ -126,6 +144,18 @@ class Store:
             self.get_ready()
             self.recaller.warm_up()
         return self.recaller.recall(prompt, OWNER, previous_turn=previous_turn, is_trial=is_trial)
+
+    def chat_model(self, name: str | None, command: str) -> ChatModel:
+        """For a command that needs one: the model that is named, or else the flush's."""
+        settings = self.settings
+        name = name or settings.flush.model or HOST
+        if name == LOCAL:
+            raise InputError(f"`{command}` needs a chat model, which `local` is not. Name one with --model.")
+        if runs_in_gateway(name) and self.host is None:
+            raise InputError(
+                f"Only the gateway reaches the host's model. Send /memflush {command} there, or pass --model."
+            )
+        return chat_model(name, settings.environment, self.host, settings.fallback_models)
 
     def embed_for_backend(self) -> bool:
         """One batch of the back end's vectors. Whether there was any to make."""

@@ -76,7 +76,7 @@ def test_cues_are_paid_for_once_and_survive_a_failure(desk):
 def test_the_command_shows_the_cost_and_sends_nothing_unasked(desk, rule):
     unasked, agreed = run(desk, "cues"), run(desk, "cues", "--yes")
 
-    assert "Cues for 1 rule take 1 call" in unasked.output
+    assert "For 1 item, that takes 1 call" in unasked.output
     assert (unasked.exit_code, agreed.exit_code) == (2, 2)
     assert "Send /memflush cues" in agreed.output
     with pytest.raises(InputError, match="`local` cannot"):

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from memflush.flush.reconcile import repeats
+from memflush.flush.repeats import repeats
 from tests.builders import Transcript
 from tests.desk import item
 

@@ -55,7 +55,7 @@ def link():
 def test_half_an_emoji_is_mended_and_a_whole_one_is_kept(link):
     link.write(rb'{"id": 1, "method": "echo", "params": {"text": "\ud83d and \ud83d\ude00"}}')
 
-    assert link.read()["result"] == {"text": "? and 😀"}
+    assert link.read()["result"] == {"text": "\ufffd and 😀"}
 
 
 @pytest.mark.parametrize(

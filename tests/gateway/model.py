@@ -60,6 +60,8 @@ class Request:
     def kind(self):
         if self.schema_name == "flush" or INSTRUCTIONS in text_of(self.body.get("messages", [])[:1]):
             return "flush"
+        if self.schema_name == "reconcile" or '{"replacements"' in text_of(self.body["messages"][:1]):
+            return "reconcile"
         return "chat" if self.body.get("tools") else "summary"
 
     @property
@@ -143,7 +145,9 @@ class ScriptedModel(LoopbackServer):
             request.status = odd.status
             return as_json({"error": {"message": odd.message, "code": odd.code}}, odd.status)
         request.status = 200
-        delta = odd or {"flush": flush, "chat": chat, "summary": summary}[request.kind](request)
+        delta = odd or {"flush": flush, "reconcile": reconcile, "chat": chat, "summary": summary}[
+            request.kind
+        ](request)
         request.reply = delta.get("content", "")
         return 200, "text/event-stream", streamed(delta, body)
 
@@ -155,6 +159,13 @@ def flush(request):
         for text in sentences
     ]
     return {"content": json.dumps({"items": items})}
+
+
+def reconcile(request):
+    """It knows of one change of mind."""
+    listed = re.findall(r"^(\w+) \w+: (.+)$", text_of(request.body["messages"][1:]), re.M)
+    old, new = ([id for id, text in listed if word in text] for word in ("Celery", "Dramatiq"))
+    return {"content": json.dumps({"replacements": [{"old": a, "new": b} for a in old for b in new]})}
 
 
 def summary(request):

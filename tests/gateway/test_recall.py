@@ -103,3 +103,18 @@ def test_the_owner_chooses_from_a_preview_then_drops_and_undoes(gateway, session
     assert "weathercock" not in gateway.notes()
     gateway.say(session, "/memflush undo")
     assert "weathercock" in gateway.notes()
+
+
+def test_of_a_decision_that_was_reversed_only_the_new_one_arrives(gateway, model, session):
+    old = "We decided to run the background workers on Celery."
+    new = "We decided that every async worker goes over to Dramatiq."
+    for name, text in [("first", old), ("second", new)]:
+        gateway.say(f"{session}-{name}", text)
+        gateway.say(f"{session}-{name}", "/new")
+        gateway.wait_for_note(text)
+    gateway.wait_for_note("<!-- replacement ")
+
+    gateway.say(session, "What do the background workers run on?")
+    given = last_request(model).standing + last_request(model).brief
+    assert new in given
+    assert "Celery" not in given

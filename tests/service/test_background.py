@@ -166,3 +166,14 @@ def test_a_start_flushes_what_new_settings_make_due_in_a_session_without_news(ru
 
     running.start(idleMinutes=0, softThresholdTokens=120_000)
     assert desk.texts() == [FENCE]
+
+
+def test_a_reconcile_that_fails_is_tried_again_without_a_turn(running, desk):
+    desk.model.reconciler = outage
+    for name, thing in [("s1", "Celery"), ("s2", "Dramatiq")]:
+        running.hear(Transcript(name).turn(f"We decided to run the workers on {thing}.").compaction())
+    assert [entry.status for entry in desk.entries()] == ["live", "live"]
+
+    desk.model.reconciler = lambda prompt: [[entry.item.id for entry in desk.entries()]]
+    running.wait(120)
+    assert [entry.status for entry in desk.entries()] == ["replaced", "live"]

@@ -170,7 +170,7 @@ def test_the_owner_pins_a_rule_and_has_its_cues_written_from_the_chat(running, d
     assert desk.entries()[0].item.pinned
     assert "/memflush cues yes" in send(running, "cues")
     assert send(running, "cues yes") == "Added cues to 1 rule."
-    assert send(running, "cues") == "Every rule has its cues."
+    assert send(running, "cues") == "No item needs that."
     for command in (f"unpin {fence}", "cues", "cues yes"):
         with pytest.raises(InputError, match="Only the owner"):
             send(running, command, running.guest)

@@ -164,7 +164,7 @@ def describe(store: Store, shelf: Shelf, placed: Placed) -> AuditedItem:
         verdict=placed.mark,
         held=placed.is_held,
         until=item.until,
-        replaces=item.replaces,
+        replaces=shelf.predecessor(placed),
         successor=successor,
         flush=written[-1].flush if written else None,
         pinned=item.pinned,

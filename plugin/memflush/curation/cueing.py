@@ -6,13 +6,12 @@ from itertools import groupby
 
 from memflush.audience import OWNER
 from memflush.curation.items import writing
-from memflush.errors import InputError
+from memflush.flush.allowance import ModelCost
 from memflush.flush.extractors import request_tokens
 from memflush.flush.prompt import MAX_REPLY_TOKENS, listed
 from memflush.flush.reply import read_cues
 from memflush.models import faults
-from memflush.models.chat import ChatModel, Request
-from memflush.models.chat.choice import HOST, LOCAL, chat_model, runs_in_gateway
+from memflush.models.chat import Request
 from memflush.models.chat.json_reply import UnfinishedError, json_values, without_thinking
 from memflush.models.faults import ModelError
 from memflush.notes.cues import parse_cues, store_cues
@@ -39,14 +38,6 @@ _SCHEMA = {
 
 
 @dataclass(frozen=True)
-class CueEstimate:
-    items: int
-    calls: int
-    input_tokens: int
-    output_tokens: int
-
-
-@dataclass(frozen=True)
 class Cued:
     added: int
     """The number of items that have cues now."""
@@ -54,15 +45,15 @@ class Cued:
     error: str | None = None
 
 
-def estimate(store: Store) -> CueEstimate:
+def estimate(store: Store) -> ModelCost:
     batches = list(_batches(store))
     items, sent = sum(map(len, batches)), sum(request_tokens(_request(store, batch)) for batch in batches)
-    return CueEstimate(items, len(batches), sent, items * _OUTPUT_TOKENS_AN_ITEM)
+    return ModelCost(items, len(batches), sent, items * _OUTPUT_TOKENS_AN_ITEM)
 
 
 def add_cues(store: Store, model_name: str | None, progress: Progress) -> Cued:
     """Each reply is stored as it comes, so a second run pays only for the rest."""
-    model, batches = _model(store, model_name), list(_batches(store))
+    model, batches = store.chat_model(model_name, "cues"), list(_batches(store))
     total, added = sum(map(len, batches)), 0
     for done, batch in enumerate(batches):
         progress("Writing cues", done, len(batches))
@@ -79,18 +70,6 @@ def add_cues(store: Store, model_name: str | None, progress: Progress) -> Cued:
             store_cues(path, kept)
         added += len(kept)
     return Cued(added, total - added)
-
-
-def _model(store: Store, name: str | None) -> ChatModel:
-    settings = store.settings
-    name = name or settings.flush.model or HOST
-    if name == LOCAL:
-        raise InputError("`local` cannot write cues. Name a chat model with --model.")
-    if runs_in_gateway(name) and store.host is None:
-        raise InputError(
-            "Only the gateway reaches the host's model. Send /memflush cues in a chat, or pass --model."
-        )
-    return chat_model(name, settings.environment, store.host, settings.fallback_models)
 
 
 def _batches(store: Store) -> Iterator[list[Item]]:

@@ -21,6 +21,8 @@ from memflush.curation.forget import Erasure
 from memflush.curation.queue import QueuedItem
 from memflush.curation.verdicts import Action, Ruling
 from memflush.errors import InputError, member_of
+from memflush.flush.allowance import ModelCost
+from memflush.flush.reconciler import Reconciled
 from memflush.flush.runner import Report
 from memflush.progress import Progress, unreported
 from memflush.store import Store, recovers
@@ -112,7 +114,7 @@ class Curator:
         return reflush.reflush(self.store, flushes, scope, model, prompt, progress)
 
     @recovers
-    def estimate_cues(self) -> cueing.CueEstimate:
+    def estimate_cues(self) -> ModelCost:
         """What `add_cues` would send."""
         return cueing.estimate(self.store)
 
@@ -120,6 +122,16 @@ class Curator:
     def add_cues(self, *, model: str | None = None, progress: Progress = unreported) -> cueing.Cued:
         """Have a model say to which requests each rule applies, for the rules that do not say so yet."""
         return cueing.add_cues(self.store, model, progress)
+
+    @recovers
+    def estimate_reconcile(self) -> ModelCost:
+        """What `reconcile` would send."""
+        return self.store.reconciler.estimate()
+
+    @recovers
+    def reconcile(self, *, model: str | None = None, progress: Progress = unreported) -> Reconciled:
+        """Have a model say which of the items in the notes replace earlier ones, as it does after a flush."""
+        return self.store.reconciler.run_over_all(self.store.chat_model(model, "reconcile"), progress)
 
     @recovers
     def distill(self, *, apply: bool = False) -> promotion.Distillation:

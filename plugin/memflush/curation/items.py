@@ -93,6 +93,11 @@ class Shelf:
             return Status.LIVE, None
         return entry.status, None if entry.successor == placed.item.id else entry.successor
 
+    def predecessor(self, placed: Placed) -> str | None:
+        """The id of an item that it replaced or answered."""
+        entry = self._store.index.item(placed.item.id)
+        return (entry.item if entry else placed.item).replaces
+
     def _in(
         self, path: str, wanted: Callable[[int, str], bool] = lambda number, line: True
     ) -> Iterator[Placed]:

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from memflush.audience import PRIVATE, Viewer
 from memflush.curation.items import Placed, Shelf, amend
-from memflush.flush.reconcile import repeats
+from memflush.flush.repeats import repeats
 from memflush.message import OWNER_SPEAKER
 from memflush.notes.item import Item, Kind, Mark, Status
 from memflush.notes.layout import MAIN_FILE, PRIVATE_NOTES

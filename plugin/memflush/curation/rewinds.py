@@ -7,7 +7,7 @@ from functools import partial
 from memflush.curation.items import Placed, Shelf, amend, day_of
 from memflush.curation.verdicts import Action, judge, undo
 from memflush.errors import MemflushError
-from memflush.flush.reconcile import repeats
+from memflush.flush.repeats import repeats
 from memflush.journal.branches import Aftermath, Branches
 from memflush.journal.records import Disposition, Reason
 from memflush.notes.item import Mark

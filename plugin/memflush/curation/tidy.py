@@ -9,10 +9,11 @@ from datetime import date, timedelta
 from itertools import combinations
 from pathlib import Path, PurePath
 
+from memflush.audience import OWNER
 from memflush.curation import forget, verdicts
 from memflush.curation.items import Shelf, amend, day_of, writing
 from memflush.curation.promotion import MAIN_FILE_LINES
-from memflush.flush.reconcile import signature, statement_of
+from memflush.flush.repeats import signature, statement_of
 from memflush.language.words import is_negation
 from memflush.notes.item import Item, Kind, Status
 from memflush.notes.layout import MAIN_FILE, archived_note, chat_of_note, daily_note
@@ -84,9 +85,10 @@ def survey(store: Store) -> Tidying:
     anchored = {end for path, link, targets in links if link.depends_on_place for end in [path, *targets]}
     old = {path: to for path in shelf.paths() if (to := _archive_of(path, long_ago))}
     memory_lines = len(read_lines(shelf.file(MAIN_FILE)))
+    successors = {entry.successor for entry in store.index.items(OWNER)}
     return Tidying(
         # One that replaces another is no mere copy: without it, the replaced item would hold again.
-        duplicates=[Pair(*pair) for pair in _duplicates(live) if not pair[1].replaces],
+        duplicates=[Pair(*pair) for pair in _duplicates(live) if pair[1].id not in successors],
         archive=[Archiving(path, to) for path, to in old.items() if path not in anchored],
         expired_messages=len(forget.expired_messages(store)),
         contradictions=[Pair(*pair) for pair in contradictions(live)],

@@ -57,7 +57,7 @@ def explain(brief: Brief) -> Trial:
             return Contender(hit, margin, Fate.UNREAD)
         return Contender(hit, margin, Fate.CROWDED_OUT if margin >= 0 else Fate.REFUSED)
 
-    contenders = [contender(hit) for hit in {_place(hit): hit for hit in trace.candidates}.values()]
+    contenders = [contender(hit) for hit in trace.candidates]
     return Trial(
         cue=trace.gate.cue,
         query=trace.gate.query,

@@ -1,4 +1,4 @@
-"""Keep, edit, drop, resolve, promote, pin and unpin. Each rewrites one line, and each can be undone."""
+"""What a person can say of an item. Each verdict rewrites one line, and each can be undone."""
 
 import re
 from collections.abc import Sequence
@@ -31,6 +31,7 @@ class Action(StrEnum):
     PROMOTE = "promote"
     PIN = "pin"
     UNPIN = "unpin"
+    REINSTATE = "reinstate"
 
 
 _MARKS = {
@@ -39,7 +40,6 @@ _MARKS = {
     Action.DROP: Mark.DROPPED,
     Action.RESOLVE: Mark.RESOLVED,
 }
-_PINS = {Action.PIN: True, Action.UNPIN: False}
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def judge(
         _refuse_nonsense(store, shelf, placed, action)
         item, line = placed.item, _line_of(shelf, placed)
         mark = _mark_for(action, placed.mark)
-        judged = restyle(line, mark, text, pinned=_PINS.get(action))
+        judged = restyle(line, mark, text, **_fields_for(action, shelf, placed))
         # Recorded first, as after a drop the record has the only copy of the text.
         was_promoted = promotion.is_promoted(store, item.id)
         store.verdicts.add(
@@ -75,6 +75,7 @@ def judge(
             raise
         if placed.is_held:
             _take_out(shelf, placed)
+            store.unreconciled.add([item.id])
         if action is Action.PROMOTE:
             promotion.promote(store, item.id)
         promotion.update_copies(store, item.id)
@@ -101,8 +102,10 @@ def judge_all(store: Store, item_ids: Sequence[str], action: Action) -> list[Rul
 
 
 def undo(store: Store, item_id: str | None = None) -> Ruling:
-    """Take back the last verdict, or the last one on an item."""
+    """Take back the last verdict, or the last one on an item. On an item with none, its replacement."""
     with store.writer.exclusive():
+        if item_id and not store.verdicts.on(bare_id(item_id)) and (old := _replaced(store, item_id)):
+            return judge(store, old, Action.REINSTATE)
         item_id = store.verdicts.last_judged() if item_id is None else bare_id(item_id)
         if not item_id or not (past := store.verdicts.on(item_id)):
             raise InputError("There is no verdict to undo.")
@@ -119,6 +122,20 @@ def undo(store: Store, item_id: str | None = None) -> Ruling:
         return Ruling(Action(verdict.action), _as_it_stands(store, item_id))
 
 
+def _replaced(store: Store, item_id: str) -> str | None:
+    """Of a replacement in which the item has a part, the old item."""
+    shelf = Shelf(store)
+    if not (placed := shelf.lookup(item_id)):
+        return None
+    return placed.item.id if shelf.standing(placed)[1] else shelf.predecessor(placed)
+
+
+def _fields_for(action: Action, shelf: Shelf, placed: Placed) -> dict[str, str]:
+    if action is Action.REINSTATE:
+        return {"despite": ".".join(filter(None, [placed.item.despite, shelf.standing(placed)[1]]))}
+    return {Action.PIN: {"pin": "1"}, Action.UNPIN: {"pin": ""}}.get(action, {})
+
+
 def _checked_text(text: str | None) -> str:
     text = one_line(redact(clean(text or "")))
     if not 0 < len(text) <= LONGEST_TEXT:
@@ -132,6 +149,8 @@ def _refuse_nonsense(store: Store, shelf: Shelf, placed: Placed, action: Action)
         raise InputError(f"The item {item.id} is dropped. `memflush undo {item.id}` brings it back.")
     if action is Action.RESOLVE and item.kind is not Kind.OPEN_QUESTION:
         raise InputError(f"The item {item.id} is a {item.kind}. Only an open question can be resolved.")
+    if action is Action.REINSTATE and not shelf.standing(placed)[1]:
+        raise InputError(f"No item has replaced or answered the item {item.id}.")
     if action is Action.UNPIN and not item.pinned:
         raise InputError(f"The item {item.id} is not pinned. To keep it out of the prompt, drop it.")
     if done := {Action.PROMOTE: "promoted", Action.PIN: "pinned"}.get(action):

@@ -9,7 +9,7 @@ from memflush.audience import OWNER, PRIVATE, viewer_in
 from memflush.config.settings import Settings
 from memflush.curation.audit import AuditedItem
 from memflush.doctor.check import Check, Diagnosis, Level, advice, fault, ok, sentence
-from memflush.doctor.trail import EXCLUDED, Matcher, Tracker, Trail
+from memflush.doctor.trail import EXCLUDED, Sought, Tracker, Trail
 from memflush.errors import InputError
 from memflush.journal.ledger import STUBBORN
 from memflush.journal.records import Disposition
@@ -37,7 +37,7 @@ _NOT_STORED: dict[str | None, tuple[str, str]] = {
 def inquire(store: Store, fact: str) -> Diagnosis:
     """The links as far as the first broken one. That is only advice if the fact is recalled all the same."""
     fact = clean(fact)
-    matcher = Matcher(fact)
+    matcher = Sought(fact)
     if matcher.is_empty:
         raise InputError('Give the fact in a few words, such as "the backup runs at night".')
     store.intake.catch_up()
@@ -52,7 +52,7 @@ def inquire(store: Store, fact: str) -> Diagnosis:
     return Diagnosis.of([_never_said(store)])
 
 
-def _links(store: Store, trail: Trail, matcher: Matcher, brief: Brief) -> list[Check]:
+def _links(store: Store, trail: Trail, matcher: Sought, brief: Brief) -> list[Check]:
     settings = store.settings
     today = store.now().date()
     *sound, last = _links_to_the_notes(trail, today, is_indexed=_is_indexed(store, trail))
@@ -73,7 +73,7 @@ def _trial(store: Store, prompt: str) -> Brief:
     return store.recaller.recall(prompt, viewer_in(PRIVATE, store.settings.agent), is_trial=True)
 
 
-def _by_meaning(tracker: Tracker, matcher: Matcher, brief: Brief) -> Trail | None:
+def _by_meaning(tracker: Tracker, matcher: Sought, brief: Brief) -> Trail | None:
     """A hit that shares the words, yet left no trail, is only somebody asking the same."""
     hits = (hit for hit in brief.hits if not matcher.find(hit.text))
     return next(map(tracker.trail_of, hits), None)
@@ -84,7 +84,7 @@ def _is_indexed(store: Store, trail: Trail) -> bool:
     return place is not None and bool(store.index.around(place.path, place.line, 0, OWNER))
 
 
-def _is_it(trail: Trail, matcher: Matcher, hit: Hit) -> bool:
+def _is_it(trail: Trail, matcher: Sought, hit: Hit) -> bool:
     """Search shows an item or its message, and only one of two copies."""
     if trail.was_reworded and hit.item:
         return False
@@ -191,7 +191,7 @@ def _standing(item: AuditedItem, today: date, was_reworded: bool) -> Check:
         return fault("written", found, f"Run `memflush edit {item.id} TEXT`.")
     if item.successor:
         found = f"It was {item.status} by item {item.successor}, which is recalled in its place."
-        fix = f"See `memflush expand {item.successor}`. If that is wrong, `memflush drop {item.successor}`."
+        fix = f"See `memflush expand {item.successor}`. If both hold, `memflush reinstate {item.id}`."
         return fault("written", found, fix)
     if item.status is Status.RESOLVED:
         return fault("written", f"The question was closed, at {place}.", undo)
@@ -241,13 +241,16 @@ def _links_to_the_agent(
         return
     yield ok("gate", f"Such a prompt starts a search: {trace.gate.cue}.")
 
-    rank = next((at for at, found in enumerate(trace.gathered, 1) if is_it(found.hit)), None)
+    rank = next((at for at, found in enumerate(trace.candidates, 1) if is_it(found)), None)
     if rank is None:
         yield _not_gathered(trace, agent, settings)
         return
-    yield ok("gathered", f"As candidate {rank} of {len(trace.gathered)}.")
+    yield ok("gathered", f"As candidate {rank} of {len(trace.candidates)}.")
     if any(map(is_it, brief.hits)):
-        yield ok("selected", _with_notices(f"By {trace.judge}, so the agent is given it.", trace))
+        yield ok(
+            "selected",
+            _with_notices(f"By {trace.judge or 'its situation'}, so the agent is given it.", trace),
+        )
     else:
         yield _not_selected(trace, is_it, settings)
 

@@ -10,6 +10,7 @@ from memflush.notes.item import Item
 from memflush.recall.context import rules_of_new_session
 from memflush.search.index import Counts
 from memflush.store import Store
+from memflush.text import count
 from memflush.tokens import vocabulary_path
 
 _MANY_WITHOUT_VECTORS = 2_000
@@ -61,6 +62,11 @@ def as_journalled(store: Store, session: str | None = None) -> MemoryStatus:
     if stubborn := store.ledger.count_stubborn():
         warnings.append(
             f"The model fails on {stubborn} of the pending messages. Later flushes try them again."
+        )
+    if unreconciled := store.unreconciled.trouble():
+        waiting = count(store.unreconciled.count(), "new item")
+        warnings.append(
+            f"Not yet compared with the old ones, and tried again: {waiting}. {unreconciled.error}"
         )
     warnings += [f"{each.found} {each.remedy}" for each in store.transcripts.missing()]
     warnings += _indexing(store)

@@ -183,6 +183,10 @@ def _unsearchable_notes(store: Store) -> Iterator[Check]:
 
 def _readiness(store: Store, name: str) -> Check:
     settings = store.settings.embedding
+    if name.startswith(MODEL_SETS[ENGLISH].embedder.name) and MODEL_SETS[ENGLISH].missing():
+        return advice(
+            "embedder", "Rules are found by keywords alone.", f"Run `memflush fetch {ENGLISH}` again."
+        )
     is_english = name.startswith(MODEL_SETS[ENGLISH].embedder.name)
     if is_english and settings.model_set == "auto" and store.searcher.best_model_set() == MULTILINGUAL:
         found = f"{name} reads only English, and the notes have other languages."

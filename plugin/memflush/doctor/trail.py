@@ -81,7 +81,7 @@ class Match:
     line: int = 1
 
 
-class Matcher:
+class Sought:
     """Whether a text says roughly what the user typed. It needs no index, which may be the broken link."""
 
     def __init__(self, fact: str) -> None:
@@ -152,7 +152,7 @@ class _Lead:
 
 
 class Tracker:
-    def __init__(self, store: Store, matcher: Matcher) -> None:
+    def __init__(self, store: Store, matcher: Sought) -> None:
         self._store = store
         self._matcher = matcher
         self._shelf = Shelf(store)

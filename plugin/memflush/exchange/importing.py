@@ -8,7 +8,7 @@ from itertools import groupby
 
 from memflush.audience import PRIVATE
 from memflush.exchange.peer import Origin, Record, read_all
-from memflush.flush.reconcile import repeats
+from memflush.flush.repeats import repeats
 from memflush.flush.writer import WritePlan, own_chat
 from memflush.journal.records import Attempt, Disposition, Finding, Reason
 from memflush.notes.format import Block, item_id

@@ -7,7 +7,7 @@ from datetime import tzinfo
 from memflush.audience import PRIVATE
 from memflush.flush.dialogue import NEEDS_A_PERSON, Dialogue
 from memflush.flush.prompt import Material
-from memflush.flush.reconcile import repeats, rewords
+from memflush.flush.repeats import repeats, rewords
 from memflush.flush.reply import Reply
 from memflush.flush.support import (
     Support,
@@ -92,7 +92,11 @@ def make_item(proposal: Proposal, source: Message, known: Sequence[Item], zone: 
     day = source.at.astimezone(zone).date()
     # An end before the start is a model's guess at the year, and would hide the item at once.
     until = proposal.until if proposal.until and proposal.until >= day else None
-    said_by = "" if source.speaker == OWNER_SPEAKER or source.role is Role.ASSISTANT else source.speaker
+    said_by = (
+        ""
+        if source.speaker in (OWNER_SPEAKER, Role.ASSISTANT) or source.role is Role.ASSISTANT
+        else source.speaker
+    )
     named = (
         old for old in known if old.id == proposal.replaces and old.shares_project_with(proposal.project)
     )

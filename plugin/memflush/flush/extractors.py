@@ -23,6 +23,8 @@ class Extraction:
 
 class Extractor(Protocol):
     name: str
+    chat_model: ChatModel | None
+    """None if it cannot be asked anything else."""
 
     def cost(self, material: Material) -> int:
         """The input tokens that `extract` would spend."""
@@ -45,6 +47,7 @@ class ChatExtractor:
     def __init__(self, model: ChatModel, settings: Settings) -> None:
         self.name = model.name
         self._model = model
+        self.chat_model: ChatModel | None = model
         self._settings = settings
 
     def cost(self, material: Material) -> int:
@@ -67,6 +70,7 @@ class ChatExtractor:
 
 class LocalExtractor:
     name = LOCAL
+    chat_model: ChatModel | None = None
 
     def cost(self, material: Material) -> int:
         return 0
@@ -81,6 +85,7 @@ class PromptRecorder:
     """Keeps the requests that a model would get, and finds nothing."""
 
     name = "dry run"
+    chat_model: ChatModel | None = None
 
     def __init__(self, settings: Settings) -> None:
         self.requests: list[Request] = []

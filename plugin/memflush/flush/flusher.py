@@ -3,12 +3,11 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime, time, timedelta
+from datetime import datetime
 
-from memflush.config.options import DAILY_CAP
 from memflush.config.settings import Settings
 from memflush.errors import MemflushError
-from memflush.flush import digest
+from memflush.flush import allowance, digest
 from memflush.flush.checks import Checked
 from memflush.flush.extractors import Extraction, Extractor
 from memflush.flush.prompt import Material
@@ -32,12 +31,6 @@ _KNOWN_PROJECTS = 30
 _PAGE = 5_000
 
 log = logging.getLogger(__name__)
-
-
-class CapReachedError(MemflushError):
-    def __init__(self, message: str, retry_after: float) -> None:
-        super().__init__(message)
-        self.retry_after = retry_after
 
 
 @dataclass
@@ -69,6 +62,7 @@ class Flusher:
         metered: bool = False,
     ) -> None:
         self.model = extractor.name
+        self.chat_model = extractor.chat_model
         self._settings = settings
         self._extractor = extractor
         self._ledger = ledger
@@ -248,7 +242,8 @@ class Flusher:
 
     def _extract(self, run: Run, material: Material) -> Extraction:
         cost = self._extractor.cost(material)
-        self._respect_cap(cost)
+        if self._metered:
+            allowance.require(cost, self._settings, self._ledger, self._clock())
         try:
             extraction = self._extractor.extract(material)
         except ModelError as error:
@@ -259,18 +254,6 @@ class Flusher:
         run.model_works = True
         self._set_suspects_aside(run)
         return extraction
-
-    def _respect_cap(self, cost: int) -> None:
-        cap = self._settings.flush.daily_input_tokens
-        if not (self._metered and cap and cost):
-            return
-        today = datetime.fromtimestamp(self._clock(), self._settings.zone).date()
-        midnight = datetime.combine(today, time.min, self._settings.zone)
-        if self._ledger.metered_input_since(midnight.timestamp()) + cost > cap:
-            raise CapReachedError(
-                f"today's cap of {cap:,} input tokens ({DAILY_CAP.name}) is reached",
-                retry_after=(midnight + timedelta(days=1)).timestamp() - self._clock(),
-            )
 
     def _attempt_of(self, run: Run, part: Sequence[Message], extraction: Extraction) -> Attempt:
         return Attempt(

@@ -18,7 +18,7 @@ from memflush.text import shorten
 
 MAX_REPLY_TOKENS = 8_192
 _KNOWN_LENGTH = 200
-_OUR_TAG = re.compile(r"<(?=\s*/?\s*(?:known|projects|earlier|conversation|guidance)\b)", re.IGNORECASE)
+_OUR_TAG = re.compile(r"<(?=\s*/?\s*(?:known|projects|earlier|conversation|guidance|new)\b)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -37,14 +37,14 @@ def build_request(material: Material, settings: FlushSettings, zone: tzinfo) -> 
         system += [
             "The user's guidance follows. It steers what you keep; the reply format stays as above, "
             "and you write no file yourself.",
-            _section("guidance", guidance),
+            section("guidance", guidance),
         ]
     known = "\n".join(map(listed, material.known))
     sections = [
-        _section("projects", "\n".join(material.projects)),
-        _section("known", known),
-        _section("earlier", digest(material.earlier, zone)),
-        _section("conversation", digest(material.messages, zone)),
+        section("projects", "\n".join(material.projects)),
+        section("known", known),
+        section("earlier", digest(material.earlier, zone)),
+        section("conversation", digest(material.messages, zone)),
     ]
     return Request(
         system="\n\n".join(system),
@@ -63,7 +63,7 @@ def listed(item: Item) -> str:
     return f"{line}\n  project: {item.project}" if item.project else line
 
 
-def _section(tag: str, text: str) -> str:
+def section(tag: str, text: str) -> str:
     return f"<{tag}>\n{_OUR_TAG.sub('‹', text)}\n</{tag}>" if text else ""
 
 

@@ -12,7 +12,7 @@ from memflush.flush.writer import Writer
 from memflush.journal import Journal
 from memflush.journal.ledger import Ledger
 from memflush.journal.records import Attempt, Disposition, Finding, Reason
-from memflush.message import OWNER_SPEAKER, Message, Role
+from memflush.message import Message, Role
 from memflush.models.proposal import Proposal
 from memflush.notes.item import Kind
 from memflush.redaction import redact
@@ -33,16 +33,17 @@ def remember(
     session: str,
     chat: str,
     now: float,
-    by_owner: bool = False,
+    trusted_as: str | None = None,
 ) -> Finding:
-    """The owner's request is its own source. The agent's is read against the conversation."""
+    """The request of a speaker who is `trusted_as` is its own source. Others are read against the chat."""
+    is_trusted = trusted_as is not None
     text = one_line(redact(clean(text)))
     if not 0 < len(text) <= LONGEST_NOTE:
         raise InputError(f"A note has 1 to {LONGEST_NOTE:,} characters. Save one statement at a time.")
     recent = Ledger(journal).latest(session, chat, _RECENT_MESSAGES)
     # An earlier request is no reason to pass over a new one, once its note is gone.
     recent = [each for each in recent if not (each.source == _SOURCE and writer.was_taken_out(each))]
-    recent = [each for each in recent if each.text == text or not by_owner]
+    recent = [each for each in recent if each.text == text or not is_trusted]
     outside = [message.text for message in recent if message.role in FROM_OUTSIDE]
     people = [message.text for message in recent if message.role is Role.USER]
     if kind in NEEDS_A_PERSON and leans_on(text, outside, rather_than=people):
@@ -51,13 +52,13 @@ def remember(
         )
 
     # Where nobody said these very words, the note rests on the request itself.
-    role, speaker = (Role.USER, OWNER_SPEAKER) if by_owner else (Role.ASSISTANT, "assistant")
+    role, speaker = (Role.USER, trusted_as) if trusted_as else (Role.ASSISTANT, "assistant")
     request = Message(fingerprint(session, chat, text, now), role, text, datetime.fromtimestamp(now, UTC))
     request = replace(request, session=session, agent=agent, chat=chat, speaker=speaker, source=_SOURCE)
     position = journal.last_position(session)
     attempt = Attempt(session, chat, Reason.REMEMBER, now, position, position, model="agent")
     proposal, material = Proposal(kind, text, quote=text), Material([*recent, request])
-    if not by_owner and writer.check(Reply((proposal,)), material).findings[0].reason == UNACCEPTED:
+    if not is_trusted and writer.check(Reply((proposal,)), material).findings[0].reason == UNACCEPTED:
         proposal = replace(proposal, kind=Kind.FACT)  # the agent may note it, but not as the user's will
     (finding,) = writer.write(attempt, Reply((proposal,)), material, settles=[]).findings
     if finding.verdict is Disposition.REJECTED:

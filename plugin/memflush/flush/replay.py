@@ -25,6 +25,7 @@ def replay(
             progress(f"Replaying {source.short_name}", step.done, step.total)
         intake.demand(session, Reason.END)
         results += runner.drain(flusher, patience, session)
+    runner.reconcile(flusher, patience)
     tally.refuse_excess()
     pending = sum(runner.ledger.count_pending(session) for session in {s.session.id for s in sources})
     return Report(results, pending, flusher.model, patience.error, tally.new_messages, tally.broken_lines)

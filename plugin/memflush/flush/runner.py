@@ -10,10 +10,12 @@ from filelock import FileLock, Timeout
 
 from memflush.config.settings import Settings
 from memflush.flush import digest
+from memflush.flush.allowance import CapReachedError
 from memflush.flush.extractors import Extractor, extractor_named, request_tokens
-from memflush.flush.flusher import CapReachedError, Flusher, Run
+from memflush.flush.flusher import Flusher, Run
 from memflush.flush.intake import Intake, Tally
 from memflush.flush.prompt import Material, build_request
+from memflush.flush.reconciler import Reconciler
 from memflush.flush.writer import Writer
 from memflush.journal.ledger import Ledger
 from memflush.journal.records import FlushResult, Outcome, Reason
@@ -71,6 +73,7 @@ class Runner:
     schedule: Schedule
     writer: Writer
     index: Index
+    reconciler: Reconciler
     folder: Path
     """For the locks."""
     host: HostCall | None
@@ -113,6 +116,7 @@ class Runner:
         if flusher:
             patience = Patience()
             results, error = self.drain(flusher, patience, after_range=report), patience.error
+            self.reconcile(flusher, patience)
         else:
             error = self._wait_for_gateway(report)
             results = self.ledger.results_after(last_flush, self.settings.zone)
@@ -173,6 +177,11 @@ class Runner:
             patience.failures, patience.gave_up = 0, run.error is not None
             patience.error = next((r.error for r in reversed(run.results) if r.error), patience.error)
         return results
+
+    def reconcile(self, flusher: Flusher, patience: Patience) -> None:
+        """At the end of a command. If it fails, the next flush or the gateway tries again."""
+        if flusher.chat_model and not patience.gave_up:
+            self.reconciler.run(flusher.chat_model)
 
     def _wait_for_gateway(self, report: Callable[[], None]) -> str | None:
         """Only the gateway can reach the host's model. It sees the demands in the journal, and meets them."""

@@ -62,7 +62,7 @@ def server_for(memory: Memory) -> MCPServer:
     def remember(text: Text, kind: Kind = Kind.FACT) -> str:
         """Save one statement that makes sense alone to today's note. Secrets are removed from it."""
         with _telling_the_agent():
-            finding = memory.remember(text, kind)
+            finding = memory.remember(text, kind, by_agent=True)
         return display.remembered(finding, held=memory.settings.curation.hold_for_review)
 
     return server

@@ -151,7 +151,7 @@ class Ledger:
         self._insert(attempt, Outcome.FAILED, error=error)
 
     def record_probe(self, attempt: Attempt) -> None:
-        """A call that only tested the model, or made a preview. It covers nothing, but its tokens count."""
+        """A call that covers no messages, such as a test of the model. Its tokens count all the same."""
         self._insert(attempt, "probe")
 
     def begin(self, attempt: Attempt, findings: Sequence[Finding], plan: str) -> int:
@@ -175,6 +175,11 @@ class Ledger:
         db = self._journal.db
         with db.transaction():
             db.execute("UPDATE flushes SET status = ?, plan = NULL WHERE id = ?", [outcome, flush])
+            db.execute(
+                "INSERT OR IGNORE INTO unreconciled SELECT item FROM findings JOIN flushes ON id = flush"
+                " WHERE flush = ? AND verdict = 'written' AND (input_tokens > 0 OR flushes.reason = ?)",
+                [flush, Reason.REMEMBER],  # who imports, or flushes with no model, has agreed to no cost
+            )
             for key in message_keys:
                 db.execute("UPDATE messages SET flush = ? WHERE key = ?", [flush, key])
             if headway:

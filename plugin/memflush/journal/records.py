@@ -20,6 +20,8 @@ class Reason(StrEnum):
     REMEMBER = "remember"
     MANUAL = "manual"
     END = "end"
+    RECONCILE = "reconcile"
+    """Of a call that covers no messages."""
 
 
 @dataclass(frozen=True)

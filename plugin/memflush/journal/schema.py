@@ -134,4 +134,8 @@ MIGRATIONS = [
         subject TEXT NOT NULL, at REAL NOT NULL, is_on INTEGER NOT NULL, PRIMARY KEY (subject, at)
     ) WITHOUT ROWID;
     """,
+    """
+    -- Items that are written, and not yet compared with the earlier ones.
+    CREATE TABLE unreconciled (item TEXT PRIMARY KEY) WITHOUT ROWID;
+    """,
 ]

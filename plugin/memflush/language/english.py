@@ -203,6 +203,8 @@ ENGLISH = Language(
         "|that)|leave it|scrap|drop|hold off|later|too",
         corrections="actually|scratch that|sorry|wait|oops|correction|i meant?|make (?:it|that|the)"
         "|change[ds]?|instead|my bad|typo|on second thought|bump|update",
+        changes="moved?|switched|migrated|replaced|dropped|stopped|quit|changed|instead|now|anymore"
+        "|no (?:longer|more)|these days",
         asides="anyway|anyways|btw|by the way|oh and|unrelated|separately|on another note|moving on|ok so",
     ),
     requests=Requests(

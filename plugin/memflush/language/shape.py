@@ -72,6 +72,7 @@ class Stances:
     acceptances: Regex
     refusals: Regex  # where they open a reply, as a negation does
     corrections: Regex  # they take back what was said
+    changes: Regex  # they say that things are not as they were
     asides: Regex  # they change the subject
 
 

@@ -33,6 +33,7 @@ _OFFER = _cue(lambda s: s.offers)
 _ACCEPTANCE = _cue(lambda s: s.acceptances)
 _REFUSAL = _cue(lambda s: s.refusals)
 _CORRECTION = _cue(lambda s: s.corrections)
+_CHANGE = _cue(lambda s: s.changes)
 _ASIDE = _cue(lambda s: s.asides)
 _AUXILIARIES = FUNCTION_WORDS | word_set(lambda x: x.stances.auxiliaries)
 _DENIED_WORDS = 3
@@ -85,6 +86,10 @@ def offers(text: str) -> bool:
 
 def corrects(text: str) -> bool:
     return _CORRECTION.search(lower(text)) is not None
+
+
+def tells_of_change(text: str) -> bool:
+    return _CHANGE.search(lower(text)) is not None
 
 
 def reaction_in(reply: str) -> Reaction:

@@ -101,6 +101,7 @@ VIETNAMESE = Language(
         "|triển|vậy đi|vay di|thế đi|làm đi|lam di|cứ thế|hợp lý|hop ly|chuẩn|ổn|hay đó",
         refusals="thôi|thoi|khỏi|khoi|dẹp|bỏ|để sau|de sau|k|hok|hông",
         corrections="khoan|sửa|sua lai|nhầm|nham|à không|a ko|đổi|doi lai|lộn|thôi|thoi|mới đúng|moi dung",
+        changes="chuyển (?:sang|qua)|đổi (?:sang|qua|thành)|thay vì|từ (?:giờ|nay)|bây giờ|không còn|nữa|dời",
         asides="à|à mà|à quên|mà này|nhân tiện|tiện thể|a ma",
     ),
     requests=Requests(

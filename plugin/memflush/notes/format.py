@@ -8,16 +8,19 @@ from datetime import date, time
 from urllib.parse import unquote
 
 from memflush.language import LANGUAGES, language_of
-from memflush.notes.item import PROJECT, Item, Kind, Mark
+from memflush.notes.item import PROJECT, Item, Kind, Mark, Replacement
 from memflush.notes.markdown import escape, percent_encoded, unescape
 from memflush.notes.relation import FIELD, Relation, relations_in, render_relations
 from memflush.text import fingerprint, one_line
 
 VERSION = 1
+"""Of a block of items. A block of replacements is version 2."""
 
 _ID_LENGTH = 8
 _BLOCK = re.compile(r"#{1,6} .*<!-- memflush:\d+(?P<fields>[^<>]*)-->\s*")
 _MARKER = re.compile(rf" <!-- (?P<kind>{'|'.join(Kind)})(?P<fields> [^<>]*)-->\s+\^(?P<id>[a-z0-9]+)\s*$")
+_REPLACEMENTS = "## Replacements <!-- memflush:2 -->"
+_REPLACEMENT = re.compile(r"<!-- replacement old=(?P<old>[a-z0-9]+) new=(?P<new>[a-z0-9]+) -->")
 _BULLET = re.compile(r"\s*[-*+] ")
 _COPIES = re.compile(r"<!-- (?:openclaw:dreaming:\S*?|memflush:promoted:)(start|end) -->")
 _LINK_TO_ITEM = re.compile(r"\[\[[^\[\]]*#\^[a-z0-9]+\]\]")
@@ -88,6 +91,7 @@ class Note:
     marks: dict[int, Mark]
     relations: dict[int, tuple[Relation, ...]]
     """Of the items that have some, and whose text is as it was written."""
+    replacements: list[Replacement]
 
 
 def item_id(message_key: str, text: str) -> str:
@@ -124,6 +128,18 @@ def render_item(item: Item, replaced_day: date | None = None, relations: Sequenc
     return f"- {text} <!-- {item.kind}{fields}{render_relations(relations, item.text)} --> ^{item.id}"
 
 
+def with_replacements(lines: list[str], pairs: Iterable[tuple[Item, Item]]) -> list[str]:
+    """A note with a line at its end for each old item and its successor. It holds none of their words."""
+    added = [
+        f"- [[{new.day}#^{new.id}]] {WORDING[language_of(new.text)].replaces}[[{old.day}#^{old.id}]]"
+        f" <!-- replacement old={old.id} new={new.id} -->"
+        for old, new in pairs
+    ]
+    added = [line for line in added if line not in lines]
+    is_open = bool(lines and _REPLACEMENT.search(lines[-1]))
+    return [*lines, *([] if is_open or not added else ["", _REPLACEMENTS, ""]), *added]
+
+
 def parse_note(text: str, day: date, chat: str) -> Note:
     """Split any Markdown file into our items and everything else."""
     lines = text.split("\n")
@@ -131,6 +147,7 @@ def parse_note(text: str, day: date, chat: str) -> Note:
     marks: dict[int, Mark] = {}
     relations: dict[int, tuple[Relation, ...]] = {}
     block: dict[str, str] = {}
+    replacements = []
     missing = 0
     for index in _copied_lines(lines):
         lines[index] = ""
@@ -145,11 +162,13 @@ def parse_note(text: str, day: date, chat: str) -> Note:
                 marks[index + 1] = mark
             if listed := relations_in(line.rpartition("<!--")[2], item.text):
                 relations[index + 1] = listed
+        elif link := _REPLACEMENT.search(line):
+            replacements.append(Replacement(link["old"], link["new"]))
         elif not (missing > 0 and (line.startswith("### ") or _is_torn(lines, index))):
             continue
         lines[index] = ""
     dropped = {number: items.pop(number) for number, mark in marks.items() if mark is Mark.DROPPED}
-    return Note(items, lines, dropped, marks, relations)
+    return Note(items, lines, dropped, marks, relations, replacements)
 
 
 def items_marked(text: str, signs: Iterable[str], day: date, chat: str) -> list[Item]:
@@ -161,8 +180,8 @@ def items_marked(text: str, signs: Iterable[str], day: date, chat: str) -> list[
     return list((note.items | note.dropped).values())
 
 
-def restyle(line: str, mark: Mark, text: str | None = None, *, pinned: bool | None = None) -> str:
-    """An item's line with a verdict, and maybe a new text or pin. Its place in the list and its id stay."""
+def restyle(line: str, mark: Mark, text: str | None = None, **changed: str) -> str:
+    """An item's line with a verdict, and maybe a new text or fields. Its bullet and its id stay."""
     bullet, marker = _BULLET.match(line), _MARKER.search(line)
     if not bullet or not marker:
         raise ValueError("the line is no item")
@@ -172,8 +191,7 @@ def restyle(line: str, mark: Mark, text: str | None = None, *, pinned: bool | No
         shown, link = "~~dropped~~", ""
     elif mark is Mark.RESOLVED:
         shown = f"~~{shown}~~"
-    pin = {} if pinned is None else {"pin": "1" if pinned else ""}
-    fields = _render_fields(**_parse_fields(FIELD.sub("", marker["fields"])) | {"verdict": mark} | pin)
+    fields = _render_fields(**_parse_fields(FIELD.sub("", marker["fields"])) | {"verdict": mark} | changed)
     if text is None and mark is not Mark.DROPPED:
         fields += "".join(relations[0] for relations in FIELD.finditer(marker["fields"]))
     return f"{bullet[0]}{shown}{link} <!-- {marker['kind']}{fields} --> ^{marker['id']}"
@@ -220,6 +238,7 @@ def _parse_item(line: str, day: date, chat: str, block: Mapping[str, str]) -> It
         resolved=fields.get("verdict") == Mark.RESOLVED,
         approved=fields.get("verdict") in (Mark.KEPT, Mark.EDITED),
         pinned="pin" in fields,
+        despite=fields.get("despite", ""),
     )
 
 

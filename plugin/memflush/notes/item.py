@@ -59,6 +59,8 @@ class Item:
     """Whether a person has kept or edited it."""
     pinned: bool = False
     """Whether a person wants it among the standing rules."""
+    despite: str = ""
+    """The ids, with dots between, of later items that a person has said do not replace it."""
 
     @property
     def project(self) -> str:
@@ -68,6 +70,14 @@ class Item:
     def shares_project_with(self, project: str) -> bool:
         """What names no project holds in every one."""
         return not (self.project and project) or self.project.casefold() == project.casefold()
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """Ids. It was found after the new item had been written, so it has a line of its own."""
+
+    old: str
+    new: str
 
 
 class Mark(StrEnum):

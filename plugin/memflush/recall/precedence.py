@@ -14,10 +14,9 @@ from memflush.language.terms import subject_words
 from memflush.language.words import words
 from memflush.message import OWNER_SPEAKER
 from memflush.notes.format import statement_in
-from memflush.notes.item import Item, Kind
+from memflush.notes.item import RULES, Item, Kind
 from memflush.search.units import IndexedItem
 
-_RULES = (Kind.CONSTRAINT, Kind.PREFERENCE, Kind.CORRECTION)
 _EVERY_REPLY = re.compile(any_whole(lambda x: x.rules.every_reply))
 _DANGER = re.compile(any_whole(lambda x: x.rules.danger))
 _ONE_TASK = re.compile(any_whole(lambda x: x.rules.one_task))
@@ -93,7 +92,7 @@ def for_session(rules: Sequence[RankedRule], said: str) -> list[RankedRule]:
 
 
 def _is_lasting_rule(item: Item, replaced: Kind | None) -> bool:
-    is_rule = item.kind in _RULES or (item.kind is Kind.DECISION and replaced in _RULES)
+    is_rule = item.kind in RULES or (item.kind is Kind.DECISION and replaced in RULES)
     return is_rule and (item.until is not None or not _has(_ONE_TASK, item.text))
 
 

@@ -23,7 +23,8 @@ from memflush.notes.format import was_reworded
 from memflush.recall import brief, expansion, rules
 from memflush.recall.gate import Gate, Signal, gate
 from memflush.recall.judges import ChatJudge, CrossEncoderJudge, Judge, KeywordJudge
-from memflush.recall.select import Assessment, chosen, judged, worth_judging
+from memflush.recall.later import later_words, newest_first
+from memflush.recall.select import Assessment, chosen, first_few, judged, worth_judging
 from memflush.recall.standing import StandingTexts, mark_of
 from memflush.recall.trace import Brief, Trace
 from memflush.search.hit import Found, Hit
@@ -35,6 +36,7 @@ from memflush.tokens import count_tokens
 
 _FAILURES = (MemflushError, OSError, sqlite3.Error)
 _NO_CHAT_MODEL = {None, LOCAL, KeywordJudge.name}
+_LIKELIEST = 3
 _STANDING_TEXT_MS = 2_000
 """A turn without its constraints, and without the provider's cache, is worse than a short wait."""
 
@@ -155,6 +157,9 @@ class Recaller:
             gathered = self._searcher.gather(trace.gate.query, viewer, CANDIDATES, deadline, leave_out)
             trace.notices += gathered.notices
             trace.gathered = worth_judging(gathered.found)
+            likeliest = [*trace.gathered[:_LIKELIEST], *(rule.found for rule in trace.rules[:_LIKELIEST])]
+            hits = (found.hit for found in likeliest)
+            trace.later = later_words(hits, self._searcher.matcher, self._today(), is_in_context)
 
     def _select(self, trace: Trace, viewer: Viewer, deadline: Deadline) -> None:
         def hear(judge: Judge) -> None:
@@ -182,9 +187,11 @@ class Recaller:
     def _brief(self, trace: Trace, viewer: Viewer, deadline: Deadline) -> tuple[str, list[Hit]]:
         options, query = self._settings.recall, trace.gate.query
         taken = [Assessment(Found(hit), 0) for hit in trace.corrections[: options.max_hits]]
-        most = options.max_hits - len(taken)
-        taken += rules.in_turns(chosen(trace.verdicts, most), trace.rules, most)
-        quoted = brief.quoted(taken, query, options.max_tokens)
+        answers = chosen(trace.verdicts, options.max_hits - len(taken))
+        taken += rules.in_turns(answers, trace.rules, trace.candidates)
+        quoted = brief.quoted(
+            first_few(newest_first(taken, trace.later), options.max_hits), query, options.max_tokens
+        )
         if not (options.reteller and quoted.hits and query) or deadline.has_passed:
             return quoted.text, quoted.hits
         name, agent = options.reteller, viewer.agent or self._settings.agent

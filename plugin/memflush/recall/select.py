@@ -101,6 +101,15 @@ def chosen(assessments: Sequence[Assessment], most: int) -> list[Assessment]:
     return taken
 
 
+def first_few(assessments: Sequence[Assessment], most: int) -> list[Assessment]:
+    """As many as make `most` lines. A chain counts as its two facts."""
+    taken: list[Assessment] = []
+    for each in assessments:
+        if len({hit.text for other in [*taken, each] for hit in other.hits}) <= most:
+            taken.append(each)
+    return taken
+
+
 def _offered(assessments: Sequence[Assessment], facts: Sequence[Sequence[Hit]]) -> list[Assessment]:
     """In the order in which they get room."""
     near = sorted(

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from memflush.recall.gate import Gate
 from memflush.recall.select import Assessment
-from memflush.search.hit import Found, Hit
+from memflush.search.hit import Found, Hit, distinct
 
 
 @dataclass
@@ -19,6 +19,8 @@ class Trace:
     rules: list[Assessment] = field(default_factory=list)
     """What the rule lane found to apply, the closest first."""
     gathered: list[Found] = field(default_factory=list)
+    later: dict[str, Hit] = field(default_factory=dict)
+    """By the id of a candidate, a later item that may disagree with it."""
     judge: str = ""
     verdicts: list[Assessment] = field(default_factory=list)
     """The judge's assessments of the first of `gathered`."""
@@ -29,8 +31,8 @@ class Trace:
 
     @property
     def candidates(self) -> list[Hit]:
-        """Of both lanes."""
-        return [found.hit for found in [*self.gathered, *(rule.found for rule in self.rules)]]
+        """Of both lanes, each once."""
+        return distinct(found.hit for found in [*self.gathered, *(rule.found for rule in self.rules)])
 
 
 @dataclass(frozen=True)

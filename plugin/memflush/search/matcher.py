@@ -1,8 +1,10 @@
 """Finds the items that belong to a situation, whereas search finds what answers a question."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from memflush.search.index import Index, gists
 from memflush.search.index.gists import Gist
 from memflush.search.index.vectors import Meaning
 from memflush.search.ranking.situations import Situations
+from memflush.search.units import IndexedItem
 
 _TEXTS_A_BATCH = 32
 
@@ -21,8 +24,10 @@ _TEXTS_A_BATCH = 32
 @dataclass(frozen=True)
 class Closeness:
     gist: Gist
-    margin: float
-    """At 0 it barely belongs."""
+    likeness: float
+    """In multiples of the bar: at 1 it barely belongs."""
+    heir: Gist
+    """The last of those that replaced it, or else itself."""
 
 
 @dataclass
@@ -33,6 +38,40 @@ class _Catalogue:
     gists: list[Gist]
     situations: Situations
     vectors: dict[str, np.ndarray] = field(default_factory=dict)
+
+    @cached_property
+    def by_id(self) -> dict[str, Gist]:
+        return {gist.entry.item.id: gist for gist in self.gists if gist.entry}
+
+    def closest(
+        self,
+        text: str,
+        vector: np.ndarray | None,
+        model: LocalEmbedder | None,
+        cue_share: float,
+        least: float,
+    ) -> Iterator[Closeness]:
+        """Words alone judge where a vector is missing. Of equals, the newer comes first."""
+        if not self.gists:
+            return
+        words = self.situations.by_words(text, cue_share)
+        likeness = words / weights.LIKENESS_OF_WORDS
+        if model and vector is not None:
+            cosines = self.situations.by_meaning(vector, self.vectors, cue_share)
+            both = (cosines + model.likeness.words * words) / model.likeness.bar
+            likeness = np.where(np.isnan(cosines), likeness, both)
+        for n in np.argsort(likeness, kind="stable")[::-1]:
+            if likeness[n] < least:
+                return
+            yield Closeness(self.gists[n], float(likeness[n]), self._heir(self.gists[n]))
+
+    def _heir(self, gist: Gist) -> Gist:
+        passed = set()  # a chain that was edited by hand can be a ring
+        while gist.entry and (later := gist.entry.successor) and later not in passed:
+            passed.add(later)
+            heir = self.by_id[later]
+            gist = heir if (heir.unit.chat, heir.unit.agent) == (gist.unit.chat, gist.unit.agent) else gist
+        return gist
 
     def lacking(self) -> list[str]:
         """The newest first, since a flush's items are the ones that are needed next."""
@@ -53,21 +92,34 @@ class Matcher:
             return None
         return Meaning(model.name, model.embed_query(text)[0])
 
-    def near(self, text: str, meaning: Meaning | None, viewer: Viewer, least: float = 0) -> list[Closeness]:
-        """The closest first, as of the last refresh. Words alone judge those that have no vectors yet."""
-        model = self.model()
-        catalogue = self._catalogue(model.name if model else "")
-        if not catalogue.gists:
-            return []
-        words = catalogue.situations.by_words(text)
-        margins = words - weights.LIKENESS_OF_WORDS
-        if model and meaning and meaning.model == model.name:
-            cosines = catalogue.situations.by_meaning(meaning.vector, catalogue.vectors)
-            both = cosines + model.likeness.words * words - model.likeness.bar
-            margins = np.where(np.isnan(cosines), margins, both)
-        close = (Closeness(catalogue.gists[n], float(margins[n])) for n in np.flatnonzero(margins >= least))
-        seen = [each for each in close if viewer.sees(each.gist.unit.chat, each.gist.unit.agent)]
-        return sorted(seen, key=lambda each: each.margin)[::-1]  # of equals, the newer first
+    def near(self, text: str, meaning: Meaning | None, viewer: Viewer) -> list[Closeness]:
+        """Those that pass the bar, the closest first, as of the last refresh."""
+        model, catalogue = self._current()
+        vector = meaning.vector if model and meaning and meaning.model == model.name else None
+        close = catalogue.closest(text, vector, model, weights.CUE, least=1)
+        return [each for each in close if viewer.sees(each.gist.unit.chat, each.gist.unit.agent)]
+
+    def alike(
+        self, entry: IndexedItem, is_wanted: Callable[[IndexedItem, float], bool], most: int, least: float
+    ) -> list[IndexedItem]:
+        """The items that say something like this one, or apply to like requests. It runs no model."""
+        model, catalogue = self._current()
+        gist = catalogue.by_id.get(entry.item.id)
+
+        def ranking(text: str, cue_share: float) -> Iterator[IndexedItem]:
+            vector = catalogue.vectors.get(text) if model and model.reads(text) else None
+            for each in catalogue.closest(text, vector, model, cue_share, least):
+                if (other := each.gist.entry) and each.gist is not gist and is_wanted(other, each.likeness):
+                    yield other
+
+        by_text = list(islice(ranking(entry.item.text, 0), most))
+        cues = gist.cues if gist else ()
+        by_cues = (other for cue in cues for other in islice(ranking(cue, weights.CUE), 1))
+        return list(dict.fromkeys([*by_text[: (most + 1) // 2], *by_cues, *by_text]))[:most]
+
+    def entry(self, id_: str) -> IndexedItem | None:
+        gist = self._current()[1].by_id.get(id_)
+        return gist.entry if gist else None
 
     def embed_some(self) -> bool:
         """Make one batch of the missing vectors. Whether there was any to make."""
@@ -86,6 +138,10 @@ class Matcher:
 
     def release(self) -> None:
         self._latest = None
+
+    def _current(self) -> tuple[LocalEmbedder | None, _Catalogue]:
+        model = self.model()
+        return model, self._catalogue(model.name if model else "")
 
     def _catalogue(self, model: str) -> _Catalogue:
         def read(database: Database) -> _Catalogue:

@@ -7,6 +7,7 @@ A tag says what chose a number. The first two were tuned as sets, with no record
 [two-hop]    `benchmarks.relations`, on `fixtures/relations/tuning*.txt`. The held-out files had no say.
 [applied]    `benchmarks.applied`, on two of PrefEval's five people and four model-written ones.
              `fixtures/rules` had no say.
+[changes]    `benchmarks.changes`, on four model-written people. `fixtures/changes` had no say.
 [judgement]  Nothing shows that it was measured.
 
 The mix of keywords and vectors is a setting. Its default is even, because 0.7 for vectors found one to two
@@ -123,7 +124,13 @@ MARGIN_OF_GRADE = {0: -6.0, 1: -3.0, 2: 3.0, 3: 9.0}  # by a chat model's score 
 
 CUE = 0.7  # the share of an item's score that its best cue makes [applied]
 LIKENESS_OF_WORDS = 0.17  # the bar where no model reads [applied]
-LIKENESS_OF_NO_RULE = 0.15  # added to the bar for an item that is no rule and has no cues [applied]
+
+# Items that may be at odds. A likeness is in multiples of the matcher's bar.
+
+RIVALS = 16  # earlier items that the model is shown for each new one [changes]
+LIKENESS_OF_A_RIVAL = 0.3  # with none so near, the model is not asked [changes]
+LIKENESS_OF_A_LATER_WORD = 0.85  # a later item that tells of a change joins one in the brief [judgement]
+LIKENESS_OF_A_TWIN = 2.4  # and one so near that has another value, name or negation [judgement]
 
 # Recall's choice
 

@@ -158,7 +158,15 @@ class Background:
         for demand in due:
             self._log(store.runner.attempt(self._flusher, demand))
             store.intake.after_reading()  # a message may have been taken back while the model had it
-        return 0 if due else _POLL_SECONDS
+        return 0 if due or self._reconcile() else _POLL_SECONDS
+
+    def _reconcile(self) -> bool:
+        """One call at a time, so that a flush never waits behind more. Whether there was anything to do."""
+        store, model = self._store, self._flusher.chat_model
+        if not (model and store.settings.flush.enabled and store.unreconciled.is_due(store.clock())):
+            return False
+        store.reconciler.run(model, metered=True, most=1)
+        return True
 
     def _due_demands(self) -> list[Demand]:
         """While the owner chooses from a preview, a flush that can wait would only choose for them."""

@@ -70,6 +70,13 @@ def unpin(call: Call, ids: tuple[str, ...]) -> None:
 
 
 @command
+@_ids
+def reinstate(call: Call, ids: tuple[str, ...]) -> None:
+    """Say that items still hold, beside the later ones that were taken to replace them."""
+    _judge(call, ids, "reinstate")
+
+
+@command
 @model_option
 @_yes
 def cues(call: Call, model: str | None, yes: bool) -> int:
@@ -78,13 +85,31 @@ def cues(call: Call, model: str | None, yes: bool) -> int:
 
     with call.memory() as memory:
         estimate = memory.curator.estimate_cues()
-        call.tell(replies.cue_cost(estimate))
+        call.tell(replies.cost(estimate))
         if not (estimate.items and call.confirm("Send them?", yes=yes)):
             call.show({"estimate": estimate, "added": 0}, "Nothing was sent.")
             return 0
         with progress_bar() as progress:
             cued = memory.curator.add_cues(model=model, progress=progress)
     return conclude(call, cued, replies.cued(cued))
+
+
+@command
+@model_option
+@_yes
+def reconcile(call: Call, model: str | None, yes: bool) -> int:
+    """Have a model find the older items that later ones replace, as it does after each flush."""
+    from memflush.frontends.gateway import replies
+
+    with call.memory() as memory:
+        estimate = memory.curator.estimate_reconcile()
+        call.tell(replies.cost(estimate))
+        if not (estimate.items and call.confirm("Send them?", yes=yes)):
+            call.show({"estimate": estimate, "replacements": []}, "Nothing was sent.")
+            return 0
+        with progress_bar() as progress:
+            result = memory.curator.reconcile(model=model, progress=progress)
+    return conclude(call, result, replies.reconciled(result))
 
 
 @command
@@ -95,7 +120,10 @@ def undo(call: Call, id_: str | None) -> None:
 
     with call.memory() as memory:
         ruling = memory.curator.undo(id_)
-    call.show(ruling, f"Undid the {ruling.action}.\n{listing.item(ruling.item)}")
+    is_back = ruling.action == "reinstate" and ruling.item.status == "live"
+    call.show(
+        ruling, f"Undid the {'replacement' if is_back else ruling.action}.\n{listing.item(ruling.item)}"
+    )
 
 
 @command
@@ -174,4 +202,19 @@ def _show_rulings(call: Call, rulings: "list[Ruling]") -> None:
     call.show(items, "\n".join([*map(listing.item, items), hint]))
 
 
-COMMANDS = [keep, edit, drop, resolve, promote, pin, unpin, cues, undo, distill, tidy, forget]
+COMMANDS = [
+    keep,
+    edit,
+    drop,
+    resolve,
+    promote,
+    pin,
+    unpin,
+    reinstate,
+    cues,
+    reconcile,
+    undo,
+    distill,
+    tidy,
+    forget,
+]

@@ -12,6 +12,7 @@ from memflush.frontends.cli.common import FAILED, FILE, Call, command, progress_
 if TYPE_CHECKING:
     from memflush.curation.cueing import Cued
     from memflush.evaluation.scorecard import Scorecard
+    from memflush.flush.reconciler import Reconciled
     from memflush.flush.runner import Report
 
 MODELS = "anthropic/<model>, openai/<model> or local."
@@ -114,7 +115,7 @@ def status(call: Call) -> None:
     call.show(state, display.status(state))
 
 
-def conclude(call: Call, report: "Report | Scorecard | Cued", text: str) -> int:
+def conclude(call: Call, report: "Report | Scorecard | Cued | Reconciled", text: str) -> int:
     call.show(report, text)
     if not report.error:
         return 0

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
+from memflush.curation.cueing import Cued
 from memflush.curation.verdicts import Action
 from memflush.errors import InputError, MemflushError
 from memflush.frontends import display
@@ -22,6 +23,7 @@ _USAGE = (
     "/memflush drop ID removes an item, and /memflush undo brings it back.\n"
     "/memflush pin ID puts an item first among the standing rules, and /memflush unpin ID ends that.\n"
     "/memflush cues helps recall to find your older rules, and shows the cost first.\n"
+    "/memflush reconcile finds older items that later ones replace, and /memflush reinstate ID undoes one.\n"
     "/memflush preview lists what is worth saving, and /memflush save 1 2 saves your choice.\n"
     "/memflush off takes this conversation off the record, and /memflush on puts it back."
 )
@@ -46,19 +48,22 @@ def _flush(service: Service, conversation: Conversation) -> str:
     return _if_quick(flush) or "The flush goes on in the background. /memflush shows how it went."
 
 
-def _cues(service: Service, conversation: Conversation, agreed: str | None) -> str:
+def _paid_work(service: Service, conversation: Conversation, name: str, agreed: str | None) -> str:
     curator = service.curator_for(conversation)
-    if not agreed:
-        estimate = curator.estimate_cues()
-        return replies.cue_cost(estimate) + (" /memflush cues yes goes ahead." if estimate.items else "")
 
-    def add() -> str:
-        result = curator.add_cues()
+    def show_cost() -> str:
+        estimate = curator.estimate_cues() if name == "cues" else curator.estimate_reconcile()
+        return replies.cost(estimate) + (f" /memflush {name} yes goes ahead." if estimate.items else "")
+
+    def work() -> str:
+        result = curator.add_cues() if name == "cues" else curator.reconcile()
+        told = replies.cued(result) if isinstance(result, Cued) else replies.reconciled(result)
         if result.error:
-            raise MemflushError(f"{replies.cued(result)} The model failed: {result.error}")
-        return replies.cued(result)
+            raise MemflushError(f"{told} The model failed: {result.error}")
+        return told
 
-    return _if_quick(add) or "The cues are being written. /memflush cues shows how many are left."
+    later = f"That goes on in the background. Send /memflush {name} in a while to see what is left."
+    return _if_quick(work if agreed else show_cost) or later
 
 
 def _if_quick(work: Callable[[], str]) -> str | None:
@@ -112,6 +117,10 @@ def _pin(service: Service, conversation: Conversation, action: str, item_id: str
     return replies.pinned(service.curator_for(conversation).judge(item_id, action))
 
 
+def _reinstate(service: Service, conversation: Conversation, item_id: str) -> str:
+    return replies.undone(service.curator_for(conversation).judge(item_id, Action.REINSTATE))
+
+
 def _undo(service: Service, conversation: Conversation, item_id: str | None) -> str:
     return replies.undone(service.curator_for(conversation).undo(item_id))
 
@@ -138,7 +147,8 @@ _COMMANDS: dict[str, Callable[..., str]] = {
     r"memflush questions": _questions,
     r"memflush drop \^?(\w+)": _drop,
     r"memflush (pin|unpin) \^?(\w+)": _pin,
-    r"memflush cues( yes)?": _cues,
+    r"memflush (cues|reconcile)( yes)?": _paid_work,
+    r"memflush reinstate \^?(\w+)": _reinstate,
     r"memflush undo(?: \^?(\w+))?": _undo,
     r"memflush preview": _preview,
     r"memflush save(?: none|((?: \d{1,4})+))": _save,

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from memflush.curation.audit import AuditedItem
-from memflush.curation.cueing import Cued, CueEstimate
-from memflush.curation.verdicts import Ruling
+from memflush.curation.cueing import Cued
+from memflush.curation.verdicts import Action, Ruling
+from memflush.flush.allowance import ModelCost
+from memflush.flush.reconciler import Reconciled
 from memflush.frontends import display
 from memflush.journal.records import Disposition, Finding
 from memflush.notes.item import Status
@@ -63,13 +65,20 @@ def pinned(ruling: Ruling) -> str:
     return f"From the next session or compaction on, this {effect}:\n{_line(ruling.item)}"
 
 
-def cue_cost(estimate: CueEstimate) -> str:
+def cost(estimate: ModelCost) -> str:
     if not estimate.items:
-        return "Every rule has its cues."
+        return "No item needs that."
     return (
-        f"Cues for {count(estimate.items, 'rule')} take {count(estimate.calls, 'call')} of the model, "
+        f"For {count(estimate.items, 'item')}, that takes {count(estimate.calls, 'call')} of the model, "
         f"with about {estimate.input_tokens:,} tokens in and {estimate.output_tokens:,} out."
     )
+
+
+def reconciled(result: Reconciled) -> str:
+    pairs = [f"{each.new} replaces {each.old}" for each in result.replacements]
+    left = [f"{count(result.left, 'item')} left for the next run."] if result.left else []
+    undo = ["`reinstate ID` brings an old item back."] if pairs else []
+    return "\n".join([f"Found {count(len(pairs), 'replacement')}.", *pairs, *undo, *left])
 
 
 def cued(result: Cued) -> str:
@@ -78,6 +87,8 @@ def cued(result: Cued) -> str:
 
 
 def undone(ruling: Ruling) -> str:
+    if ruling.action is Action.REINSTATE and ruling.item.status is Status.LIVE:
+        return f"It holds again:\n{_line(ruling.item)}"
     return f"The {ruling.action} is undone:\n{_line(ruling.item)}"
 
 

@@ -112,7 +112,7 @@ class Peer:
 
 
 def _parsed(line: bytes) -> Json:
-    """JavaScript can send half an emoji, which orjson refuses and UTF-8 cannot hold. It becomes `?`."""
+    """JavaScript can send half an emoji, which orjson refuses and UTF-8 cannot hold."""
     whole = whole_characters(json.dumps(json.loads(line), ensure_ascii=False))
     message = json.loads(whole)
     if not isinstance(message, dict):

@@ -23,7 +23,7 @@ class Calibration:
 class Likeness:
     """When a matcher holds that a rule applies to a request. See "applied" in `search/weights.py`."""
 
-    bar: float = 0
+    bar: float = 1
     words: float = 0
     """How much the cosine of their words adds to that of their vectors."""
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from memflush.audience import Viewer
+from memflush.audience import OWNER, Viewer
 from memflush.config.settings import Settings
 from memflush.database import Database
 from memflush.errors import MemflushError
@@ -42,6 +42,7 @@ class Index:
         self._workspace = settings.workspace
         self._indexer = Indexer(settings, journal)
         self._scan = VectorScan()
+        self._entries: tuple[tuple[Database, int], list[IndexedItem]] | None = None
         try:
             self._file = IndexFile(path)
         except (sqlite3.Error, OSError) as error:
@@ -95,7 +96,15 @@ class Index:
         return self.read(lambda database: read.sample(database, count))
 
     def items(self, viewer: Viewer) -> list[IndexedItem]:
-        return self.read(lambda database: items.all_entries(database, viewer))
+        """Oldest first. Every turn asks, so they are kept until a note changes."""
+
+        def current(database: Database) -> list[IndexedItem]:
+            origin = (database, gists.revision(database))
+            if (kept := self._entries) is None or kept[0] != origin:
+                self._entries = kept = origin, items.all_entries(database, OWNER)
+            return kept[1]
+
+        return [entry for entry in self.read(current) if viewer.sees(entry.item.chat, entry.item.agent)]
 
     def item(self, id: str) -> IndexedItem | None:
         return self.read(lambda database: items.entry_by_id(database, id))

@@ -80,7 +80,7 @@ def lineage(database: Database, ids: Iterable[str], messages: Iterable[str]) -> 
         """WITH RECURSIVE chain (id) AS (
                SELECT value FROM json_each(?)
                UNION SELECT items.id FROM json_each(?) CROSS JOIN items ON message = value
-               UNION SELECT items.id FROM chain CROSS JOIN items ON replaces = chain.id)
+               UNION SELECT new FROM chain CROSS JOIN replacements ON old = chain.id)
            SELECT entries.* FROM chain CROSS JOIN entries USING (id)""",
         (as_json(list(ids)), as_json(list(messages))),
     )
@@ -155,6 +155,6 @@ def _entry(row: Row) -> IndexedItem:
     values |= {name: bool(row[name]) for name in ("resolved", "approved", "pinned")} | {
         "kind": Kind(row["kind"])
     }
-    item = Item(**values)
+    item = Item(**values | {"replaces": row["predecessor"]})
     status = status_of(item.kind, has_successor=row["successor"] is not None)
     return IndexedItem(item, status, row["path"], row["line"], row["successor"])

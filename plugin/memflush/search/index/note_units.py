@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 
 from memflush.language import language_of
 from memflush.notes.format import WORDING, parse_day, parse_note
-from memflush.notes.item import Item
+from memflush.notes.item import Item, Replacement
 from memflush.notes.layout import chat_of_note
 from memflush.notes.relation import Relation
 from memflush.redaction import redact
@@ -53,6 +53,7 @@ class _Contents(NamedTuple):
     relations: dict[int, list[Relation]]
     disowned: set[str]
     """The keys of the messages whose items are dropped."""
+    replacements: list[Replacement]
 
 
 def read_note(text: str, path: str, modified: date) -> _Contents:
@@ -71,7 +72,7 @@ def read_note(text: str, path: str, modified: date) -> _Contents:
         if items[line] == note.items[line]  # a secret is known by the words around it, which a relation lacks
     }
     disowned = {item.message for item in note.dropped.values()}
-    return _Contents(sorted(units, key=lambda unit: unit.line), items, relations, disowned)
+    return _Contents(sorted(units, key=lambda unit: unit.line), items, relations, disowned, note.replacements)
 
 
 def _item_units(item: Item, path: str, line: int) -> list[Unit]:

@@ -88,15 +88,20 @@ CREATE TABLE items (
     id TEXT NOT NULL, kind TEXT NOT NULL, text TEXT NOT NULL, day TEXT NOT NULL, message TEXT NOT NULL,
     speaker TEXT NOT NULL, agent TEXT NOT NULL, chat TEXT NOT NULL, session TEXT NOT NULL,
     until TEXT, replaces TEXT, resolved INTEGER NOT NULL, approved INTEGER NOT NULL, pinned INTEGER NOT NULL,
-    project TEXT NOT NULL,
+    despite TEXT NOT NULL, project TEXT NOT NULL,
     PRIMARY KEY (path, line)
 );
 CREATE INDEX items_by_id ON items (id);
 CREATE INDEX items_by_message ON items (message);
 CREATE INDEX items_by_project ON items (project) WHERE project != '';
 CREATE INDEX items_by_kind ON items (kind, day);
-CREATE INDEX items_by_predecessor ON items (replaces) WHERE replaces IS NOT NULL;
 CREATE INDEX items_by_chat ON items (chat);
+
+-- From the items' own lines, and from lines that were added later. Either item may be gone.
+CREATE TABLE replacements (path TEXT NOT NULL, chat TEXT NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL);
+CREATE INDEX replacements_by_path ON replacements (path);
+CREATE INDEX replacements_by_old ON replacements (old);
+CREATE INDEX replacements_by_new ON replacements (new);
 
 CREATE TABLE cue_files (chat TEXT PRIMARY KEY, signature TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE cues (chat TEXT NOT NULL, item TEXT NOT NULL, text TEXT NOT NULL);
@@ -112,10 +117,15 @@ CREATE TABLE recalls (item TEXT PRIMARY KEY, times INTEGER NOT NULL, last TEXT N
 -- A question that a person has closed is its own successor.
 CREATE VIEW entries AS
 SELECT *, coalesce((
-    SELECT later.id FROM items AS later
-    WHERE later.replaces = items.id AND later.chat = items.chat AND later.id != items.id
+    SELECT later.id FROM replacements AS link CROSS JOIN items AS later ON later.id = link.new
+    WHERE link.old = items.id AND link.chat = items.chat AND later.chat = items.chat
+      AND later.id != items.id AND NOT instr(items.despite, later.id)
     ORDER BY later.day DESC, later.line DESC LIMIT 1
-), iif(resolved, id, NULL)) AS successor
+), iif(resolved, id, NULL)) AS successor, (
+    SELECT old FROM replacements AS link WHERE link.new = items.id AND link.chat = items.chat
+      AND NOT EXISTS (SELECT 1 FROM items AS earlier WHERE earlier.id = old AND instr(earlier.despite, new))
+    ORDER BY link.rowid LIMIT 1
+) AS predecessor
 FROM items;
 
 -- "Written in Go" under the heading "Backend", or in Backend.md, speaks of the backend.

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from datetime import date
 from pathlib import PurePosixPath
@@ -12,8 +12,8 @@ from memflush.database import Database
 from memflush.language.dates import day_terms
 from memflush.language.terms import all_terms, terms_of
 from memflush.message import OWNER_SPEAKER, Role
-from memflush.notes.item import Item
-from memflush.notes.layout import CHAT_NOTES, PRIVATE_NOTES
+from memflush.notes.item import Item, Replacement
+from memflush.notes.layout import CHAT_NOTES, PRIVATE_NOTES, chat_of_note
 from memflush.notes.relation import Relation
 from memflush.search.entities import title_of
 from memflush.search.index import gists, segments, sketches
@@ -37,6 +37,7 @@ def store_note(
     items: Mapping[int, Item],
     relations: Mapping[int, Sequence[Relation]],
     disowned: Collection[str],
+    replacements: Sequence[Replacement],
     signature: str | None,
     content: str,
 ) -> None:
@@ -63,6 +64,7 @@ def store_note(
             for line, item in items.items()
         ]
         _insert(database, "items", _ITEM_COLUMNS, rows)
+        _store_replacements(database, path, items.values(), replacements)
         database.execute("DELETE FROM disowned WHERE path = ?", (path,))
         _insert(database, "disowned", ["path", "message"], [{"path": path, "message": m} for m in disowned])
         _store_graph(database, path, relations)
@@ -70,9 +72,18 @@ def store_note(
         database.execute("UPDATE state SET value = value + 1 WHERE name = 'revision'")
 
 
+def _store_replacements(
+    database: Database, path: str, items: Iterable[Item], later: Sequence[Replacement]
+) -> None:
+    own = [Replacement(item.replaces, item.id) for item in items if item.replaces]
+    place = {"path": path, "chat": chat_of_note(PurePosixPath(path))}
+    database.execute("DELETE FROM replacements WHERE path = ?", (path,))
+    _insert(database, "replacements", [*place, "old", "new"], [vars(each) | place for each in [*own, *later]])
+
+
 def drop_note(database: Database, path: str) -> None:
     with database.transaction():
-        store_note(database, path, [], {}, {}, (), None, "")
+        store_note(database, path, [], {}, {}, (), (), None, "")
         database.execute("DELETE FROM files WHERE path = ?", (path,))
 
 

@@ -69,6 +69,11 @@ def restatements(hits: Iterable[Hit]) -> list[list[Hit]]:
     return [[hit for hit in hits if _wording_of(hit) in fact] for fact in repeated]
 
 
+def differ_in_substance(one: Hit, other: Hit) -> bool:
+    """In a number, a name or a negation, and not only in their wording."""
+    return _contrast(_wording_of(one), _wording_of(other))
+
+
 def _wording_of(hit: Hit) -> _Wording:
     text = hit.passage.replace(f"{hit.speaker}: ", "", 1) if hit.speaker else hit.passage
     return _wording(text, hit.date, "" if hit.speaker in _ONE_VOICE else hit.speaker)

@@ -22,26 +22,28 @@ class Situations:
         self._has_cues = sizes > 1
         self._matrix: tuple[int, np.ndarray] | None = None
 
-    def by_meaning(self, query: np.ndarray, vectors: Mapping[str, np.ndarray]) -> np.ndarray:
+    def by_meaning(
+        self, query: np.ndarray, vectors: Mapping[str, np.ndarray], cue_share: float
+    ) -> np.ndarray:
         """NaN for an item with a text that has no vector. From call to call, `vectors` may only grow."""
         if self._matrix is None or self._matrix[0] != len(vectors):
             unknown = np.full(len(query), np.nan)
             self._matrix = len(vectors), np.array([vectors.get(t, unknown) for t in self.texts], np.float32)
-        return self._blended(np.einsum("ij,j", self._matrix[1], query))
+        return self._blended(np.einsum("ij,j", self._matrix[1], query), cue_share)
 
-    def by_words(self, query: str) -> np.ndarray:
+    def by_words(self, query: str, cue_share: float) -> np.ndarray:
         postings, lengths = self._postings
         terms = _terms(query)
         products = np.zeros(len(self.texts))
         for term in terms & postings.keys():
             products[postings[term]] += self._rarity(term) ** 2
-        return self._blended(products / (lengths * self._length(terms)))
+        return self._blended(products / (lengths * self._length(terms)), cue_share)
 
-    def _blended(self, cosines: np.ndarray) -> np.ndarray:
+    def _blended(self, cosines: np.ndarray, cue_share: float) -> np.ndarray:
         own = cosines[self._own]
         cosines[self._own] = -1
         best_cue = np.maximum.reduceat(cosines, self._own)
-        return np.asarray(np.where(self._has_cues, own + weights.CUE * (best_cue - own), own))
+        return np.asarray(np.where(self._has_cues, own + cue_share * (best_cue - own), own))
 
     @cached_property
     def _postings(self) -> tuple[dict[str, list[int]], np.ndarray]:
