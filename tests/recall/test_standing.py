@@ -69,7 +69,7 @@ def test_the_snapshot_waits_for_the_flush(desk, chat):
     assert CONSTRAINT in handoff(desk)
 
 
-def test_it_stays_as_it_is_and_a_correction_comes_in_the_brief(desk, chat):
+def test_a_replaced_line_leaves_it_and_the_correction_comes_in_the_brief(desk, chat):
     desk.watch(chat.compaction())
     before = handoff(desk)
     assert CONSTRAINT not in desk.store.recaller.recall("deploy on Fridays?", OWNER, session="s1").text
@@ -77,7 +77,7 @@ def test_it_stays_as_it_is_and_a_correction_comes_in_the_brief(desk, chat):
     note(desk, "new001", "Any weekday will do now.", Kind.CORRECTION, replaces=old)
     desk.restart()
 
-    assert handoff(desk) == before
+    assert handoff(desk).split("\n") == [line for line in before.split("\n") if CONSTRAINT not in line]
     assert "Any weekday" in desk.store.recaller.recall("go ahead", OWNER, session="s1").text
     desk.watch(chat.turn("Tell a joke about penguins.").compaction())
     assert ("Any weekday" in handoff(desk), CONSTRAINT in handoff(desk)) == (True, False)

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 
 from memflush.audience import PRIVATE, Viewer
 from memflush.curation.items import Placed, Shelf, amend
+from memflush.flush.copies import follow_notes
 from memflush.flush.repeats import repeats
 from memflush.message import OWNER_SPEAKER
 from memflush.notes.item import Item, Kind, Mark, Status
@@ -164,10 +165,16 @@ def update_copies(store: Store, item_id: str) -> None:
     """After a verdict, so that the host stops reading the old text."""
     shelf = Shelf(store)
     placed = shelf.lookup(item_id)
-    if placed and _is_live(store, shelf, placed):
-        _change_copies(shelf, item_id, lambda section: section.with_item(placed.item))
-    else:
+    if not placed or placed.is_held or placed.mark in (Mark.DROPPED, Mark.RESOLVED):
         _change_copies(shelf, item_id, lambda section: section.without(item_id))
+    elif _is_live(store, shelf, placed):
+        _change_copies(shelf, item_id, lambda section: section.with_item(placed.item))
+    follow(store)  # a verdict on one item can end or revive another
+
+
+def follow(store: Store) -> None:
+    """Take the words out of the copies of what no longer holds, and put back those of what holds again."""
+    follow_notes(store.settings.workspace, store.index, store.writer, store.now().date())
 
 
 def _change_copies(shelf: Shelf, item_id: str, change: Callable[[Sectioned], list[str]]) -> None:

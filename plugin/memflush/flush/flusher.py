@@ -7,7 +7,7 @@ from datetime import datetime
 
 from memflush.config.settings import Settings
 from memflush.errors import MemflushError
-from memflush.flush import allowance, digest
+from memflush.flush import allowance, copies, digest
 from memflush.flush.checks import Checked
 from memflush.flush.extractors import Extraction, Extractor
 from memflush.flush.prompt import Material
@@ -16,10 +16,13 @@ from memflush.flush.writer import Writer, own_chat
 from memflush.journal.ledger import Headway, Ledger
 from memflush.journal.records import Attempt, Disposition, FlushResult, Outcome
 from memflush.journal.schedule import Demand
+from memflush.language.terms import subject_words
 from memflush.message import Message, Role
 from memflush.models.faults import Fault, ModelError
+from memflush.notes.item import Item
 from memflush.notes.layout import daily_note, inbox_note
 from memflush.search.index import Index
+from memflush.search.index.retracted import held_items
 
 SUSPECT_RANGE_AFTER = 3
 """After this many failures in a row, find out whether the model or the range is at fault."""
@@ -222,6 +225,9 @@ class Flusher:
             settles=[message.key for message in settles if run.settles],
             headway=headway if run.settles else None,
         )
+        if checked.items:
+            today = datetime.fromtimestamp(self._clock(), self._settings.zone).date()
+            copies.follow_notes(self._settings.workspace, self._index, self._writer, today)
         outcome = Outcome.WRITTEN if checked.items else Outcome.NO_FLUSH
         run.results.append(self._result(run, part, outcome, checked, extraction.input_tokens))
         return None
@@ -231,6 +237,8 @@ class Flusher:
         text = digest.digest(part, self._settings.zone)
         viewer = own_chat(part[0].chat, part[0].agent)
         known = self._index.related_items(text, viewer, _KNOWN_ITEMS)
+        held = [item for item in held_items(self._settings.workspace) if viewer.sees(item.chat, item.agent)]
+        known += _nearest(held, text)
         earlier = digest.earlier_part(before or self._ledger.earlier(part[0]))
         return Material(part, earlier, known, self._index.projects(viewer)[:_KNOWN_PROJECTS])
 
@@ -299,3 +307,12 @@ class Flusher:
             input_tokens=input_tokens,
             error=error,
         )
+
+
+def _nearest(held: Sequence[Item], text: str) -> list[Item]:
+    """So that a correction can replace what still waits for review. Of equals, the newest."""
+    replaced, said = {item.replaces for item in held}, subject_words(text) if held else set()
+    shared = {
+        item: len(said & subject_words(item.text)) for item in reversed(held) if item.id not in replaced
+    }
+    return sorted(filter(shared.get, shared), key=shared.__getitem__, reverse=True)[:_KNOWN_ITEMS]

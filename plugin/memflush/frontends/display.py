@@ -25,7 +25,8 @@ def origin(hit: Hit) -> str:
 
 def citation(hit: Hit) -> str:
     """It ends with what `expand` takes, unless the path and line are that."""
-    return " · ".join(filter(None, [origin(hit), hit.item or hit.message]))
+    history = hit.outdated and f"history: {hit.outdated}"
+    return " · ".join(filter(None, [history, origin(hit), hit.item or hit.message]))
 
 
 def hits(found: Sequence[Hit], notices: Sequence[str] = ()) -> str:

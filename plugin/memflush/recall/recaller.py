@@ -21,6 +21,7 @@ from memflush.models.chat.choice import LOCAL, chat_model
 from memflush.models.chat.host import HostCall
 from memflush.notes.format import was_reworded
 from memflush.recall import brief, expansion, rules
+from memflush.recall.current import dated, still_holding
 from memflush.recall.gate import Gate, Signal, gate
 from memflush.recall.judges import ChatJudge, CrossEncoderJudge, Judge, KeywordJudge
 from memflush.recall.later import later_words, newest_first
@@ -29,6 +30,7 @@ from memflush.recall.standing import StandingTexts, mark_of
 from memflush.recall.trace import Brief, Trace
 from memflush.search.hit import Found, Hit
 from memflush.search.index import Index
+from memflush.search.index.retracted import Retracted
 from memflush.search.searcher import Searcher
 from memflush.search.weights import CANDIDATES
 from memflush.search.workers import Deadline, Workers
@@ -61,7 +63,9 @@ class Recaller:
         self._searcher = searcher
         self._clock = clock
         self._workers = Workers("recall")
-        self.standing = StandingTexts(settings.recall, journal, index, self._today)
+        self._retracted = Retracted(settings.workspace, index, journal)
+        searcher.mark_history = self._marked
+        self.standing = StandingTexts(settings.recall, journal, index, self._retracted, self._today)
         self._chat_model: Callable[[str], ChatModel] = cache(
             lambda name: chat_model(name, settings.environment, host)
         )
@@ -113,6 +117,7 @@ class Recaller:
     def warm_up(self) -> None:
         """Do now whatever would make the first recall miss its deadline. It may take seconds."""
         self._searcher.warm_up()
+        self._retracted.on(self._today())
         count_tokens("")
         for name in {self._settings.recall.selector, self._settings.recall.reteller} - _NO_CHAT_MODEL:
             with suppress(MemflushError):  # each recall that misses the model says why
@@ -120,6 +125,11 @@ class Recaller:
 
     def close(self) -> None:
         self._workers.close()
+
+    def _marked(self, hits: list[Hit]) -> list[Hit]:
+        """What recall would withhold, a search shows as history."""
+        retractions = self._retracted.on(self._today())
+        return [replace(hit, outdated=str(retractions.remainder(hit).why or "")) for hit in hits]
 
     def _gather(
         self,
@@ -156,7 +166,8 @@ class Recaller:
             trace.rules = list(islice(rules.applying(close, self._today(), is_in_context), CANDIDATES))
             gathered = self._searcher.gather(trace.gate.query, viewer, CANDIDATES, deadline, leave_out)
             trace.notices += gathered.notices
-            trace.gathered = worth_judging(gathered.found)
+            holding = still_holding(gathered.found, trace.gate.query, self._retracted.on(self._today()))
+            trace.gathered = worth_judging(list(holding))
             likeliest = [*trace.gathered[:_LIKELIEST], *(rule.found for rule in trace.rules[:_LIKELIEST])]
             hits = (found.hit for found in likeliest)
             trace.later = later_words(hits, self._searcher.matcher, self._today(), is_in_context)
@@ -189,9 +200,9 @@ class Recaller:
         taken = [Assessment(Found(hit), 0) for hit in trace.corrections[: options.max_hits]]
         answers = chosen(trace.verdicts, options.max_hits - len(taken))
         taken += rules.in_turns(answers, trace.rules, trace.candidates)
-        quoted = brief.quoted(
-            first_few(newest_first(taken, trace.later), options.max_hits), query, options.max_tokens
-        )
+        taken = first_few(newest_first(taken, trace.later), options.max_hits)
+        taken = [replace(each, found=dated(each.found, self._today())) for each in taken]
+        quoted = brief.quoted(taken, query, options.max_tokens)
         if not (options.reteller and quoted.hits and query) or deadline.has_passed:
             return quoted.text, quoted.hits
         name, agent = options.reteller, viewer.agent or self._settings.agent

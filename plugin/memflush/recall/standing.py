@@ -1,6 +1,7 @@
 """What stays in the system prompt: the rules, what outlasts a compaction, and what opens a session."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 
 from memflush.audience import PRIVATE, Viewer
@@ -15,6 +16,8 @@ from memflush.recall.snapshot import PromptLine, PromptSnapshot
 from memflush.search import weights
 from memflush.search.hit import Hit, Score
 from memflush.search.index import Index
+from memflush.search.index.retracted import Retracted
+from memflush.search.index.retractions import Retractions, as_of
 from memflush.search.units import IndexedItem, Unit
 from memflush.text import fingerprint, one_line
 
@@ -33,11 +36,17 @@ def mark_of(passage: Hit | Unit) -> str:
 
 class StandingTexts:
     def __init__(
-        self, settings: RecallSettings, journal: Journal, index: Index, today: Callable[[], date]
+        self,
+        settings: RecallSettings,
+        journal: Journal,
+        index: Index,
+        retracted: Retracted,
+        today: Callable[[], date],
     ) -> None:
         self._settings = settings
         self._journal = journal
         self._index = index
+        self._retracted = retracted
         self._today = today
         self.rules = StandingRules(settings, journal, index, today)
 
@@ -54,9 +63,10 @@ class StandingTexts:
         else:
             by_id = {entry.item.id: entry for entry in _seen(self._index.lineage(snapshot.marks), viewer)}
             entries = [by_id[mark] for mark in snapshot.marks if mark in by_id]
+        today = self._today()
         lines = _fitted(
             _HANDOFF_LEAD,
-            (_item_line(e, "carried across the compaction") for e in entries),
+            (_item_line(e, today, "carried across the compaction") for e in entries if _may_stay(e, today)),
             besides,
             self._settings.handoff_tokens,
         )
@@ -116,9 +126,13 @@ class StandingTexts:
         units = self._index.daily_notes(PRIVATE_NOTES, [day - timedelta(1), day], owner)
         units = [unit for unit in reversed(units) if unit.path not in loaded]
         noted = _seen(self._index.lineage([*frozen, *(unit.item for unit in units if unit.item)]), owner)
-        items = {e.item.id: _item_line(e) for e in noted if e.item.id in frozen or e.holds(day)}
-        questions = map(_item_line, self._index.open_questions(owner, day, loaded, weights.OPENING_QUESTIONS))
-        notes = [items.get(unit.item) if unit.item else _prose_line(unit) for unit in units]
+        today = self._today()
+        retractions = self._retracted.on(today)
+        staying = (e for e in noted if e.holds(today) or (e.item.id in frozen and _may_stay(e, today)))
+        items = {entry.item.id: _item_line(entry, today) for entry in staying}
+        still_open = self._index.open_questions(owner, today, loaded, weights.OPENING_QUESTIONS)
+        questions = [_item_line(entry, today) for entry in still_open]
+        notes = [items.get(unit.item) if unit.item else _prose_line(unit, retractions) for unit in units]
         kept = [items[mark] for mark in frozen if mark in items]
         return list(dict.fromkeys([*questions, *filter(None, notes), *kept]))
 
@@ -134,6 +148,13 @@ def _fitted(
     return lines
 
 
+def _may_stay(entry: IndexedItem, today: date) -> bool:
+    """A question that was answered misleads nobody, as the brief has the answer, so the cache is spared."""
+    item = entry.item
+    is_answered = item.kind is Kind.OPEN_QUESTION and not (item.resolved or entry.has_expired(today))
+    return entry.holds(today) or is_answered
+
+
 def _rank(kind: Kind) -> int:
     return _CARRIED.index(kind) if kind in _CARRIED else len(_CARRIED)
 
@@ -146,17 +167,21 @@ def _newest_first(entries: Iterable[IndexedItem]) -> list[IndexedItem]:
     return sorted(entries, key=lambda entry: (entry.item.day, entry.line), reverse=True)
 
 
-def _item_line(entry: IndexedItem, reason: str = "") -> PromptLine:
+def _item_line(entry: IndexedItem, today: date, reason: str = "") -> PromptLine:
     item = entry.item
     reason = reason or ("still open" if item.kind is Kind.OPEN_QUESTION else _LATEST)
     kind = item.kind.replace("_", " ").capitalize()
     speaker = "" if item.speaker == OWNER_SPEAKER else f"{item.speaker}, "
-    return PromptLine(item.id, one_line(f"- {kind}: {item.text} ({item.day}, {speaker}{item.id})"), reason)
+    text = as_of(item.text, item.day, today)
+    return PromptLine(item.id, one_line(f"- {kind}: {text} ({item.day}, {speaker}{item.id})"), reason)
 
 
-def _prose_line(unit: Unit) -> PromptLine:
+def _prose_line(unit: Unit, retractions: Retractions) -> PromptLine | None:
+    left = replace(unit, text=retractions.remainder(unit).text)
     # With no line number, which a line added above it would change.
-    return PromptLine(mark_of(unit), one_line(f"- {unit.passage} ({unit.path})"), _LATEST)
+    return (
+        PromptLine(mark_of(unit), one_line(f"- {left.passage} ({unit.path})"), _LATEST) if left.text else None
+    )
 
 
 def _hit(entry: IndexedItem) -> Hit:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
+from datetime import date as Day
 from typing import Self
 
 from memflush.audience import PRIVATE
@@ -72,6 +73,8 @@ class Hit:
     """If it is the second fact of a chain, the reference of the first."""
     via: str = ""
     """The thing that both of them name."""
+    outdated: str = ""
+    """If some of it is history, why: `dropped`, `held for review`, `edited`, `replaced` or `expired`."""
 
     @classmethod
     def of(cls, unit: Unit, score: Score) -> Self:
@@ -93,6 +96,10 @@ class Hit:
     def reference(self) -> str:
         """What `expand` takes."""
         return self.item or self.message or f"{self.path}:{self.line}"
+
+    @property
+    def day_said(self) -> Day | None:
+        return Day.fromisoformat(self.date) if self.date else None
 
     @property
     def passage(self) -> str:

@@ -7,7 +7,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from pathlib import PurePosixPath
 
@@ -16,6 +16,7 @@ from memflush.config.settings import Settings
 from memflush.journal import Journal, context
 from memflush.search.index import Index
 from memflush.search.index.note_files import find_notes, is_fresh, signature_of
+from memflush.search.index.retracted import Retracted, held_items
 from memflush.search.units import Unit, units_of_message
 from memflush.text import fingerprint
 
@@ -54,6 +55,7 @@ class Holdings:
         self._index = index
         self._journal = journal
         self._clock = clock
+        self._retracted = Retracted(settings.workspace, index, journal)
         self._lock = threading.Lock()
         self._latest: tuple[str, Snapshot] | None = None
 
@@ -71,7 +73,7 @@ class Holdings:
         notes, now = self._notes(), time.time()
         files = [(path, signature_of(status), is_fresh(status, now)) for path, status in notes.items()]
         messages = scope.chats and context.stamp_of(self._journal, scope.chats)
-        return fingerprint(scope, self._today(), files, messages)
+        return fingerprint(scope, self._today(), files, messages, held_items(self._settings.workspace))
 
     def paths(self, scope: Selection) -> list[str]:
         return list(filter(scope.covers, self._notes()))
@@ -80,7 +82,14 @@ class Holdings:
         return find_notes(self._settings.workspace, self._settings.search.paths, _ignore).notes
 
     def _passages(self, scope: Selection) -> Iterator[LivePassage]:
+        """A reader of the copy could not tell that a sentence was overruled, so it is left out."""
         self._index.refresh_notes()
+        retractions = self._retracted.on(self._today())
+        for passage in self._candidates(scope):
+            if text := retractions.remainder(passage.unit).text:
+                yield replace(passage, unit=replace(passage.unit, text=text))
+
+    def _candidates(self, scope: Selection) -> Iterator[LivePassage]:
         entries, today = self._index.items(OWNER), self._today()
         live = {(entry.item.chat, entry.item.id): entry.item for entry in entries if entry.holds(today)}
         for path in self.paths(scope):
@@ -90,11 +99,8 @@ class Holdings:
                 elif item := live.get((unit.chat, unit.item)):
                     yield LivePassage(unit, item.until)
 
-        # A reader of the copy could not tell that these messages were overruled.
-        outdated = {entry.item.message for entry in entries if not entry.holds(today)}
         for message in context.said_in(self._journal, scope.chats) if scope.chats else ():
-            if message.key not in outdated:
-                yield from map(LivePassage, units_of_message(message, self._settings.zone))
+            yield from map(LivePassage, units_of_message(message, self._settings.zone))
 
     def _today(self) -> date:
         return datetime.fromtimestamp(self._clock(), self._settings.zone).date()

@@ -76,6 +76,7 @@ class Searcher:
         self._language = (0, model_set_for([]))
         self.encoders = Encoders(settings.embedding, settings.environment, self.best_model_set)
         self.matcher = Matcher(index, self.encoders.matcher)
+        self.mark_history: Callable[[list[Hit]], list[Hit]] = lambda hits: hits
 
     def search(
         self, query: str, viewer: Viewer, *, limit: int, max_tokens: int | None = None, rerank: bool = True
@@ -95,7 +96,9 @@ class Searcher:
         hits = [
             replace(hit, notice=" ".join(notices)) for hit in reranked(found, margins or [])[: max(limit, 0)]
         ]
-        return Results(within_budget(hits, query, max_tokens), notices, margins is not None)
+        return Results(
+            within_budget(self.mark_history(hits), query, max_tokens), notices, margins is not None
+        )
 
     def by_keywords(
         self,

@@ -59,6 +59,9 @@ LEADERS = 20  # how many matches are leading [judgement]
 
 # Corrections
 
+ECHO = 0.7  # the share of an item's words with which a sentence repeats it [judgement]
+ECHO_WITH_ITS_NAMES = 0.4  # the same, if they include all its names and numbers [judgement]
+DAYS_TO_A_DUMP = 7  # how long after a turn the host may copy it into a note [judgement]
 OUTDATED = 0.5  # what a message keeps once its item no longer holds, or is edited or dropped [judgement]
 AFTERWORD_ANCHORS = 3  # the best matches whose afterwords are looked for [judgement]
 AFTERWORD_REACH = 60  # passages read after each [judgement]

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import Timeout
 
 from memflush.config.options import DAY_SECONDS
-from memflush.curation import rewinds
+from memflush.curation import promotion, rewinds
 from memflush.errors import MemflushError
 from memflush.flush.flusher import Flusher, Run
 from memflush.journal.records import Reason
@@ -166,6 +166,7 @@ class Background:
         if not (model and store.settings.flush.enabled and store.unreconciled.is_due(store.clock())):
             return False
         store.reconciler.run(model, metered=True, most=1)
+        promotion.follow(store)
         return True
 
     def _due_demands(self) -> list[Demand]:

@@ -45,6 +45,7 @@ class Chores:
                 log.info("dropped the text of %d messages (keepTranscriptDays)", expired)
             store.journal.note(_EXPIRED_AT, store.clock())
 
+        promotion.follow(store)
         on_heartbeat = self._heard_heartbeat and options.distill_schedule == "heartbeat"
         self._heard_heartbeat = False
         period = _PERIODS.get(options.distill_schedule)

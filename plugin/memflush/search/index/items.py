@@ -91,6 +91,16 @@ def disowned_messages(database: Database) -> set[str]:
     return {row[0] for row in database.rows("SELECT message FROM disowned")}
 
 
+def dropped_items(database: Database) -> list[Item]:
+    """With no text."""
+    return [
+        Item(id_, Kind(kind), "", date.fromisoformat(day), message, chat=chat)
+        for id_, kind, day, message, chat in database.rows(
+            "SELECT id, kind, day, message, chat FROM disowned"
+        )
+    ]
+
+
 def related_items(database: Database, text: str, viewer: Viewer, limit: int) -> list[Item]:
     live = f"successor IS NULL AND {visible('entries')}"
     parameters = {"limit": limit, **seen_by(viewer)}
@@ -115,7 +125,8 @@ def related_items(database: Database, text: str, viewer: Viewer, limit: int) -> 
 def similar_notes(database: Database, text: str, viewer: Viewer, limit: int) -> list[str]:
     text = clean(text)
     select = "SELECT coalesce(entries.text, units.text)"
-    live = f"successor IS NULL AND {visible('units')}"
+    # The host may copy a conversation into a note before its flush, and that makes no item a repeat.
+    live = f"successor IS NULL AND (item IS NOT NULL OR units.speaker = '') AND {visible('units')}"
     parameters = {"limit": limit, **seen_by(viewer)}
     # By hash first, as no ranking can promise a place to the identical line.
     opening = next((passage for _, passage in passages(text)), "")

@@ -51,8 +51,8 @@ class _Contents(NamedTuple):
     items: dict[int, Item]
     """By line, as the relations are."""
     relations: dict[int, list[Relation]]
-    disowned: set[str]
-    """The keys of the messages whose items are dropped."""
+    disowned: list[Item]
+    """Those that a person has dropped."""
     replacements: list[Replacement]
 
 
@@ -71,7 +71,7 @@ def read_note(text: str, path: str, modified: date) -> _Contents:
         for line, listed in note.relations.items()
         if items[line] == note.items[line]  # a secret is known by the words around it, which a relation lacks
     }
-    disowned = {item.message for item in note.dropped.values()}
+    disowned = list(note.dropped.values())
     return _Contents(sorted(units, key=lambda unit: unit.line), items, relations, disowned, note.replacements)
 
 

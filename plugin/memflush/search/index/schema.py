@@ -109,8 +109,12 @@ CREATE TABLE gist_vectors (
     text TEXT NOT NULL, model TEXT NOT NULL, vector BLOB NOT NULL, UNIQUE (text, model)
 );
 
--- The messages whose items a person has dropped.
-CREATE TABLE disowned (path TEXT NOT NULL, message TEXT NOT NULL, PRIMARY KEY (path, message)) WITHOUT ROWID;
+-- The items that a person has dropped.
+CREATE TABLE disowned (
+    path TEXT NOT NULL, id TEXT NOT NULL, kind TEXT NOT NULL, day TEXT NOT NULL, message TEXT NOT NULL,
+    chat TEXT NOT NULL
+);
+CREATE INDEX disowned_by_path ON disowned (path);
 
 CREATE TABLE recalls (item TEXT PRIMARY KEY, times INTEGER NOT NULL, last TEXT NOT NULL) WITHOUT ROWID;
 

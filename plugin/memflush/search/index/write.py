@@ -36,7 +36,7 @@ def store_note(
     units: Sequence[Unit],
     items: Mapping[int, Item],
     relations: Mapping[int, Sequence[Relation]],
-    disowned: Collection[str],
+    disowned: Collection[Item],
     replacements: Sequence[Replacement],
     signature: str | None,
     content: str,
@@ -66,7 +66,8 @@ def store_note(
         _insert(database, "items", _ITEM_COLUMNS, rows)
         _store_replacements(database, path, items.values(), replacements)
         database.execute("DELETE FROM disowned WHERE path = ?", (path,))
-        _insert(database, "disowned", ["path", "message"], [{"path": path, "message": m} for m in disowned])
+        dropped = [_columns(item) | {"path": path} for item in disowned]
+        _insert(database, "disowned", ["path", "id", "kind", "day", "message", "chat"], dropped)
         _store_graph(database, path, relations)
         database.execute("REPLACE INTO files VALUES (?, ?, ?)", (path, signature, content))
         database.execute("UPDATE state SET value = value + 1 WHERE name = 'revision'")
