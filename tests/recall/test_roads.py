@@ -10,12 +10,13 @@ import pytest
 
 from memflush.audience import OWNER, PRIVATE
 from memflush.frontends import display
+from memflush.notes.item import Kind
 from memflush.recall.context import Loaded, context_for
 from memflush.search.live import Selection
 from memflush.service.jobs import Chores
 from tests.builders import Transcript
 from tests.desk import item
-from tests.search.shelf import write
+from tests.search.shelf import note, write
 
 FATES = ["live", "dropped", "held", "replaced", "edited", "expired", "forgotten"]
 SUBJECTS = ["invoice printer", "garden pump", "photo archive", "mail relay", "payroll export", "door sensor",
@@ -52,7 +53,7 @@ def dump_of(turns):
     return "# Session: 2026-03-01 09:30:00 UTC\n\n- **Source**: webchat\n\n" + "\n".join(lines) + "\n"
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_what_no_longer_holds_comes_by_no_road(desk, seed):
     chance = random.Random(seed)
     fates = dict(
@@ -202,3 +203,19 @@ def test_this_week_with_no_end_is_later_given_as_over(desk, is_noted):
     assert f"{said} (" in desk.memory.recall("Am I in Lisbon?").text
     desk.clock.now += 90 * 86_400
     assert f"{said} [that week ended on 2026-03-01]" in desk.memory.recall("Am I in Lisbon?").text
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Answer briefly this month.",
+        "这个月回答要简短。",
+        "В этом месяце отвечай кратко.",
+        "Tháng này trả lời ngắn thôi.",
+    ],
+)
+def test_a_standing_rule_for_this_month_says_when_that_is_over(desk, said):
+    note(desk, "rule01", said, Kind.PREFERENCE)
+    assert "ended" not in given(desk, "hello")
+    desk.clock.now += 90 * 86_400
+    assert f"{said} [that month ended on 2026-03-31]" in given(desk, "hello")

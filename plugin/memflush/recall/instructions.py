@@ -18,6 +18,7 @@ from memflush.recall.brief import enclosed
 from memflush.recall.precedence import Precedence, RankedRule, for_session, not_in, ranked
 from memflush.recall.snapshot import PromptLine, PromptSnapshot
 from memflush.search.index import Index
+from memflush.search.index.retractions import as_of
 from memflush.search.units import IndexedItem
 from memflush.text import one_line
 from memflush.tokens import count_tokens
@@ -88,19 +89,23 @@ class StandingRules:
             by_id = {entry.item.id: entry for entry in entries}
             standing = [by_id[mark] for mark in snapshot.marks if mark in by_id]
             block = Section(
-                lead, [_line(each.item, "chosen for this session") for each in standing], snapshot.more
+                lead, [self._line(each.item, "chosen for this session") for each in standing], snapshot.more
             )
             known = {*snapshot.marks, *snapshot.unfitted}
             pinned = {rule.item.id for rule in apt if rule.precedence is Precedence.PINNED} - block.marks
             new = [rule for rule in apt if rule.item.id not in known or rule.item.id in pinned]
             return Instructions(block, self._amendments(standing, new, by_id, cycle))
-        lines = [_line(rule.item, rule.precedence) for rule in apt]
+        lines = [self._line(rule.item, rule.precedence) for rule in apt]
         block = _filled(lead, lines, len(rules), self._settings.standing_tokens)
         marks = block.marks
         unfitted = [rule.item for rule in apt if rule.item.id not in marks]
         if snapshot and is_final:
             snapshot.take(block.lines, self._today(), (item.id for item in unfitted), block.more)
         return Instructions(block, unfitted=unfitted)
+
+    def _line(self, item: Item, reason: str) -> PromptLine:
+        # With no date or id, which would take the room of every second rule.
+        return PromptLine(item.id, one_line(f"- {as_of(item.text, item.day, self._today())}"), reason)
 
     def _amendments(
         self,
@@ -125,7 +130,7 @@ class StandingRules:
                 text = one_line(f"- No longer holds: {entry.item.text}")
                 lines.append(PromptLine(entry.item.id, text, "withdrawn since the session began"))
         lines += [
-            _line(item, "new since the session began") for item in added.values() if not is_in_view(item)
+            self._line(item, "new since the session began") for item in added.values() if not is_in_view(item)
         ]
         return _filled(_AMENDMENT_LEAD, lines, len(lines), self._settings.max_tokens)
 
@@ -136,11 +141,6 @@ def _latest(entry: IndexedItem, by_id: Mapping[str, IndexedItem]) -> IndexedItem
         entry = later
         seen.add(entry.item.id)
     return entry
-
-
-def _line(item: Item, reason: str) -> PromptLine:
-    # With no date or id, which would take the room of every second rule.
-    return PromptLine(item.id, one_line(f"- {item.text}"), reason)
 
 
 def _filled(lead: str, offered: Sequence[PromptLine], total: int, max_tokens: int) -> Section:

@@ -5,7 +5,7 @@ repeats enough of the item. What a person wrote in a note is theirs, and is left
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -100,12 +100,13 @@ class Retractions:
     def _why_not(self, sentence: str, passage: Unit | Hit, day: date | None) -> Withholding | None:
         words, known = _words(sentence), self._register.retracted
         signs = (*sorted(words), passage.message or "")
-        for each in dict.fromkeys(r for sign in signs if sign for r in known.get((passage.chat, sign), ())):
+        touched = Counter(each for sign in signs if sign for each in known.get((passage.chat, sign), ()))
+        for each, shared in touched.items():
             is_near = day is None or -1 <= (day - each.item.day).days <= weights.DAYS_TO_A_DUMP
             if is_near and plain(sentence.strip()) in self._first_said(each):
                 return each.why
             is_news = passage.speaker != Role.ASSISTANT and passage.message and day and day > each.ended
-            if not is_news and self._repeats(sentence, each):
+            if shared > 1 and not is_news and self._repeats(sentence, each):
                 return each.why
         return None
 
