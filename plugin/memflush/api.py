@@ -9,6 +9,7 @@ from memflush.curation.evidence import Evidence
 from memflush.curation.forget import Erasure
 from memflush.curation.promotion import Distillation
 from memflush.curation.queue import Docket, Omissions, Overview, QueuedItem
+from memflush.curation.remains import Remains
 from memflush.curation.tidy import Tidying
 from memflush.curation.trial import Fate, Trial
 from memflush.curation.verdicts import Action, Ruling
@@ -42,6 +43,6 @@ __all__ = [
     "Expansion", "Exported", "Fate", "Finding", "FlushResult", "Hit", "Imported", "Indexed", "InputError",
     "Item", "Kind", "Level", "Mark", "MemflushError", "Memory", "MemoryStatus", "ModelCost", "Neighbourhood",
     "Omissions", "Outcome", "Overview", "Progress", "Published", "Question", "QueuedItem", "Reason",
-    "Reconciled", "Report", "Role", "Ruling", "Scope", "Settings", "Signal", "Status", "Tidying", "Trial",
-    "__version__",
+    "Reconciled", "Remains", "Report", "Role", "Ruling", "Scope", "Settings", "Signal", "Status", "Tidying",
+    "Trial", "__version__",
 ]  # fmt: skip

@@ -3,9 +3,9 @@
 import sqlite3
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from functools import wraps
-from pathlib import Path
 from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
 from filelock import FileLock
@@ -19,6 +19,8 @@ from memflush.flush.intake import Intake
 from memflush.flush.reconciler import Reconciler
 from memflush.flush.runner import Runner
 from memflush.flush.writer import Writer
+from memflush.forgetting.debts import Debts
+from memflush.home import Home
 from memflush.journal import Journal, receipts
 from memflush.journal.erase import Eraser
 from memflush.journal.ledger import Ledger
@@ -36,7 +38,6 @@ from memflush.search.backend import BUILTIN, Backend, BackendSite, Outpost
 from memflush.search.index import Index
 from memflush.search.live import Holdings
 from memflush.search.searcher import Searcher
-from memflush.text import fingerprint
 from memflush.transcripts import Transcripts
 
 
@@ -60,13 +61,6 @@ def recovers(method: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, 
     return recovering
 
 
-def folder_of(settings: Settings) -> Path:
-    """Outside the workspace, which people push to git and sandboxes mount."""
-    return (
-        settings.state_dir / "memflush" / f"{settings.workspace.name[:40]}-{fingerprint(settings.workspace)}"
-    )
-
-
 class Store:
     def __init__(
         self,
@@ -82,9 +76,10 @@ class Store:
         self.host = host
         self.clock = clock
         self.sleep = sleep
-        self.folder = folder_of(settings)
+        self.home = Home(settings)
+        self.folder = self.home.folder
         try:
-            self._make_folder()
+            self.home.make()
             self.journal = Journal(self.folder / "journal.sqlite")
         except (sqlite3.Error, OSError) as error:
             raise MemflushError(f"Cannot open the journal in {self.folder}: {error}") from error
@@ -128,6 +123,18 @@ class Store:
             clock,
             sleep,
         )
+        self.debts = Debts(
+            settings,
+            self.journal,
+            self.receipts,
+            self.eraser,
+            self.writer,
+            self.index,
+            self.backend,
+            self.home.delete_leftovers,
+        )
+        with suppress(MemflushError, OSError):  # each request meets the same fault, and tells of it
+            self.recovering(lambda: None)
 
     def now(self) -> datetime:
         """In the user's time zone."""
@@ -163,22 +170,29 @@ class Store:
         return self.backend is not None and embedder is not None and self.backend.embed_some(embedder)
 
     def recovering(self, work: Callable[[], T]) -> T:
-        """Do the work; if the journal turns out to be gone or damaged, start a new one and do it again."""
+        """Do the work, after any forget that is owed. If the journal is gone or damaged, start a new one."""
+
+        def attempt() -> T:
+            self.home.sign()
+            self.debts.pay()
+            return work()
+
         try:
             if self.journal.was_removed():
                 self._reopen(damaged=False)
             try:
-                return work()
+                return attempt()
             except (sqlite3.Error, MemflushError) as error:
                 damaged = is_corruption(error.__cause__ or error) and self.journal.is_damaged()
                 if not (damaged or self.journal.was_removed()):
                     raise
                 self._reopen(damaged=damaged)
-            return work()
+            return attempt()
         except sqlite3.Error as error:
             raise MemflushError(f"The journal in {self.folder} failed: {error}") from error
 
     def close(self) -> None:
+        self.home.sign()
         self.recaller.close()
         if self._outpost:
             self._outpost.close()
@@ -196,10 +210,5 @@ class Store:
         return backend
 
     def _reopen(self, *, damaged: bool) -> None:
-        self._make_folder()
+        self.home.make()
         self.journal.reopen(damaged=damaged)
-
-    def _make_folder(self) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        for folder in (self.folder.parent, self.folder):
-            folder.chmod(0o700)

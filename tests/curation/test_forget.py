@@ -7,7 +7,8 @@ import pytest
 
 from memflush.curation.verdicts import Action
 from tests.builders import Transcript
-from tests.desk import every_decision
+from tests.desk import every_decision, item
+from tests.search.shelf import write
 
 SECRET = "We decided to elope to Zanzibar in June."
 
@@ -91,3 +92,97 @@ def test_a_block_that_loses_its_last_item_loses_its_headings(desk, run):
     run("forget", desk.entries()[1].item.id, "--yes")
 
     assert desk.notes() == before
+
+
+@pytest.mark.parametrize(
+    ("phrase", "line", "left"),
+    [
+        ("O'Brien", "- Call O’Brien about the roof.", "- Call [forgotten] about the roof."),
+        ("Ann Lee", "Lunch with **Ann** Lee, then the bank.", "Lunch with **[forgotten], then the bank."),
+        ("Ann", "Annual planning with Ann.", "Annual planning with [forgotten]."),
+        ("пётр", "Звонил Петр из банка.", "Звонил [forgotten] из банка."),
+        ("张伟", "明天和张伟开会。", "明天和[forgotten]开会。"),
+        ("Nguyễn An", "Gặp Nguye\u0302\u0303n\u00a0An lúc 9h.", "Gặp [forgotten] lúc 9h."),
+        ("a_b-c", "The key a\\_b‑c is old.", "The key [forgotten] is old."),
+        ("Ann Lee", "- Ann Lee.", None),
+    ],
+)
+def test_a_phrase_is_matched_as_read_and_the_line_keeps_the_rest(desk, run, phrase, line, left):
+    note = write(desk, "USER.md", f"# Me\n{line}\nI like tea.\n")
+    run("forget", "--phrase", phrase, "--yes")
+
+    assert note.read_text("utf-8").splitlines() == ["# Me", *filter(None, [left]), "I like tea."]
+
+
+def test_an_id_takes_its_own_item_and_only_mentions_those_alike(desk, run):
+    texts = ["Use Redis for the cache.", "Never use Redis for the cache of payment data."]
+    desk.model.says(*map(item, texts))
+    desk.replay(Transcript().turn(texts[0]).turn(texts[1]).turn("Never use Redis for the cache."))
+    result = run("forget", desk.entries()[0].item.id, "--yes").stdout
+
+    assert desk.texts() == texts[1:]
+    assert desk.memory.curator.audit().items[0].quote == texts[1]
+    assert texts[1] in result.partition("Alike, and left as they are")[2]
+    assert "Never use Redis for the cache." in [hit.text for hit in desk.memory.search("Redis")]
+
+
+def test_a_project_goes_with_its_messages_and_its_file_and_others_stay_whole(desk, run):
+    desk.model.says(
+        item("The fee is 9,000 euros.", project="Kestrel Labs"),
+        item("Invoices go out on Mondays.", project="Osprey"),
+    )
+    chat = Transcript().turn(
+        "For Kestrel Labs the fee is 9,000 euros. For Osprey invoices go out on Mondays."
+    )
+    desk.replay(chat)
+    topic = write(desk, "memory/projects/kestrel-labs.md", "Their CFO is Bo.\n")
+
+    preview = run("forget", "--project", "kestrel labs", "--dry-run").stdout
+    assert "In all: 1 item, 1 message, 1 file." in preview
+    assert "Mondays" in preview.partition("Shared with items that stay")[2]
+    run("forget", "--project", "kestrel labs", "--yes")
+
+    assert not (topic.exists() or desk.holds("9,000") or desk.holds("estrel") or desk.holds("CFO"))
+    (left,) = desk.memory.curator.audit().items
+    assert "invoices go out on Mondays" in left.quote
+
+
+def test_ids_and_phrases_can_be_repeated(desk, run, id_):
+    run("forget", id_, desk.entries()[0].item.id, "--phrase", "gutter", "--phrase", "on elm", "--yes")
+    assert (desk.texts(), desk.holds("gutter")) == ([], False)
+
+
+def test_with_no_match_it_says_so(desk, run, id_):
+    run("forget", id_, "--yes")
+    for target in ([id_], ["--phrase", "Zanzibar"], ["--project", "Nobody"]):
+        result = run("forget", *target, "--yes")
+        assert (result.exit_code, "Forgotten" in result.stdout) == (0, False)
+        assert "No note or message has this" in result.stdout
+
+
+def test_others_copies_are_listed_and_a_draft_of_ours_goes(desk, run, id_):
+    names = [
+        "memory/2026-03-01.md.orig",
+        "memory/2026-03-01 (conflicted copy).md",
+        "memory/.2026-03-01.md.memflush",
+    ]
+    for name in names:
+        write(desk, name, desk.notes())
+    result = json.loads(run("forget", id_, "--yes", "--json").stdout)
+
+    assert [any(name in copy for copy in result["copies_that_remain"]) for name in names] == [
+        True,
+        True,
+        False,
+    ]
+    assert [(desk.workspace / name).exists() for name in names] == [True, True, False]
+    assert (desk.memory.search("Zanzibar"), result["still_found_in"]) == ([], [])
+
+
+def test_words_that_another_item_needs_are_reported(desk, run):
+    said = "We decided on oak for the deck and elm for the shed."
+    desk.model.says(item("The deck is oak.", said), item("The shed is elm.", "elm for the shed"))
+    desk.replay(Transcript().turn(said))
+
+    result = json.loads(run("forget", desk.entries()[0].item.id, "--yes", "--json").stdout)
+    assert str(desk.store.folder / "journal.sqlite") in result["still_found_in"]

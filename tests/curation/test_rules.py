@@ -79,5 +79,5 @@ def test_the_command_shows_the_cost_and_sends_nothing_unasked(desk, rule):
     assert "For 1 item, that takes 1 call" in unasked.output
     assert (unasked.exit_code, agreed.exit_code) == (2, 2)
     assert "Send /memflush cues" in agreed.output
-    with pytest.raises(InputError, match="`local` cannot"):
+    with pytest.raises(InputError, match="`local` is not"):
         desk.memory.curator.add_cues(model="local")

@@ -84,7 +84,7 @@ def test_fetch_says_the_size_and_a_running_memory_takes_the_models_up(desk, hub,
     write(desk, "MEMORY.md", KAYAK)
     assert (desk.memory.search("kayak")[0].parts.meaning, hub) == (0, [])
 
-    assert "14 MB" in CliRunner().invoke(main, ["fetch", "english"]).stderr
+    assert "7 MB" in CliRunner().invoke(main, ["fetch", "english"]).stderr
     hub.clear()
     assert CliRunner().invoke(main, ["fetch", "english"]).exit_code == 0
     assert desk.memory.search("kayak")[0].parts.meaning > 0

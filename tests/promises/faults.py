@@ -99,6 +99,21 @@ class Gateway:
             self._pipe.send(message)
 
 
+class Command:
+    """A process that does one thing with the owner's `Memory`."""
+
+    def __init__(self, desk, clock, work, fault=None):
+        child = _Child(desk, clock, fault, threads=True)
+        self._process = multiprocessing.get_context("fork").Process(
+            target=child.run, args=[work], daemon=True
+        )
+        self._process.start()
+
+    def finish(self):
+        self._process.join()
+        return self._process.exitcode
+
+
 def copies(desk):
     """How often each decision stands in the notes, in any of the model's wordings, as text and as an item."""
     as_text, as_items = Counter(DECISION.findall(desk.notes())), Counter(desk.texts())
@@ -129,6 +144,19 @@ class _Child:
         except BaseException:
             traceback.print_exc()
             self._code = CRASHED
+        finally:
+            os._exit(self._code)
+
+    def run(self, work):
+        try:
+            self._rig()
+            self._desk.clock.now = self._clock()
+            self._desk.restart()
+            work(self._desk.memory)
+        except BaseException as error:
+            if not (self._code == STRUCK and isinstance(error, MemflushError)):
+                traceback.print_exc()
+                self._code = CRASHED
         finally:
             os._exit(self._code)
 

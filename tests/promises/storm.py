@@ -8,6 +8,7 @@ from collections import Counter
 from datetime import UTC, datetime
 
 from memflush.database import files_of
+from memflush.journal.receipts import FILE_NAME
 from tests.builders import Transcript
 from tests.desk import Desk
 from tests.promises import faults
@@ -29,7 +30,7 @@ def trial(folder, chance, wanted):
     note.parent.mkdir()
     note.write_bytes(MINE)
     chats = [Transcript(name, f"agent:main:{name}") for name in "abc"]
-    struck, decisions = Counter(), []
+    struck, decisions, forgotten = Counter(), [], []
     while struck.total() < wanted:
         planned = [
             faults.Fault(kind, chance.randint(1, _LATEST_STEP[kind]), lasts=chance.randint(1, 4))
@@ -39,9 +40,14 @@ def trial(folder, chance, wanted):
         for gateway in gateways:
             gateway.wait_for_start()
         for chat in chance.sample(chats, 2):
-            decisions.append(f"We decided on step {len(decisions)}.")
+            decisions.append(f"We decided on step {len(decisions) + len(forgotten)}.")
             chat.at = max(chat.at, datetime.fromtimestamp(clock(), UTC))
             _converse(host, chance.choice(gateways), chat.turn(decisions[-1]), chance)
+        if len(decisions) > 2 and chance.random() < 0.3:
+            forgotten.append(
+                decisions.pop(chance.randrange(len(decisions) - 2)).removeprefix("We decided on ")
+            )
+            struck["a fault in forget"] += _forget(desk, clock, forgotten[-1], chance)
         for fault, gateway in zip(planned, gateways, strict=True):
             code = gateway.finish(chats)
             assert code not in (faults.CRASHED, faults.STUCK), (code, planned)
@@ -54,11 +60,31 @@ def trial(folder, chance, wanted):
     code = faults.Gateway(desk, clock).finish(chats, wholly=True)
     desk.restart()
     copies = faults.copies(desk)
+    desk.memory.index()
+    assert [phrase for phrase in forgotten if desk.holds(phrase)] == []
     desk.close()
     assert code == faults.UNHARMED or not all(copies[decision] for decision in decisions), code
     assert copies.keys() <= set(decisions)
     assert note.read_bytes().startswith(MINE)
     return struck, [copies[decision] for decision in decisions]
+
+
+def _forget(desk, clock, phrase, chance):
+    """Whether a fault struck. Nobody repeats the command, unless it was stopped before its receipt."""
+
+    def forget(memory):
+        memory.curator.forget(memory.curator.erasure(phrase=phrase))
+
+    def receipts():
+        lines = (desk.workspace / FILE_NAME).read_bytes().splitlines(keepends=True)
+        return sum(b'"forget"' in line and line.endswith(b"}}\n") for line in lines)
+
+    before, fault = receipts(), faults.Fault(chance.choice(["kill", "full disk"]), chance.randint(1, 40))
+    code = faults.Command(desk, clock, forget, fault).finish()
+    assert code != faults.CRASHED, fault
+    if receipts() == before:
+        assert faults.Command(desk, clock, forget).finish() == faults.UNHARMED
+    return code != faults.UNHARMED
 
 
 def _converse(host, gateway, chat, chance):

@@ -223,7 +223,7 @@ def test_a_record_that_the_release_took_whole_does_not_come_back_in_parts(desk, 
     elif trace == "flushed":
         desk.store.receipts.settle("flushed", [key])
     else:
-        desk.store.receipts.forget([key])
+        desk.store.receipts.append({"forgotten": key})
     desk.replay(chat)
 
     assert len(said(desk)) == 1

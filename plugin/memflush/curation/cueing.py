@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from memflush.audience import OWNER
-from memflush.curation.items import writing
 from memflush.flush.allowance import ModelCost
 from memflush.flush.extractors import request_tokens
 from memflush.flush.prompt import MAX_REPLY_TOKENS, listed
@@ -17,7 +16,7 @@ from memflush.models.faults import ModelError
 from memflush.notes.cues import parse_cues, store_cues
 from memflush.notes.item import RULES, Item, Kind
 from memflush.notes.layout import cue_file
-from memflush.notes.write import read_lines
+from memflush.notes.write import read_lines, writing
 from memflush.progress import Progress
 from memflush.store import Store
 

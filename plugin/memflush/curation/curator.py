@@ -19,6 +19,7 @@ from memflush.curation import (
 from memflush.curation.audit import Audit, AuditedItem, Scope
 from memflush.curation.forget import Erasure
 from memflush.curation.queue import QueuedItem
+from memflush.curation.remains import Remains
 from memflush.curation.verdicts import Action, Ruling
 from memflush.errors import InputError, member_of
 from memflush.flush.allowance import ModelCost
@@ -28,6 +29,8 @@ from memflush.progress import Progress, unreported
 from memflush.store import Store, recovers
 
 EVERYTHING = Scope()
+
+Names = str | Sequence[str] | None
 
 
 class Curator:
@@ -148,19 +151,19 @@ class Curator:
 
     @recovers
     def erasure(
-        self, *, item: str | None = None, session: str | None = None, phrase: str | None = None
+        self, *, item: Names = None, session: Names = None, phrase: Names = None, project: Names = None
     ) -> Erasure:
-        """What `forget` would remove."""
-        ways = [(forget.of_item, item), (forget.of_session, session), (forget.of_phrase, phrase)]
-        given = [(way, name) for way, name in ways if name is not None]
-        if len(given) != 1:
-            raise InputError("Name one thing to forget: an item's id, a session or a phrase.")
-        ((way, name),) = given
-        return way(self.store, name)
+        """What `forget` would remove. Each argument takes one name, or several."""
+        return forget.erasure(self.store, forget.Named(*map(_listed, (item, session, phrase, project))))
 
     @recovers
-    def forget(self, plan: Erasure) -> None:
-        forget.forget(self.store, plan)
+    def forget(self, plan: Erasure) -> Remains:
+        """Carry it out, and then search our files for the words."""
+        return forget.forget(self.store, plan)
+
+
+def _listed(names: Names) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names or ()
 
 
 def _refuse_string(several: object, name: str) -> None:

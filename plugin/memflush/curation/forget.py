@@ -1,29 +1,29 @@
-"""Removing text for good: from the notes, the journal, the index, and the free pages and logs of both.
+"""What to forget. An `Erasure` says what would go, so that a person sees it before anything does."""
 
-An `Erasure` says what would go. Making one removes nothing, so a person sees it before `forget` acts.
-"""
-
-import logging
 import re
-from collections import defaultdict
+import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import takewhile
+from pathlib import PurePosixPath
 
-from memflush.audience import PRIVATE
-from memflush.config.options import DAY_SECONDS
+from memflush.curation import remains
 from memflush.curation.audit import describe, sessions_named
-from memflush.curation.items import Placed, Shelf, amend
-from memflush.errors import InputError, MemflushError
+from memflush.curation.items import Placed, Shelf, bare_id
+from memflush.curation.remains import Remains
+from memflush.errors import InputError
 from memflush.flush.support import touches
-from memflush.journal.erase import GAP
+from memflush.forgetting import notes
+from memflush.journal.oblivion import Oblivion
+from memflush.language.needles import Needle, as_seen
+from memflush.language.terms import subject_words
+from memflush.language.words import words
 from memflush.message import Message, Role
-from memflush.notes.cues import remove_cues
-from memflush.notes.layout import CHAT_NOTES, CUES, cue_file
-from memflush.notes.markdown import unescape
-from memflush.notes.relation import without_relations
-from memflush.notes.write import without_lines
+from memflush.notes.cues import parse_cues
+from memflush.notes.format import ids_in, statement_in
+from memflush.notes.item import Item, Mark, project_in
+from memflush.notes.layout import TOPIC_FOLDERS
+from memflush.notes.write import read_lines
 from memflush.store import Store
 from memflush.text import clean, fingerprint
 
@@ -31,9 +31,7 @@ _SHORTEST_PHRASE = 3
 _TELLING_QUOTE = 16
 """A shorter quote, such as "ok do that", says other things in other messages."""
 _LONGEST_TURN = 200
-_MARKER = re.compile(r"<!--.*?-->(?:\s+\^[a-z0-9]+\s*$)?")
-
-log = logging.getLogger(__name__)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 
 
 @dataclass(frozen=True)
@@ -51,211 +49,206 @@ class Erasure:
     """Removed from the notes, whole."""
     erased_messages: list[Message]
     cut_messages: list[Message]
-    """These lose only the phrases."""
+    """These keep their other words, or those on which other items rest."""
     copies_that_remain: list[str] = field(default_factory=list)
     phrases: list[str] = field(default_factory=list, repr=False)
     session_ids: list[str] = field(default_factory=list)
     cut_lines: list[NoteLine] = field(default_factory=list)
-    """These have the phrases only in the relations of their markers, and lose only those."""
+    """These keep their other words."""
+    files: list[str] = field(default_factory=list)
+    """Topic files, which go whole."""
+    records: int = 0
+    """How many cues, proposals and earlier wordings have a phrase."""
+    shared: list[Item] = field(default_factory=list)
+    """They stay, and rest on a message, or stand in a file, that goes."""
+    look_alikes: list[NoteLine] = field(default_factory=list)
+    """They stay, though they have an item's words or the project's name."""
+    oblivion: Oblivion = field(default=Oblivion(""), repr=False)
+
+    @property
+    def is_empty(self) -> bool:
+        parts = [self.items, self.lines, self.cut_lines, self.erased_messages, self.cut_messages, self.files]
+        return not (any(parts) or self.records)
 
 
-def of_item(store: Store, item_id: str) -> Erasure:
-    """The item, the message that it rests on, what echoed it in that turn, and its words anywhere else."""
-    shelf = _ready(store)
-    placed = shelf.find(item_id)
-    item = describe(store, shelf, placed)
-    judged = (verdict.text for verdict in store.verdicts.on(item.id))
-    proposed = (each.finding.text for each in store.ledger.proposed_as(item.id))
-    texts = [text for text in {item.text, *judged, *proposed} if _is_telling(text)]
-    source = store.journal.message(item.message)
-    echoes = [m for m in _rest_of_turn(store, source) if touches(_all_of(m), item.quote)] if source else []
-    erasure = _erasure(store, shelf, [placed], [source, *echoes] if source else [], texts)
-    quotes = [item.quote] if _is_telling(item.quote) else []
-    return _with_cuts(store, replace(erasure, phrases=[*texts, *quotes]))
+@dataclass(frozen=True)
+class Named:
+    items: Sequence[str] = ()
+    sessions: Sequence[str] = ()
+    phrases: Sequence[str] = ()
+    projects: Sequence[str] = ()
 
 
-def of_session(store: Store, name: str) -> Erasure:
-    shelf = _ready(store)
-    sessions = sessions_named(store, name)
-    marks = {fingerprint(session, size=4) for session in sessions}
-    messages = [message for session in sessions for message in store.reports.messages_of(session)]
-    keys = {message.key for message in messages}
-    items = [
-        placed for placed in shelf.items() if placed.item.session in marks or placed.item.message in keys
-    ]
-    return _with_cuts(store, replace(_erasure(store, shelf, items, messages, []), session_ids=sessions))
+def erasure(store: Store, named: Named) -> Erasure:
+    if not any(vars(named).values()):
+        raise InputError("Name what to forget: an item's id, a session, a phrase or a project.")
+    phrases = list(map(_checked, named.phrases))
+    store.intake.read_host(changed_only=True)  # so that the preview shows it
+    with store.writer.exclusive():
+        shelf = Shelf(store)
+    everything, salt = shelf.items(), secrets.token_hex(6)
+    sessions = [session for name in named.sessions for session in sessions_named(store, name)]
+    files = [path for path in shelf.paths() if _is_topic_of(named.projects, path)]
+    oblivion = Oblivion(
+        salt,
+        store.clock(),
+        sessions=frozenset(fingerprint(session, size=4) for session in sessions),
+        messages=frozenset(each.key for session in sessions for each in store.reports.messages_of(session)),
+        files=frozenset(fingerprint(path, size=4) for path in files),
+        phrases=[Needle.of(phrase, salt) for phrase in phrases],
+    )
+    chosen = _chosen(store, shelf, everything, named)
+    swept = [placed.item for placed in everything if _is_swept_up(store, placed, oblivion)]
+    ids = frozenset([*(placed.item.id for placed in chosen), *(item.id for item in swept)])
+    statements = [text for placed in chosen for text in _wordings(store, shelf, placed)]
+    sources = {item.message for item in [*(placed.item for placed in chosen), *swept] if item.message}
+    oblivion = replace(
+        oblivion,
+        items=ids,
+        messages=oblivion.messages.union(*(_said_in(store, shelf, placed) for placed in chosen)),
+        turns=frozenset(key for key in sources if store.journal.message(key) is None),
+        statements=[Needle.of(text.rstrip(".!?。！？"), salt) for text in statements],
+    )
+    staying = [each.item for each in everything if each.item.id not in ids and each.mark is not Mark.DROPPED]
+    oblivion, shared = _sparing(store, oblivion, staying, statements)
+    in_files = {id_ for path in files for line in shelf.text(path).split("\n") for id_ in ids_in(line)}
+    shared += [item for item in staying if item.id in in_files and item not in shared]
+    plan = _preview(store, shelf, oblivion, files, [*statements, *named.projects])
+    plan = replace(plan, phrases=[*phrases, *statements], session_ids=sessions, shared=shared)
+    said = [*plan.erased_messages, *plan.cut_messages]
+    return replace(plan, copies_that_remain=remains.of_others(store, said, plan.phrases))
 
 
-def of_phrase(store: Store, phrase: str) -> Erasure:
+def forget(store: Store, plan: Erasure) -> Remains:
+    """The receipt decides it. Whoever opens the store next finishes what this does not."""
+    if plan.is_empty:
+        return Remains([], 0)
+    with store.writer.exclusive():
+        store.receipts.forget(replace(plan.oblivion, at=store.clock()))
+        store.debts.pay()
+    return remains.in_our_files(store, plan.phrases)
+
+
+def _checked(phrase: str) -> str:
     phrase = clean(phrase).strip()
-    if len(phrase.encode()) < _SHORTEST_PHRASE:
+    if len(as_seen(phrase).strip().encode()) < _SHORTEST_PHRASE:
         raise InputError(f"A phrase to forget has at least {_SHORTEST_PHRASE} letters.")
-    return _with_cuts(store, _erasure(store, _ready(store), [], [], [phrase]))
+    return phrase
 
 
-def forget(store: Store, erasure: Erasure) -> None:
-    """The notes come last but for the clean-up, so that after a crash the same command finds the rest."""
-    keys = [message.key for message in [*erasure.erased_messages, *erasure.cut_messages]]
-    with store.writer.exclusive():
-        store.receipts.forget(keys)
-        _erase_from_journal(store, erasure)
-        _erase_cues(store, erasure)
-        by_path: dict[str, set[str]] = defaultdict(set)
-        for line in erasure.lines:
-            by_path[line.path].add(line.text)
-        shelf, pattern = Shelf(store), _pattern_of(erasure.phrases)
-        shown = [*erasure.lines, *erasure.cut_lines]
-        before = {path: set(shelf.text(path).split("\n")) for path in {line.path for line in shown}}
-        for path in before:
-            amend(shelf.file(path), partial(_without, by_path[path], pattern))
-        _leave_no_trace(store, keys)
-        # Lines are removed as they were shown. One that has changed or moved since may still say it.
-        missed = _pattern_of([]) if all(line.text in before[line.path] for line in shown) else pattern
-        if left := _lines_to_remove(shelf, set(erasure.items), missed) or _lines_to_cut(shelf, missed):
-            place = f"{left[0].path}:{left[0].line}"
-            raise MemflushError(f"The notes changed meanwhile, and {place} still has it. Forget it again.")
-
-
-def expired_messages(store: Store) -> list[str]:
-    """The keys of the messages that are older than the setting allows, and not pending."""
-    days = store.settings.curation.keep_transcript_days
-    return store.eraser.expirable(store.clock() - days * DAY_SECONDS) if days else []
-
-
-def expire(store: Store) -> int:
-    """Drop old transcript text. The ledger keeps each message's state, and each item keeps its quote."""
-    if not (keys := expired_messages(store)):
-        return 0
-    expired = store.eraser.expire(keys)
-    _leave_no_trace(store, keys)
-    return expired
-
-
-def _pattern_of(phrases: Iterable[str]) -> re.Pattern[str]:
-    """Finds any of the phrases, whatever their letter case and spacing. With none, it finds nothing."""
-    spaced = (
-        r"\s+".join(map(re.escape, phrase.split())) for phrase in sorted(phrases, key=len, reverse=True)
-    )
-    return re.compile("|".join(filter(None, spaced)) or "(?!)", re.IGNORECASE)
-
-
-def _ready(store: Store) -> Shelf:
-    """What the host has and the journal has not would come in later, so it is read first."""
-    store.intake.read_host(changed_only=True)
-    with store.writer.exclusive():
-        return Shelf(store)
-
-
-def _erasure(
-    store: Store, shelf: Shelf, items: Sequence[Placed], messages: Sequence[Message], phrases: list[str]
-) -> Erasure:
-    pattern = _pattern_of(phrases)
-    ids = {placed.item.id for placed in items}
-    ids |= {placed.item.id for placed in shelf.items() if pattern.search(placed.item.text)}
-    erased = [m for m in messages if m.text or m.calls]
-    lines, cut = _lines_to_remove(shelf, ids, pattern), _lines_to_cut(shelf, pattern)
-    return Erasure(sorted(ids), lines, erased, [], phrases=phrases, cut_lines=cut)
-
-
-def _lines_to_remove(shelf: Shelf, ids: set[str], pattern: re.Pattern[str]) -> list[NoteLine]:
-    return [
-        NoteLine(path, at + 1, text_lines[at])
-        for path in shelf.paths()
-        for text_lines in [shelf.text(path).split("\n")]
-        for at in sorted(_lines_with(text_lines, ids, pattern))
-    ]
-
-
-def _lines_to_cut(shelf: Shelf, pattern: re.Pattern[str]) -> list[NoteLine]:
-    return [
-        NoteLine(path, number, text)
-        for path in shelf.paths()
-        for number, text in enumerate(shelf.text(path).split("\n"), 1)
-        if without_relations(text, pattern) != text
-    ]
-
-
-def _lines_with(lines: list[str], ids: set[str], pattern: re.Pattern[str]) -> set[int]:
-    """The items' own lines, their promoted copies, and the lines that a phrase is on or runs over."""
-    own = re.compile(r"(?:-->\s+\^([a-z0-9]+)|#\^([a-z0-9]+)\]\] <!-- [0-9a-f]+ -->)\s*$")
-    found = {
-        at for at, line in enumerate(lines) if (mark := own.search(line)) and (mark[1] or mark[2]) in ids
-    }
-    # Our markers are not the user's text, though a phrase such as "decision" is in them.
-    prose = "\n".join(
-        unescape(_MARKER.sub("", line) if own.search(line) or "memflush:" in line else line) for line in lines
-    )
-    for match in pattern.finditer(prose):
-        first = prose.count("\n", 0, match.start())
-        found.update(range(first, first + match[0].count("\n") + 1))
-    return found
-
-
-def _with_cuts(store: Store, erasure: Erasure) -> Erasure:
-    pattern, erased = _pattern_of(erasure.phrases), {message.key for message in erasure.erased_messages}
-    everything = store.reports.all_messages() if erasure.phrases else ()
-    cut = [m for m in everything if m.key not in erased and pattern.search(f"{_all_of(m)}\n{m.speaker}")]
-    return replace(
-        erasure, cut_messages=cut, copies_that_remain=_copies(store, [*erasure.erased_messages, *cut])
+def _is_topic_of(projects: Sequence[str], path: str) -> bool:
+    stem = words(re.sub("[_-]", " ", PurePosixPath(path).stem))
+    return path.startswith(TOPIC_FOLDERS) and any(
+        stem == words(re.sub("[_-]", " ", name)) for name in projects
     )
 
 
-def _copies(store: Store, messages: Sequence[Message]) -> list[str]:
-    settings = store.settings
-    copies = [
-        f"OpenClaw's transcript of the session {source.removeprefix('session:')}, in "
-        f"{settings.state_dir / 'agents' / agent}, and the agent's context until that session is reset"
-        if source.startswith("session:")
-        else f"the transcript file {source}"
-        for source, agent in dict.fromkeys((message.source, message.agent) for message in messages)
-        if source.startswith("session:") or "/" in source or "\\" in source
-    ]
-    copies.append("OpenClaw's own memory index until it next syncs, and whatever its dreaming has copied")
-    if (settings.workspace / ".git").exists():
-        copies.append(f"the git history of {settings.workspace}")
-    return [*copies, "your backups and exports, and what the model's provider keeps"]
+def _chosen(store: Store, shelf: Shelf, everything: Sequence[Placed], named: Named) -> list[Placed]:
+    """An id that is forgotten already is no mistake: the first try may have ended without a word."""
+    gone = {id_ for each in store.receipts.oblivions() for id_ in each.items}
+    by_id = [shelf.find(id_) for id_ in named.items if bare_id(id_) not in gone or shelf.lookup(id_)]
+    projects = {as_seen(name).strip() for name in named.projects} - {""}
+    return by_id + [each for each in everything if as_seen(project_in(_text_of(store, each))) in projects]
 
 
-def _rest_of_turn(store: Store, source: Message) -> Iterator[Message]:
+def _text_of(store: Store, placed: Placed) -> str:
+    """A dropped item's is in the journal alone."""
+    if placed.mark is not Mark.DROPPED:
+        return placed.item.text
+    return past[-1].text if (past := store.verdicts.on(placed.item.id)) else ""
+
+
+def _is_swept_up(store: Store, placed: Placed, oblivion: Oblivion) -> bool:
+    item, has_phrase = placed.item, bool(oblivion.phrases_in(_text_of(store, placed)))
+    return has_phrase or item.session in oblivion.sessions or item.message in oblivion.messages
+
+
+def _wordings(store: Store, shelf: Shelf, placed: Placed) -> set[str]:
+    item = describe(store, shelf, placed)
+    written = [each.finding for each in store.ledger.proposed_as(item.id)]
+    texts = [item.text, *(each.text for each in store.verdicts.on(item.id)), *(each.text for each in written)]
+    wordings = [*map(statement_in, texts), *(finding.quote for finding in written)]
+    return {text for text in wordings if len(as_seen(text).encode()) >= _TELLING_QUOTE}
+
+
+def _said_in(store: Store, shelf: Shelf, placed: Placed) -> list[str]:
+    """The keys of its message, of a proposal that this only accepted, and of what echoed it in that turn."""
+    if not (source := store.journal.message(placed.item.message)):
+        return []
+    item = describe(store, shelf, placed)
     later = store.reports.messages_of(source.session, after=source.position, limit=_LONGEST_TURN)
-    return takewhile(lambda message: message.role is not Role.USER, later)
+    around = list(takewhile(lambda message: message.role is not Role.USER, later))
+    if not touches(source.text, item.text):
+        around += store.reports.dialogue_around(source, 1)[0]
+    told = f"{statement_in(item.text)} {item.quote}"
+    return [source.key, *(each.key for each in around if touches("\n".join([each.text, *each.calls]), told))]
 
 
-def _all_of(message: Message) -> str:
-    return "\n".join([message.text, *message.calls])
+def _sparing(
+    store: Store, oblivion: Oblivion, staying: Sequence[Item], statements: Sequence[str]
+) -> tuple[Oblivion, list[Item]]:
+    """With the sentences that other items need, and those items."""
+    sources = {message.key: message for message, _ in store.eraser.changes(replace(oblivion, phrases=()))}
+    needed = {
+        item: _sentences_for(store, item, sources[item.message], statements)
+        for item in staying
+        if item.message in sources
+    }
+    needles = [Needle.of(text, oblivion.id) for texts in needed.values() for text in texts]
+    return replace(oblivion, needed=needles), [item for item in needed if item.message in oblivion.messages]
 
 
-def _is_telling(text: str) -> bool:
-    return len(text.encode()) >= _TELLING_QUOTE
+def _sentences_for(store: Store, item: Item, source: Message, forgotten: Sequence[str]) -> list[str]:
+    """Those in its quote, or else the likeliest. One with forgotten words stays only if no other would."""
+    sentences = [text for text in _SENTENCE_END.split(source.text) if as_seen(text).strip()]
+    quotes = [each.finding.quote for each in store.ledger.proposed_as(item.id)]
+    quoted = [text for text in sentences if _overlaps(text, quotes)]
+    own = [text for text in quoted if not _overlaps(text, forgotten)]
+    subject = subject_words(item.text)
+    return own or sorted(quoted or sentences, key=lambda text: len(subject & subject_words(text)))[-1:]
 
 
-def _erase_from_journal(store: Store, erasure: Erasure) -> None:
-    eraser, pattern = store.eraser, _pattern_of(erasure.phrases)
-    with store.journal.transaction():
-        eraser.erase_messages([message.key for message in erasure.erased_messages])
-        eraser.erase_items(erasure.items)
-        eraser.erase_flushes_of(erasure.session_ids)
-        eraser.cut(
-            [message.key for message in erasure.cut_messages],
-            from_text=partial(pattern.sub, GAP),
-            from_marker=lambda line: without_relations(line, pattern),
-        )
+def _overlaps(sentence: str, texts: Iterable[str]) -> bool:
+    seen = as_seen(sentence).strip()
+    return any(other and (other in seen or seen in other) for other in map(as_seen, texts))
 
 
-def _erase_cues(store: Store, erasure: Erasure) -> None:
-    pattern, workspace = _pattern_of(erasure.phrases), store.settings.workspace
-    for path in [cue_file(workspace, PRIVATE), *workspace.glob(f"{CHAT_NOTES}/*/{CUES}")]:
-        remove_cues(path, lambda item_id, cues: item_id in erasure.items or any(map(pattern.search, cues)))
+def _preview(
+    store: Store, shelf: Shelf, oblivion: Oblivion, files: list[str], sought: Sequence[str]
+) -> Erasure:
+    removed: list[NoteLine] = []
+    cut: list[NoteLine] = []
+    alike: list[NoteLine] = []
+    for path in shelf.paths():
+        lines = shelf.text(path).split("\n")
+        changes = dict.fromkeys(range(len(lines))) if path in files else dict(notes.changes(lines, oblivion))
+        for at, left in changes.items():
+            (removed if left is None else cut).append(NoteLine(path, at + 1, lines[at]))
+        alike += [NoteLine(path, at + 1, lines[at]) for at in _lines_with(lines, sought) if at not in changes]
+    said = list(store.eraser.changes(oblivion))
+    cues = (
+        cue
+        for path in store.debts.cue_files()
+        for when in parse_cues(read_lines(path)).values()
+        for cue in when
+    )
+    records = store.eraser.count_records_with(oblivion.phrases_in) if oblivion.phrases else 0
+    return Erasure(
+        items=sorted(oblivion.items),
+        lines=[line for line in removed if line.text.strip()],
+        erased_messages=[message for message, left in said if not (left.text or left.calls)],
+        cut_messages=[message for message, left in said if left.text or left.calls],
+        cut_lines=cut,
+        files=files,
+        records=records + sum(bool(oblivion.phrases_in(cue)) for cue in cues),
+        look_alikes=alike,
+        oblivion=replace(oblivion, seen_in=frozenset(message.key for message, _ in said) - oblivion.messages),
+    )
 
 
-def _leave_no_trace(store: Store, message_keys: list[str]) -> None:
-    store.index.purge(message_keys)
-    store.eraser.scrub()
-    for damaged in store.folder.glob("*.damaged-*"):
-        log.warning("Deleting %s, a damaged copy of the journal that may hold the text.", damaged)
-        damaged.unlink()
-
-
-def _without(texts: set[str], phrases: re.Pattern[str], lines: list[str]) -> list[str]:
-    kept = without_lines(lines, {at for at, line in enumerate(lines) if line in texts and line.strip()})
-    return [without_relations(line, phrases) for line in kept]
+def _lines_with(lines: Sequence[str], texts: Sequence[str]) -> Iterator[int]:
+    wanted = [seen for text in texts if (seen := as_seen(text).strip(" .!?。！？"))]
+    for at, line in enumerate(lines if wanted else ()):
+        seen = as_seen(line)
+        if any(text in seen for text in wanted):
+            yield at

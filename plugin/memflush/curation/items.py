@@ -2,18 +2,16 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
-from html import unescape
 from pathlib import Path, PurePath
 
-from memflush.errors import InputError, MemflushError
+from memflush.errors import InputError
 from memflush.notes.format import parse_day, parse_note
 from memflush.notes.item import Item, Mark, Status
 from memflush.notes.layout import INBOX, MAIN_FILE, TOPIC_FOLDERS, chat_of_note
 from memflush.notes.promoted import Sectioned
-from memflush.notes.write import Change, read_lines, rewrite
+from memflush.notes.write import read_lines
 from memflush.search.index.note_files import find_notes
 from memflush.store import Store
 from memflush.text import decode
@@ -115,32 +113,6 @@ class Shelf:
         for at, item in sorted((note.items | note.dropped).items()):
             if wanted(at, lines[at]):
                 yield Placed(item, path, at, note.marks.get(at))
-
-
-def amend(path: Path, change: Change) -> None:
-    """Curation's one way to rewrite a note. It returns only once it has read the change back."""
-    meant: list[str] = []
-
-    def remembered(lines: list[str]) -> list[str]:
-        meant[:] = change(lines)
-        return list(meant)
-
-    with writing(path):
-        rewrite(path, remembered)
-        found = read_lines(path)
-    # A legacy code page spells most letters as references, and an editor may have added to the change.
-    if list(map(unescape, found)) != list(map(unescape, meant)) and change(list(found)) != found:
-        raise MemflushError(
-            f"The change is not in {path}. Another program may have saved over it. Try again."
-        )
-
-
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise MemflushError(f"Cannot write {path}: {error.strerror or error}") from error
 
 
 def bare_id(item_id: str) -> str:

@@ -9,14 +9,14 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from memflush.audience import PRIVATE, Viewer
-from memflush.curation.items import Placed, Shelf, amend
+from memflush.curation.items import Placed, Shelf
 from memflush.flush.copies import follow_notes
 from memflush.flush.repeats import repeats
 from memflush.message import OWNER_SPEAKER
 from memflush.notes.item import Item, Kind, Mark, Status
 from memflush.notes.layout import MAIN_FILE, PRIVATE_NOTES
 from memflush.notes.promoted import Sectioned
-from memflush.notes.write import read_lines
+from memflush.notes.write import amend, read_lines
 from memflush.store import Store
 from memflush.text import CJK
 

@@ -4,14 +4,14 @@ import logging
 from collections.abc import Iterator
 from functools import partial
 
-from memflush.curation.items import Placed, Shelf, amend, day_of
+from memflush.curation.items import Placed, Shelf, day_of
 from memflush.curation.verdicts import Action, judge, undo
 from memflush.errors import MemflushError
 from memflush.flush.repeats import repeats
 from memflush.journal.branches import Aftermath, Branches
 from memflush.journal.records import Disposition, Reason
 from memflush.notes.item import Mark
-from memflush.notes.write import without_lines
+from memflush.notes.write import amend, without_lines
 from memflush.store import Store
 
 _FLAG = "rewound"

@@ -10,15 +10,15 @@ from itertools import combinations
 from pathlib import Path, PurePath
 
 from memflush.audience import OWNER
-from memflush.curation import forget, verdicts
-from memflush.curation.items import Shelf, amend, day_of, writing
+from memflush.curation import expiry, verdicts
+from memflush.curation.items import Shelf, day_of
 from memflush.curation.promotion import MAIN_FILE_LINES
 from memflush.flush.repeats import signature, statement_of
 from memflush.language.words import is_negation
 from memflush.notes.item import Item, Kind, Status
 from memflush.notes.layout import MAIN_FILE, archived_note, chat_of_note, daily_note
 from memflush.notes.links import Link, Vault, links_in
-from memflush.notes.write import read_lines
+from memflush.notes.write import amend, read_lines, writing
 from memflush.store import Store
 
 _OLD_AFTER_DAYS = 30
@@ -90,7 +90,7 @@ def survey(store: Store) -> Tidying:
         # One that replaces another is no mere copy: without it, the replaced item would hold again.
         duplicates=[Pair(*pair) for pair in _duplicates(live) if pair[1].id not in successors],
         archive=[Archiving(path, to) for path, to in old.items() if path not in anchored],
-        expired_messages=len(forget.expired_messages(store)),
+        expired_messages=len(expiry.expired_messages(store)),
         contradictions=[Pair(*pair) for pair in contradictions(live)],
         stale_questions=[item for item in live if item.kind is Kind.OPEN_QUESTION and item.day < long_ago],
         broken_links=[
@@ -111,7 +111,7 @@ def tidy(store: Store, plan: Tidying) -> None:
         for move in plan.archive:
             with writing(workspace / move.path):
                 _move(workspace / move.path, workspace / move.to)
-    forget.expire(store)
+    expiry.expire(store)
     store.index.refresh()
 
 

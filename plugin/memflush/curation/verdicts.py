@@ -9,13 +9,13 @@ from pathlib import Path
 
 from memflush.curation import promotion
 from memflush.curation.audit import AuditedItem, describe
-from memflush.curation.items import Placed, Shelf, amend, bare_id, writing
+from memflush.curation.items import Placed, Shelf, bare_id
 from memflush.errors import InputError, MemflushError
 from memflush.journal.verdicts import PastVerdict
 from memflush.notes.format import Block, render_block, restyle, with_project
 from memflush.notes.item import Kind, Mark, Status
 from memflush.notes.layout import MAIN_FILE, daily_note, inbox_note
-from memflush.notes.write import append_block, read_lines, with_block, without_lines
+from memflush.notes.write import amend, append_block, read_lines, with_block, without_lines, writing
 from memflush.redaction import redact
 from memflush.store import Store
 from memflush.text import clean, one_line

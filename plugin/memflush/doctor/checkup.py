@@ -67,6 +67,7 @@ def _with_store(store: Store, installation: Installation | None, is_workspace_na
     yield from plugin.following(follower, installation)
     examinations: dict[str, Callable[[Store], Iterable[Check]]] = {
         "journal": storage.journal,
+        "forget": storage.forgetting,
         "transcripts": partial(storage.transcripts, follower=follower),
         "model": partial(flushing.model, follower=follower),
         "threshold": flushing.threshold,

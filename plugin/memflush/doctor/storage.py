@@ -54,6 +54,14 @@ def journal(store: Store) -> Iterator[Check]:
     yield ok("journal", f"{count(messages, 'message')} in {store.folder}.")
 
 
+def forgetting(store: Store) -> Iterator[Check]:
+    """Opening the store has tried to finish it, so what is still owed has a cause."""
+    try:
+        store.debts.pay()
+    except MemflushError as error:
+        yield fault("forget", sentence(error), "Free some disk space, or correct what it names.")
+
+
 def transcripts(store: Store, follower: Follower) -> Iterator[Check]:
     """It lists the sessions and reads none, which after an install would take long."""
     settings = store.settings

@@ -17,7 +17,7 @@ from memflush.journal.ledger import Ledger
 from memflush.journal.receipts import FORGOTTEN, Receipts
 from memflush.journal.records import Gauge, Reason
 from memflush.journal.schedule import Schedule
-from memflush.message import Boundary, BoundaryKind, Entry, Role, Session, Skip, is_excluded
+from memflush.message import Boundary, BoundaryKind, Entry, Message, Role, Session, Skip, is_excluded
 from memflush.progress import Progress, unreported
 from memflush.search.index import Counts, Index
 from memflush.text import fingerprint
@@ -279,7 +279,8 @@ class Intake:
         message, skip = entry.message, entry.skip
         at = message.at.timestamp()
         state = self._receipts.settled_state(message.key)
-        if state == FORGOTTEN:
+        left = message if held else self._left_of(message)
+        if state == FORGOTTEN or (left != message and not (left.text or left.calls)):
             message, skip = replace(message, text="", calls=()), Skip.FORGOTTEN
         elif not self._receipts.was_recording(session.key, message.chat, at):
             message, skip = replace(message, text="", calls=()), Skip.OFF_RECORD
@@ -287,6 +288,8 @@ class Intake:
             skip or state or flush_all or (self._receipts.was_watching(at) and not session.named_by_user)
         ):
             skip = Skip.HISTORY
+        if message.text or message.calls:
+            message = left
         if (skip or state) and self._is_too_old(at):
             message, skip = (
                 replace(message, text="", calls=()),
@@ -303,6 +306,12 @@ class Intake:
         return held is None or (
             flush_all and state == "pending" and self._ledger.revive(message.key, session.id)
         )
+
+    def _left_of(self, message: Message) -> Message:
+        """What a forget took does not come back when its transcript is read again."""
+        for oblivion in self._receipts.oblivions():
+            message = oblivion.left_of(message, self._journal.opener_of)
+        return message
 
     def _follow_branch(
         self, session: Session, entry: Entry, before: Held | None, state: str, skip: Skip | None

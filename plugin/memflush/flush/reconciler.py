@@ -25,7 +25,7 @@ from memflush.models.chat.json_reply import UnfinishedError
 from memflush.models.faults import Fault, ModelError
 from memflush.notes.format import with_replacements
 from memflush.notes.item import Item, Replacement
-from memflush.notes.write import rewrite
+from memflush.notes.write import amend
 from memflush.progress import Progress, unreported
 from memflush.search import weights
 from memflush.search.index import Index
@@ -179,10 +179,7 @@ class Reconciler:
                 is_unchanged = was and now and (was.item.text, now.item.text) == (old.text, new.text)
                 if was and now and is_unchanged and not was.successor and may_replace(now.item, was.item):
                     path = self.settings.workspace / now.path
-                    try:
-                        rewrite(path, partial(with_replacements, pairs=[(old, new)]))
-                    except OSError as error:
-                        raise MemflushError(f"Cannot write {path}: {error}") from error
+                    amend(path, partial(with_replacements, pairs=[(old, new)]))
                     made.append(Replacement(old.id, new.id))
             self.index.refresh_notes()
         return made

@@ -92,7 +92,9 @@ class Writer:
 
     def ensure_not_forgotten(self, material: Material) -> None:
         """A flush holds its messages for minutes, in which a person may have them forgotten."""
-        if any(map(self._was_forgotten_meanwhile, [*material.earlier, *material.messages])):
+        self._receipts.catch_up()
+        is_under_way = not all(debt.is_paid for debt in self._receipts.debts())
+        if is_under_way or any(map(self._was_forgotten_meanwhile, [*material.earlier, *material.messages])):
             raise MemflushError("A message was forgotten during its flush, so its range is set aside.")
 
     def write(

@@ -143,6 +143,15 @@ class Journal:
     def message(self, key: str) -> Message | None:
         return next(map(message_of, self.db.rows("SELECT * FROM messages WHERE key = ?", [key])), None)
 
+    def opener_of(self, message: Message) -> str | None:
+        """The key of the user's message that began its turn. One that is not journalled yet comes last."""
+        key: str | None = self.db.value(
+            "SELECT key FROM messages WHERE session = ?1 AND role = 'user' AND (position < ?2 OR NOT ?2)"
+            " ORDER BY position DESC LIMIT 1",
+            [message.session, message.position],
+        )
+        return key
+
     def _set_aside(self) -> None:
         kept = self._path.with_name(f"{self._path.name}.damaged-{time.time_ns()}")
         for old, new in zip(files_of(self._path), files_of(kept), strict=True):

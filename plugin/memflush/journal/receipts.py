@@ -2,19 +2,24 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import orjson
 
 from memflush.audience import thread_of
+from memflush.errors import MemflushError
 from memflush.journal import Journal
 from memflush.journal.branches import Aftermath, Branches
+from memflush.journal.oblivion import Oblivion
 from memflush.text import fingerprint
 
 FILE_NAME = ".memflush-receipts.jsonl"
 VERSION = 1
+_OBLIVION_VERSION = 2
 
 FORGOTTEN = "forgotten"
 
@@ -23,12 +28,30 @@ _WATCHING = "watching"
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class Debt:
+    """How far a forget has got."""
+
+    id: str
+    notes_are_done: bool
+    is_paid: bool
+
+
+def identity_of(workspace: Path) -> str | None:
+    """Its first receipt never changes, and goes wherever the workspace does."""
+    with suppress(OSError), (workspace / FILE_NAME).open("rb") as file:
+        first = file.readline()
+        return fingerprint(first.strip()) if first.endswith(b"\n") else None
+    return None
+
+
 class Receipts:
     """Each receipt is written to the file, and takes effect when the journal reads it from there."""
 
     def __init__(self, path: Path, journal: Journal) -> None:
         self.path = path
         self._journal = journal
+        self._oblivions: dict[str, Oblivion] = {}
 
     def settle(self, state: str, message_keys: Sequence[str]) -> None:
         if message_keys:
@@ -41,14 +64,48 @@ class Receipts:
         )
         return state
 
-    def forget(self, message_keys: Sequence[str]) -> None:
-        """If these messages are ever read from the host again, their text is left out."""
-        if message_keys:
-            self.append({FORGOTTEN: " ".join(message_keys)})
-            self.catch_up()
+    def forget(self, oblivion: Oblivion) -> None:
+        try:
+            self.append({"v": _OBLIVION_VERSION, "forget": oblivion.as_receipt()})
+        except OSError as error:
+            raise MemflushError(f"Cannot write {self.path}, so the forget has not begun: {error}") from error
+        self.catch_up()
+
+    def finish_notes(self, id_: str) -> None:
+        """So that another journal leaves alone what is written from now on."""
+        self.append({"v": _OBLIVION_VERSION, "notes_follow": id_})
+        self.catch_up()
+
+    def debts(self) -> list[Debt]:
+        rows = self._journal.db.rows("SELECT id, notes_are_done, is_paid FROM oblivions ORDER BY rowid")
+        return [Debt(id_, bool(notes_are_done), bool(is_paid)) for id_, notes_are_done, is_paid in rows]
+
+    def oblivion(self, id_: str) -> Oblivion:
+        if id_ not in self._oblivions:
+            saved = self._journal.db.value("SELECT receipt FROM oblivions WHERE id = ?", [id_])
+            self._oblivions[id_] = Oblivion.from_receipt(orjson.loads(saved))
+        return self._oblivions[id_]
+
+    def oblivions(self) -> list[Oblivion]:
+        return [self.oblivion(debt.id) for debt in self.debts()]
+
+    def add_keys(self, id_: str, keys: Iterable[str]) -> None:
+        """Of the messages that have lost words to it."""
+        sql = "INSERT OR IGNORE INTO obliviated SELECT ?, value FROM json_each(?)"
+        self._journal.db.execute(sql, [id_, orjson.dumps(list(keys)).decode()])
+
+    def keys_of(self, id_: str) -> set[str]:
+        rows = self._journal.db.rows("SELECT message FROM obliviated WHERE oblivion = ?", [id_])
+        return {key for (key,) in rows} | self.oblivion(id_).keys
+
+    def mark_paid(self, ids: Sequence[str]) -> None:
+        sql = "UPDATE oblivions SET is_paid = 1 WHERE id IN (SELECT value FROM json_each(?))"
+        self._journal.db.execute(sql, [orjson.dumps(ids).decode()])
 
     def is_forgotten(self, message_key: str) -> bool:
-        return self.settled_state(message_key) == FORGOTTEN
+        """Wholly or in part."""
+        is_listed = self._journal.db.value("SELECT 1 FROM obliviated WHERE message = ?", [message_key])
+        return bool(is_listed) or self.settled_state(message_key) == FORGOTTEN
 
     def set_flag(self, name: str, item: str, on: bool, at: float) -> None:
         """Something about an item that its line does not say, such as that it was promoted."""
@@ -94,6 +151,8 @@ class Receipts:
             offset = self._journal.recall("receipts_read") or 0
             if offset > size:
                 offset = 0  # replaced, say by a checkout; applying a receipt twice does no harm
+                if self.path.parent.exists():
+                    self._restore_oblivions()
             if size:
                 with self.path.open("rb") as file:
                     file.seek(offset)
@@ -111,14 +170,31 @@ class Receipts:
                 for key in receipt["messages"].split():
                     self._apply_settlement(key, receipt["settled"])
             elif FORGOTTEN in receipt:
-                for key in receipt[FORGOTTEN].split():
+                for key in (keys := receipt[FORGOTTEN].split()):
                     db.execute("INSERT OR REPLACE INTO receipts VALUES (?, ?)", [key, FORGOTTEN])
+                self._owe(Oblivion(fingerprint(*keys), unexplained=frozenset(keys)), notes_are_done=True)
+            elif "forget" in receipt:
+                self._owe(Oblivion.from_receipt(receipt["forget"]), notes_are_done=False)
+            elif "notes_follow" in receipt:
+                db.execute("UPDATE oblivions SET notes_are_done = 1 WHERE id = ?", [receipt["notes_follow"]])
             elif "switch" in receipt:
                 row = [receipt["switch"], float(receipt["at"]), bool(receipt["on"])]
                 db.execute("INSERT OR REPLACE INTO switches VALUES (?, ?, ?)", row)
         except (ValueError, KeyError, AttributeError, TypeError):
             if line.strip():
                 log.warning("%s has a damaged line, which is passed over.", self.path)
+
+    def _owe(self, oblivion: Oblivion, *, notes_are_done: bool) -> None:
+        row = [oblivion.id, orjson.dumps(oblivion.as_receipt()).decode(), notes_are_done]
+        self._journal.db.execute("INSERT OR IGNORE INTO oblivions VALUES (?, ?, ?, 0)", row)
+
+    def _restore_oblivions(self) -> None:
+        """The workspace is back at an earlier state, whose notes may have the items again."""
+        for debt in self.debts():
+            self.append({"v": _OBLIVION_VERSION, "forget": self.oblivion(debt.id).as_receipt()})
+            if debt.notes_are_done:
+                self.append({"v": _OBLIVION_VERSION, "notes_follow": debt.id})
+        self._journal.db.execute("UPDATE oblivions SET is_paid = 0")
 
     def _apply_settlement(self, key: str, state: str) -> None:
         db = self._journal.db

@@ -138,4 +138,18 @@ MIGRATIONS = [
     -- Items that are written, and not yet compared with the earlier ones.
     CREATE TABLE unreconciled (item TEXT PRIMARY KEY) WITHOUT ROWID;
     """,
+    """
+    -- Each forget that the receipts tell of, and how far this journal has followed it.
+    CREATE TABLE oblivions (
+        id TEXT PRIMARY KEY,
+        receipt TEXT NOT NULL,
+        notes_are_done INTEGER NOT NULL DEFAULT 0,
+        is_paid INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE TABLE obliviated (oblivion TEXT, message TEXT, PRIMARY KEY (message, oblivion)) WITHOUT ROWID;
+    -- Until now, a forget that was cut short was never finished.
+    INSERT INTO oblivions
+    SELECT 'earlier', json_object('id', 'earlier', 'unexplained', keys), 1, 0
+    FROM (SELECT group_concat(message, ' ') AS keys FROM receipts WHERE state = 'forgotten') WHERE keys != '';
+    """,
 ]

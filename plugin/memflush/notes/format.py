@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from memflush.language import LANGUAGES, language_of
 from memflush.notes.item import PROJECT, Item, Kind, Mark, Replacement
 from memflush.notes.markdown import escape, percent_encoded, unescape
+from memflush.notes.promoted import PROMOTED
 from memflush.notes.relation import FIELD, Relation, relations_in, render_relations
 from memflush.text import fingerprint, one_line
 
@@ -178,6 +179,20 @@ def items_marked(text: str, signs: Iterable[str], day: date, chat: str) -> list[
         return []
     note = parse_note("\n".join(line if wanted.search(line) else "" for line in text.split("\n")), day, chat)
     return list((note.items | note.dropped).values())
+
+
+def own_id(line: str) -> str | None:
+    """If it is an item's line."""
+    marker = _MARKER.search(line) if "-->" in line else None
+    return marker["id"] if marker else None
+
+
+def ids_in(line: str) -> list[str]:
+    """Of the item whose line or promoted copy it is, or of the two that it says replace each other."""
+    if link := _REPLACEMENT.search(line):
+        return [link["old"], link["new"]]
+    copy = PROMOTED.search(line) if "#^" in line else None
+    return [id_] if (id_ := own_id(line) or (copy and copy["seal"] and copy["id"])) else []
 
 
 def restyle(line: str, mark: Mark, text: str | None = None, **changed: str) -> str:

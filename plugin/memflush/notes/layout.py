@@ -1,5 +1,6 @@
 """Where notes live in a workspace."""
 
+import re
 from datetime import date
 from pathlib import Path, PurePath
 
@@ -38,6 +39,11 @@ def archived_note(workspace: Path, chat: str, day: date) -> Path:
 def inbox_note(workspace: Path, chat: str, day: date) -> Path:
     # Not named like the daily note, since a wikilink to that day must have one target.
     return workspace / INBOX / chat / f"held {day}.md"
+
+
+def is_sync_conflict(name: str) -> bool:
+    """As Dropbox, Nextcloud, Obsidian and Syncthing name the version that lost."""
+    return bool(re.search(r"conflicted copy|\.sync-conflict-|\(conflict", name, re.IGNORECASE))
 
 
 def chat_of_note(relative: PurePath) -> str:

@@ -12,7 +12,7 @@ from memflush.text import fingerprint
 START = "<!-- memflush:promoted:start -->"
 END = "<!-- memflush:promoted:end -->"
 
-_PROMOTED = re.compile(r"\[\[[^\[\]]*#\^(?P<id>[a-z0-9]+)\]\](?: <!-- (?P<seal>[0-9a-f]+) -->)?\s*$")
+PROMOTED = re.compile(r"\[\[[^\[\]]*#\^(?P<id>[a-z0-9]+)\]\](?: <!-- (?P<seal>[0-9a-f]+) -->)?\s*$")
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Sectioned:
 
     @property
     def ids(self) -> list[str]:
-        return [promoted["id"] for line in self.inside if (promoted := _PROMOTED.search(line))]
+        return [promoted["id"] for line in self.inside if (promoted := PROMOTED.search(line))]
 
     def holding(self, items: Sequence[Item]) -> list[str]:
         """The whole file with just these items promoted."""
@@ -51,7 +51,7 @@ class Sectioned:
         waiting = {item.id: item for item in items}
         inside = []
         for line in self.inside:
-            promoted = _PROMOTED.search(line)
+            promoted = PROMOTED.search(line)
             if promoted and (item := waiting.pop(promoted["id"], None)):
                 # A line that the user has reworded stays theirs, until the item itself changes.
                 inside.append(line if promoted["seal"] in (None, _seal(item)) else _line(item))

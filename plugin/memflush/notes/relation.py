@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
@@ -40,10 +40,10 @@ def listed_in(field: re.Match[str]) -> tuple[Relation, ...]:
     return tuple(Relation(*parts) for parts in decoded if len(parts) == len(Relation._fields))
 
 
-def without_relations(line: str, phrase: re.Pattern[str]) -> str:
+def without_relations(line: str, has_phrase: Callable[[str], object]) -> str:
     """A line without its relations, stale ones too, if they hold the phrase."""
     field = FIELD.search(line)
-    if field and any(phrase.search(" ".join(relation)) for relation in listed_in(field)):
+    if field and any(has_phrase(" ".join(relation)) for relation in listed_in(field)):
         return line.replace(field[0], "")
     return line
 

@@ -3,9 +3,11 @@
 import os
 import re
 import shutil
-from collections.abc import Callable, Set
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Set
+from contextlib import contextmanager
 from dataclasses import replace
-from difflib import SequenceMatcher
+from html import unescape
 from pathlib import Path
 
 from memflush.errors import MemflushError
@@ -161,10 +163,42 @@ def read_lines(path: Path) -> list[str]:
     return [_cleaned(line) for line in _raw_lines(_read(path))[0]]
 
 
+def amend(path: Path, change: Change) -> None:
+    """Like `rewrite`, but it returns only once it has read the change back."""
+    meant: list[str] = []
+
+    def remembered(lines: list[str]) -> list[str]:
+        meant[:] = change(lines)
+        return list(meant)
+
+    with writing(path):
+        rewrite(path, remembered)
+        found = read_lines(path)
+    # A legacy code page spells most letters as references, and an editor may have added to the change.
+    if list(map(unescape, found)) != list(map(unescape, meant)) and change(list(found)) != found:
+        raise MemflushError(
+            f"The change is not in {path}. Another program may have saved over it. Try again."
+        )
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise MemflushError(f"Cannot write {path}: {error.strerror or error}") from error
+
+
+def draft_of(path: Path) -> Path:
+    """A kill in the middle of a rewrite leaves it behind."""
+    path = path.resolve()
+    return path.with_name(f".{path.name}.memflush")
+
+
 def rewrite(path: Path, change: Change) -> None:
     """A missing file counts as empty. If an editor saves meanwhile, the change is made to what it saved."""
     path = path.resolve()  # replace the file, and not a link to it
-    draft = path.with_name(f".{path.name}.memflush")
+    draft = draft_of(path)
     for _ in range(_ATTEMPTS):
         before = _read(path)
         after = changed(before, change)
@@ -194,19 +228,27 @@ def changed(data: bytes, change: Change) -> bytes:
         return data
     newline = "\r\n" if any(line.endswith("\r\n") for line in raw) else "\n"
     mark = "\ufeff" if raw and raw[0].startswith("\ufeff") else ""
-    lines: list[str] = []
-    for action, start, end, new_start, new_end in SequenceMatcher(
-        None, old, new, autojunk=False
-    ).get_opcodes():
-        if action == "equal":
-            lines += raw[start:end]
-        else:
-            spelled = (
-                line.encode(encoding, "xmlcharrefreplace").decode(encoding) for line in new[new_start:new_end]
-            )
-            lines += [line + newline for line in spelled]
+    raw[:1] = [line.removeprefix(mark) for line in raw[:1]]
+    # A line that stays keeps its bytes. Those between the first change and the last are found by their text.
+    head = _alike(old, new)
+    tail = _alike(old[head:][::-1], new[head:][::-1])
+    spellings: dict[str, deque[str]] = defaultdict(deque)
+    for line, spelling in zip(old[head : len(old) - tail], raw[head:], strict=False):
+        spellings[line].append(spelling)
+    middle = [
+        spellings[line].popleft()
+        if spellings[line]
+        else line.encode(encoding, "xmlcharrefreplace").decode(encoding) + newline
+        for line in new[head : len(new) - tail]
+    ]
+    lines = [line or newline for line in [*raw[:head], *middle, *raw[len(raw) - tail :]]]
     ended = [line if line[-1] in "\r\n" else line + newline for line in lines[:-1]] + lines[-1:]
-    return (mark + "".join(ended).removeprefix(mark)).encode(encoding, _keeping_bad_bytes(encoding))
+    return (mark + "".join(ended)).encode(encoding, _keeping_bad_bytes(encoding))
+
+
+def _alike(ours: list[str], theirs: list[str]) -> int:
+    differing = (at for at, (one, other) in enumerate(zip(ours, theirs, strict=False)) if one != other)
+    return next(differing, min(len(ours), len(theirs)))
 
 
 def _read(path: Path) -> bytes:

@@ -42,7 +42,7 @@ class Service:
         self.store = store
         self._flusher = store.runner.flusher(store.settings.flush.model or HOST, metered=True)
         self._curator = Curator(store)
-        self._briefs: Recent[tuple[str, str], Brief] = Recent(_CONVERSATIONS)
+        self._briefs: Recent[tuple[object, ...], Brief] = Recent(_CONVERSATIONS)
         self.previews = Previews(store, self._flusher, self._read)
         self._background = Background(
             store, self._flusher, started.timestamp(), self.previews.awaits_choice, worker
@@ -75,7 +75,7 @@ class Service:
         context = context_for(
             self.store.recaller, prompt, conversation.viewer, loaded, session or conversation.session_key
         )
-        self._briefs.put(conversation.place, context.brief)
+        self._briefs.put(self._place_of(conversation), context.brief)
         _log_shortfall(context.brief.trace)
         return Additions(context.standing, context.brief.text)
 
@@ -95,7 +95,7 @@ class Service:
 
     @recovers
     def last_brief(self, conversation: Conversation) -> Brief | None:
-        brief = self._briefs.get(conversation.place)
+        brief = self._briefs.get(self._place_of(conversation))
         if brief is None:
             return None
         return replace(brief, trace=replace(brief.trace, notices=_for(conversation, brief.trace.notices)))
@@ -231,6 +231,10 @@ class Service:
 
     def _session_of(self, conversation: Conversation) -> str | None:
         return conversation.session_id or self.store.schedule.session_with_key(conversation.session_key)
+
+    def _place_of(self, conversation: Conversation) -> tuple[object, ...]:
+        """A brief from before a forget is not shown again."""
+        return *conversation.place, len(self.store.receipts.debts())
 
     def _is_on_record(self, conversation: Conversation) -> bool:
         key, chat = conversation.session_key, conversation.chat

@@ -3,7 +3,7 @@
 import logging
 
 from memflush.config.options import DAY_SECONDS
-from memflush.curation import forget, promotion
+from memflush.curation import expiry, promotion
 from memflush.curation.promotion import Distillation
 from memflush.errors import MemflushError
 from memflush.search.backend import Backend
@@ -41,7 +41,7 @@ class Chores:
     def do_what_is_due(self) -> float:
         store, options = self._store, self._store.settings.curation
         if options.keep_transcript_days and self._is_due(_EXPIRED_AT, DAY_SECONDS):
-            if expired := forget.expire(store):
+            if expired := expiry.expire(store):
                 log.info("dropped the text of %d messages (keepTranscriptDays)", expired)
             store.journal.note(_EXPIRED_AT, store.clock())
 

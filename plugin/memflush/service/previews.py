@@ -24,6 +24,7 @@ _SESSIONS = 20
 class _Open:
     making: Future[Preview]
     asked_at: float
+    forgets: int
     was_shown: bool = False
     shown_in_turn: str | None = None
     by_agent: bool = False
@@ -59,12 +60,15 @@ class Previews:
             making = self._workers.start(
                 lambda: preview.preview(self.store, self._flusher, session, conversation.chat)
             )
-            offer = _Open(making, self.store.clock())
+            offer = _Open(making, self.store.clock(), len(self.store.receipts.debts()))
             self._open.put(session, offer)
         if not wait([offer.making], _PATIENCE_SECONDS).done:
             return None
         if offer.making.exception() or not offer.making.result().findings:
             self._open.discard(session)
+        if len(self.store.receipts.debts()) != offer.forgets:
+            self._open.discard(session)  # it may have words that were forgotten since
+            return None
         offer.was_shown, offer.by_agent = True, by_agent
         offer.shown_in_turn = self._turns.get(conversation.session_key)
         return offer.making.result().findings

@@ -159,31 +159,33 @@ def tidy(call: Call, yes: bool, dry_run: bool) -> None:
 
 
 @command
-@click.argument("id_", metavar="[ID]", required=False)
-@click.option("--session", metavar="KEY", help="Forget a whole session, by its key or id.")
-@click.option("--phrase", metavar="TEXT", help="Forget these words, wherever they are.")
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.option("--session", metavar="KEY", multiple=True, help="Forget a whole session, by its key or id.")
+@click.option("--phrase", metavar="TEXT", multiple=True, help="Forget these words, wherever they are.")
+@click.option("--project", metavar="NAME", multiple=True, help="Forget a project's items and its topic file.")
 @_yes
 @_dry_run
-def forget(
-    call: Call, id_: str | None, session: str | None, phrase: str | None, yes: bool, dry_run: bool
-) -> None:
-    """Remove an item, a session or a phrase from the notes, the journal and the index, for good."""
+def forget(call: Call, ids: tuple[str, ...], yes: bool, dry_run: bool, **named: tuple[str, ...]) -> None:
+    """Remove items, sessions, phrases or projects from the notes, the journal and the index, for good."""
     from memflush.frontends.cli import listing
 
     with call.memory() as memory:
-        plan = memory.curator.erasure(item=id_, session=session, phrase=phrase)
+        plan = memory.curator.erasure(item=ids, **named)
         call.tell(listing.erasure(plan))
-        agreed = not dry_run and call.confirm("Forget this? It cannot be undone.", yes=yes)
-        if agreed:
-            memory.curator.forget(plan)
+        agreed = not (dry_run or plan.is_empty) and call.confirm("Forget this? It cannot be undone.", yes=yes)
+        remains = memory.curator.forget(plan) if agreed else None
     result = {
         "forgotten": agreed,
         "items": plan.items,
-        "lines": len(plan.lines),
+        "lines": len(plan.lines) + len(plan.cut_lines),
         "messages": len(plan.erased_messages) + len(plan.cut_messages),
+        "files": plan.files,
+        "shared": [item.id for item in plan.shared],
+        "look_alikes": plan.look_alikes,
         "copies_that_remain": plan.copies_that_remain,
+        "still_found_in": remains.found_in if remains else [],
     }
-    call.show(result, listing.remaining(plan) if agreed else "Nothing was changed.")
+    call.show(result, listing.remaining(plan, remains) if remains else "Nothing was changed.")
 
 
 def _judge(call: Call, ids: tuple[str, ...], action: str) -> None:

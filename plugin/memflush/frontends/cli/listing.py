@@ -7,14 +7,16 @@ from pathlib import Path
 
 from memflush.audience import PRIVATE
 from memflush.curation.audit import Audit, AuditedItem
-from memflush.curation.forget import Erasure
+from memflush.curation.forget import Erasure, NoteLine
 from memflush.curation.promotion import Distillation
+from memflush.curation.remains import Remains
 from memflush.curation.tidy import Pair, Tidying
 from memflush.evaluation.examination import Rehearsal
 from memflush.flush.runner import Estimate, Report
 from memflush.frontends import display
 from memflush.journal.records import FlushResult, Outcome
 from memflush.journal.reports import AuditedFlush, Coverage
+from memflush.message import Message
 from memflush.models.chat.choice import LOCAL
 from memflush.notes.item import Status
 from memflush.notes.layout import MAIN_FILE
@@ -98,25 +100,48 @@ def tidying(plan: Tidying) -> str:
 
 
 def erasure(plan: Erasure) -> str:
-    lines = [
-        *_section(
-            "Lines to remove", _some([f"{at.path}:{at.line} {_excerpt(at.text)}" for at in plan.lines])
-        ),
-        *_section(
-            "Messages to erase", _some([f"{m.speaker}: {_excerpt(m.text)}" for m in plan.erased_messages])
-        ),
-        *_section(
-            "Messages to cut it from", _some([f"{m.speaker}: {_excerpt(m.text)}" for m in plan.cut_messages])
-        ),
-        *_section("Items that lose a relation", _some([f"{at.path}:{at.line}" for at in plan.cut_lines])),
+    def lines(found: Sequence[NoteLine]) -> list[str]:
+        return _some([f"{at.path}:{at.line} {_excerpt(at.text)}" for at in found])
+
+    def messages(found: Sequence[Message]) -> list[str]:
+        return _some([f"{each.speaker}: {_excerpt(each.text)}" for each in found])
+
+    said = len(plan.erased_messages) + len(plan.cut_messages)
+    counts = [
+        (len(plan.items), "item"),
+        (said, "message"),
+        (len(plan.files), "file"),
+        (plan.records, "other record"),
     ]
-    return "\n".join(lines) or "No note or message has this."
-
-
-def remaining(plan: Erasure) -> str:
-    return "\n".join(
-        ["Forgotten.", *_section("Copies that are not ours, and remain", plan.copies_that_remain)][:-1]
+    total = ", ".join(count(*each) for each in counts if each[0]) or count(
+        len(plan.lines + plan.cut_lines), "line"
     )
+    parts = [
+        *_section("Files to delete", plan.files),
+        *_section("Lines to remove", lines(plan.lines)),
+        *_section("Lines to cut it from", lines(plan.cut_lines)),
+        *_section("Messages to erase", messages(plan.erased_messages)),
+        *_section("Messages to cut it from", messages(plan.cut_messages)),
+        *_section(
+            "Shared with items that stay", _some([f"{each.id} {_excerpt(each.text)}" for each in plan.shared])
+        ),
+        *_section("Alike, and left as they are", lines(plan.look_alikes)),
+    ]
+    return "\n".join(
+        [
+            *parts,
+            "No note or message has this, or it is gone already." if plan.is_empty else f"In all: {total}.",
+        ]
+    )
+
+
+def remaining(plan: Erasure, remains: Remains) -> str:
+    if remains.found_in:
+        found = _section("The words are still in these, as part of what stays", remains.found_in)
+    else:
+        found = [f"None of our {count(remains.files_searched, 'file')} has the words now.", ""]
+    others = _section("Copies that are not ours, and remain", plan.copies_that_remain)
+    return "\n".join(["Forgotten.", *(found if plan.phrases else []), *others][:-1])
 
 
 def _by_day(items: Sequence[AuditedItem]) -> Iterator[str]:

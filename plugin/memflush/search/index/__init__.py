@@ -18,7 +18,7 @@ from memflush.notes.item import Item
 from memflush.search.index import gists, items, read, vectors
 from memflush.search.index.indexer import Indexer, Progress
 from memflush.search.index.items import Recalls
-from memflush.search.index.schema import IndexFile, is_damage
+from memflush.search.index.schema import IndexFile, as_json, is_damage
 from memflush.search.index.vectors import Cosines, Meaning, VectorScan
 from memflush.search.units import IndexedItem, Unit
 from memflush.text import clean
@@ -64,10 +64,17 @@ class Index:
         """How many of the journal's messages have been taken in, and of how many, if much is left."""
         return self.read(self._indexer.far_behind)
 
-    def purge(self, message_keys: Sequence[str]) -> None:
+    def purge(self, message_keys: Sequence[str], names: Sequence[str] = ()) -> None:
         """After text was deleted from notes and from these messages: leave none of its bytes in the file."""
-        self.refresh()
+        if self.size():  # or a new index would have to take in the whole history first
+            self.refresh()
         self._run(lambda database: self._indexer.purge(database, message_keys))
+        sql = "INSERT OR IGNORE INTO purges SELECT value FROM json_each(?)"
+        self._run(lambda database: database.execute(sql, (as_json(names),)))
+
+    def purges(self) -> set[str]:
+        """The `names` of those that this file has been through."""
+        return {name for (name,) in self._run(lambda database: database.rows("SELECT name FROM purges"))}
 
     def read(self, work: Callable[[Database], T]) -> T:
         """Do the work on one snapshot. It may be begun again, if the file turns out to be damaged."""

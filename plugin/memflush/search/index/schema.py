@@ -33,6 +33,8 @@ CREATE TABLE state (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 INSERT INTO state VALUES ('units', 0), ('length', 0), ('deleted', 0), ('messages', 0), ('sealed', 0),
     ('revision', 0);
 
+CREATE TABLE purges (name TEXT PRIMARY KEY) WITHOUT ROWID;
+
 CREATE TABLE files (path TEXT PRIMARY KEY, signature TEXT, content TEXT NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE units (

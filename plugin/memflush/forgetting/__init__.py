@@ -1,0 +1,1 @@
+"""Carries out what the receipts say is forgotten, wherever that is still owed."""

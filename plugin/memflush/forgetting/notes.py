@@ -1,0 +1,37 @@
+"""What one act of forgetting leaves of a note."""
+
+import re
+from collections.abc import Iterator
+
+from memflush.journal.oblivion import GAP, Oblivion
+from memflush.notes.format import ids_in, own_id
+from memflush.notes.relation import without_relations
+
+_OUR_MARKS = re.compile(r"<!-- (?:memflush:|replacement |[0-9a-f]{4} ).*?-->")
+_NOTHING_ELSE = re.compile(rf"(?:\s*\d+[.)])?(?:{re.escape(GAP)}|[\W_])*")
+
+
+def changes(lines: list[str], oblivion: Oblivion) -> Iterator[tuple[int, str | None]]:
+    """The index of each line that changes, and what is left of it. A person's line keeps its other words."""
+    # Our markers are not the user's text, though a phrase such as "decision" is in them.
+    parts = [_split(line) for line in lines]
+    left = oblivion.without_phrases("\n".join(words for words, _ in parts)).split("\n")
+    for at, (line, (words, marker), rest) in enumerate(zip(lines, parts, left, strict=True)):
+        if marker and not oblivion.items.isdisjoint(ids_in(line)):
+            yield at, None
+        elif rest != words:
+            yield at, None if own_id(line) or _NOTHING_ELSE.fullmatch(rest) else rest + marker
+        elif marker and (bare := without_relations(line, oblivion.phrases_in)) != line:
+            yield at, bare
+
+
+def _split(line: str) -> tuple[str, str]:
+    """The words of a line, and what follows them of ours."""
+    if "<!--" not in line:
+        return line, ""
+    if own_id(line):
+        start = line.rindex("<!--")
+        return line[:start], line[start:]
+    ours = _OUR_MARKS.search(line)
+    start = 0 if ours and line.startswith("## ") else ours.start() if ours else len(line)
+    return line[:start], line[start:]
