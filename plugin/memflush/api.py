@@ -1,7 +1,7 @@
 """The names that `memflush` exports: what `Memory` and its curator take and return, and the enums in that."""
 
 from memflush.config.settings import Settings
-from memflush.curation.audit import Audit, AuditedItem, Scope
+from memflush.curation.audit import Audit, AuditedItem, ChangedError, Scope
 from memflush.curation.chart import Chart
 from memflush.curation.cueing import Cued
 from memflush.curation.curator import Curator
@@ -38,11 +38,11 @@ from memflush.search.relations.neighbourhood import Neighbourhood
 from memflush.version import __version__
 
 __all__ = [
-    "Accuracy", "Action", "Audit", "AuditedItem", "Brief", "Chart", "Context", "ContextLine", "Cued",
-    "Curator", "Diagnosis", "Disposition", "Distillation", "Docket", "Erasure", "Estimate", "Evidence",
-    "Expansion", "Exported", "Fate", "Finding", "FlushResult", "Hit", "Imported", "Indexed", "InputError",
-    "Item", "Kind", "Level", "Mark", "MemflushError", "Memory", "MemoryStatus", "ModelCost", "Neighbourhood",
-    "Omissions", "Outcome", "Overview", "Progress", "Published", "Question", "QueuedItem", "Reason",
-    "Reconciled", "Remains", "Report", "Role", "Ruling", "Scope", "Settings", "Signal", "Status", "Tidying",
-    "Trial", "__version__",
+    "Accuracy", "Action", "Audit", "AuditedItem", "Brief", "ChangedError", "Chart", "Context", "ContextLine",
+    "Cued", "Curator", "Diagnosis", "Disposition", "Distillation", "Docket", "Erasure", "Estimate",
+    "Evidence", "Expansion", "Exported", "Fate", "Finding", "FlushResult", "Hit", "Imported", "Indexed",
+    "InputError", "Item", "Kind", "Level", "Mark", "MemflushError", "Memory", "MemoryStatus", "ModelCost",
+    "Neighbourhood", "Omissions", "Outcome", "Overview", "Progress", "Published", "Question", "QueuedItem",
+    "Reason", "Reconciled", "Remains", "Report", "Role", "Ruling", "Scope", "Settings", "Signal", "Status",
+    "Tidying", "Trial", "__version__",
 ]  # fmt: skip

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from math import inf
 
-from memflush.curation.items import Placed, Shelf, day_of
+from memflush.curation.items import Placed, Shelf, day_of, note_files
 from memflush.errors import InputError, member_of
 from memflush.journal.records import Disposition
 from memflush.journal.reports import AuditedFlush, Coverage, Extent
 from memflush.notes.item import Item, Kind, Mark, Status
+from memflush.search.index.note_files import signature_of
 from memflush.store import Store
 from memflush.text import fingerprint
 
@@ -56,6 +57,17 @@ class AuditedItem:
     project: str = ""
     doubt: str = ""
     """Why the source's words stand for the model's, until a person gives a verdict."""
+    version: str = ""
+    """Changes with its line and with each verdict. An action that names it acts only on what was seen."""
+
+
+class ChangedError(InputError):
+    """An item is no longer what the caller saw, so nothing was written."""
+
+    def __init__(self, message: str, now: AuditedItem | None = None) -> None:
+        super().__init__(message)
+        self.now = now
+        """As it stands, or None if it is gone."""
 
 
 @dataclass(frozen=True)
@@ -170,7 +182,14 @@ def describe(store: Store, shelf: Shelf, placed: Placed) -> AuditedItem:
         pinned=item.pinned,
         project=item.project,
         doubt=written[-1].finding.reason if written and not placed.mark else "",
+        version=fingerprint(item, placed.mark, placed.is_held, store.verdicts.number_of_last_on(item.id)),
     )
+
+
+def revision(store: Store) -> str:
+    """Changes with any note, the inbox or the ledger. It opens no note."""
+    notes = [(path, signature_of(status)) for path, status in note_files(store).items()]
+    return fingerprint(notes, store.reports.revision())
 
 
 def flush_numbered(store: Store, number: int) -> AuditedFlush:

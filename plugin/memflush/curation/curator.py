@@ -89,10 +89,20 @@ class Curator:
 
     @recovers
     def judge(
-        self, item_id: str, action: Action | str, text: str | None = None, *, project: str | None = None
+        self,
+        item_id: str,
+        action: Action | str,
+        text: str | None = None,
+        *,
+        project: str | None = None,
+        version: str | None = None,
     ) -> Ruling:
-        """An edit takes a `text`, a `project`, or both. An empty project means all projects."""
-        return verdicts.judge(self.store, item_id, member_of(Action, action, "action"), text, project)
+        """An edit takes a `text`, a `project`, or both. An empty project means all projects.
+
+        If the item is no longer at the `version` that was shown, it raises `ChangedError`.
+        """
+        action = member_of(Action, action, "action")
+        return verdicts.judge(self.store, item_id, action, text, project, version)
 
     @recovers
     def judge_all(self, item_ids: Sequence[str], action: Action | str) -> list[Ruling]:
@@ -100,8 +110,13 @@ class Curator:
         return verdicts.judge_all(self.store, item_ids, member_of(Action, action, "action"))
 
     @recovers
-    def undo(self, item_id: str | None = None) -> Ruling:
-        return verdicts.undo(self.store, item_id)
+    def undo(self, item_id: str | None = None, version: str | None = None) -> Ruling:
+        return verdicts.undo(self.store, item_id, version)
+
+    @recovers
+    def revision(self) -> str:
+        """Changes when a note, the inbox or the ledger does. It is cheap enough to poll."""
+        return audit.revision(self.store)
 
     @recovers
     def reflush(

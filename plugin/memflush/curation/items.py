@@ -1,6 +1,7 @@
 """The items as they stand in the files, with those that are dropped or held, which the index leaves out."""
 
 import logging
+import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -41,10 +42,7 @@ class Shelf:
         store.index.refresh_notes()
 
     def paths(self) -> list[str]:
-        """Every note that is searched, and the inbox."""
-        patterns = (*self._store.settings.search.paths, INBOX)
-        found = find_notes(self._workspace, patterns, lambda path, why: log.debug("%s: %s", path, why))
-        return list(found.notes)
+        return list(note_files(self._store))
 
     def file(self, path: str) -> Path:
         return self._workspace / path
@@ -113,6 +111,12 @@ class Shelf:
         for at, item in sorted((note.items | note.dropped).items()):
             if wanted(at, lines[at]):
                 yield Placed(item, path, at, note.marks.get(at))
+
+
+def note_files(store: Store) -> dict[str, os.stat_result]:
+    """Every note that is searched, and the inbox."""
+    workspace, patterns = store.settings.workspace, (*store.settings.search.paths, INBOX)
+    return find_notes(workspace, patterns, lambda path, why: log.debug("%s: %s", path, why)).notes
 
 
 def bare_id(item_id: str) -> str:

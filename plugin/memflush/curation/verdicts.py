@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from memflush.curation import promotion
-from memflush.curation.audit import AuditedItem, describe
+from memflush.curation.audit import AuditedItem, ChangedError, describe
 from memflush.curation.items import Placed, Shelf, bare_id
 from memflush.errors import InputError, MemflushError
 from memflush.journal.verdicts import PastVerdict
@@ -50,11 +50,17 @@ class Ruling:
 
 
 def judge(
-    store: Store, item_id: str, action: Action, text: str | None = None, project: str | None = None
+    store: Store,
+    item_id: str,
+    action: Action,
+    text: str | None = None,
+    project: str | None = None,
+    version: str | None = None,
 ) -> Ruling:
     """`text` and `project` are for an edit. Any verdict but a drop also approves an item that is held."""
     with store.writer.exclusive():
         shelf = Shelf(store)
+        _require_version(store, shelf, item_id, version)
         placed = shelf.find(item_id)
         if project is not None:
             text = with_project(placed.item.text if text is None else _checked_text(text), project)
@@ -101,9 +107,11 @@ def judge_all(store: Store, item_ids: Sequence[str], action: Action) -> list[Rul
         return [judge(store, item_id, action) for item_id in named]
 
 
-def undo(store: Store, item_id: str | None = None) -> Ruling:
+def undo(store: Store, item_id: str | None = None, version: str | None = None) -> Ruling:
     """Take back the last verdict, or the last one on an item. On an item with none, its replacement."""
     with store.writer.exclusive():
+        if named := item_id or store.verdicts.last_judged():
+            _require_version(store, Shelf(store), named, version)
         if item_id and not store.verdicts.on(bare_id(item_id)) and (old := _replaced(store, item_id)):
             return judge(store, old, Action.REINSTATE)
         item_id = store.verdicts.last_judged() if item_id is None else bare_id(item_id)
@@ -120,6 +128,15 @@ def undo(store: Store, item_id: str | None = None) -> Ruling:
         promotion.update_copies(store, item_id)
         store.verdicts.remove_last_on(item_id)
         return Ruling(Action(verdict.action), _as_it_stands(store, item_id))
+
+
+def _require_version(store: Store, shelf: Shelf, item_id: str, version: str | None) -> None:
+    if version is None:
+        return
+    if not (placed := shelf.lookup(item_id)):
+        raise ChangedError(f"The item {bare_id(item_id)} is no longer in the notes, so nothing was written.")
+    if (now := describe(store, shelf, placed)).version != version:
+        raise ChangedError(f"The item {now.id} has changed since it was shown, so nothing was written.", now)
 
 
 def _replaced(store: Store, item_id: str) -> str | None:

@@ -194,6 +194,13 @@ class Reports:
         sql = f"SELECT * FROM ({_FLUSHES}) WHERE last_said >= :since AND first_said < :until"
         return self._flushes(f"{sql} AND {_IN_SESSIONS} ORDER BY id", _bound(extent))
 
+    def revision(self) -> tuple[object, ...]:
+        """Differs after any message, flush, verdict or forget."""
+        sql = """SELECT (SELECT group_concat(messages) FROM totals), (SELECT max(id) FROM flushes),
+                        (SELECT count(*) || ' ' || max(id) FROM verdicts),
+                        (SELECT total(is_paid) FROM oblivions)"""
+        return tuple(self._journal.db.rows(sql)[0])
+
     def flush(self, number: int) -> AuditedFlush | None:
         return next(iter(self._flushes(f"{_FLUSHES} WHERE f.id = ?", [number])), None)
 
