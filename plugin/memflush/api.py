@@ -7,6 +7,7 @@ from memflush.curation.cueing import Cued
 from memflush.curation.curator import Curator
 from memflush.curation.evidence import Evidence
 from memflush.curation.forget import Erasure
+from memflush.curation.inventory import ItemState
 from memflush.curation.promotion import Distillation
 from memflush.curation.queue import Docket, Omissions, Overview, QueuedItem
 from memflush.curation.remains import Remains
@@ -41,8 +42,8 @@ __all__ = [
     "Accuracy", "Action", "Audit", "AuditedItem", "Brief", "ChangedError", "Chart", "Context", "ContextLine",
     "Cued", "Curator", "Diagnosis", "Disposition", "Distillation", "Docket", "Erasure", "Estimate",
     "Evidence", "Expansion", "Exported", "Fate", "Finding", "FlushResult", "Hit", "Imported", "Indexed",
-    "InputError", "Item", "Kind", "Level", "Mark", "MemflushError", "Memory", "MemoryStatus", "ModelCost",
-    "Neighbourhood", "Omissions", "Outcome", "Overview", "Progress", "Published", "Question", "QueuedItem",
-    "Reason", "Reconciled", "Remains", "Report", "Role", "Ruling", "Scope", "Settings", "Signal", "Status",
-    "Tidying", "Trial", "__version__",
+    "InputError", "Item", "ItemState", "Kind", "Level", "Mark", "MemflushError", "Memory", "MemoryStatus",
+    "ModelCost", "Neighbourhood", "Omissions", "Outcome", "Overview", "Progress", "Published", "Question",
+    "QueuedItem", "Reason", "Reconciled", "Remains", "Report", "Role", "Ruling", "Scope", "Settings",
+    "Signal", "Status", "Tidying", "Trial", "__version__",
 ]  # fmt: skip

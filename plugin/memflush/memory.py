@@ -11,7 +11,9 @@ from memflush.audience import OWNER, PRIVATE, viewer_in
 from memflush.config.load import load_settings
 from memflush.config.settings import Settings
 from memflush.curation import rewinds
+from memflush.curation.audit import AuditedItem
 from memflush.curation.curator import Curator
+from memflush.curation.inventory import ItemState, Sieve, inventory
 from memflush.doctor import status
 from memflush.doctor.check import Diagnosis
 from memflush.errors import InputError, MemflushError, member_of
@@ -112,6 +114,19 @@ class Memory:
         """What the notes connect to a person or a thing, each connection with its source."""
         self.store.index.refresh_notes()
         return self.store.searcher.neighbourhood(name, OWNER, hops)
+
+    @recovers
+    def items(
+        self,
+        *,
+        kind: Kind | str | None = None,
+        project: str | None = None,
+        status: ItemState | str | None = ItemState.LIVE,
+        since: date | None = None,
+        until: date | None = None,
+    ) -> list[AuditedItem]:
+        """The items of every chat that were said on those days, oldest first. None does not narrow them."""
+        return inventory(self.store, Sieve.of(kind, project, status), since, until)
 
     @recovers
     def remember(self, text: str, kind: Kind | str = Kind.FACT, *, by_agent: bool = False) -> Finding:
