@@ -44,7 +44,7 @@ export const TOOLS = [
         text: { type: "string", description: "One statement that makes sense alone, in the user's language." },
         kind: {
           type: "string",
-          enum: ["decision", "constraint", "open_question", "preference", "correction", "fact", "outcome"],
+          enum: ["decision", "constraint", "open_question", "preference", "correction", "fact", "outcome", "task"],
           description: "What sort of note it is. The default is fact.",
         },
       },

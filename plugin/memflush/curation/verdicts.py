@@ -13,7 +13,7 @@ from memflush.curation.items import Placed, Shelf, bare_id
 from memflush.errors import InputError, MemflushError
 from memflush.journal.verdicts import PastVerdict
 from memflush.notes.format import Block, render_block, restyle, with_project
-from memflush.notes.item import Kind, Mark, Status
+from memflush.notes.item import LOOPS, Mark, Status
 from memflush.notes.layout import MAIN_FILE, daily_note, inbox_note
 from memflush.notes.write import amend, append_block, read_lines, with_block, without_lines, writing
 from memflush.redaction import redact
@@ -164,8 +164,10 @@ def _refuse_nonsense(store: Store, shelf: Shelf, placed: Placed, action: Action)
     item, status = placed.item, shelf.standing(placed)[0]
     if status is Status.DROPPED:
         raise InputError(f"The item {item.id} is dropped. `memflush undo {item.id}` brings it back.")
-    if action is Action.RESOLVE and item.kind is not Kind.OPEN_QUESTION:
-        raise InputError(f"The item {item.id} is a {item.kind}. Only an open question can be resolved.")
+    if action is Action.RESOLVE and item.kind not in LOOPS:
+        raise InputError(
+            f"The item {item.id} is a {item.kind}. Only an open question or a task can be resolved."
+        )
     if action is Action.REINSTATE and not shelf.standing(placed)[1]:
         raise InputError(f"No item has replaced or answered the item {item.id}.")
     if action is Action.UNPIN and not item.pinned:

@@ -20,7 +20,7 @@ from memflush.journal.records import Disposition, Finding
 from memflush.message import OWNER_SPEAKER, Message, Role
 from memflush.models.proposal import Proposal
 from memflush.notes.format import compose, item_id
-from memflush.notes.item import Item, Kind, project_in
+from memflush.notes.item import LOOPS, Item, Kind, project_in
 from memflush.notes.relation import Relation
 from memflush.redaction import redact
 from memflush.text import fingerprint, one_line
@@ -90,8 +90,11 @@ def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo
 
 def make_item(proposal: Proposal, source: Message, known: Sequence[Item], zone: tzinfo) -> Item:
     day = source.at.astimezone(zone).date()
+    until, due = proposal.until, proposal.due if proposal.kind in LOOPS else None
+    if proposal.kind is Kind.TASK:  # a missed deadline must not make it vanish
+        until, due = None, due or until
     # An end before the start is a model's guess at the year, and would hide the item at once.
-    until = proposal.until if proposal.until and proposal.until >= day else None
+    until = until if until and until >= day else None
     said_by = (
         ""
         if source.speaker in (OWNER_SPEAKER, Role.ASSISTANT) or source.role is Role.ASSISTANT
@@ -107,6 +110,7 @@ def make_item(proposal: Proposal, source: Message, known: Sequence[Item], zone: 
         why=proposal.why,
         owner=proposal.owner,
         until=until,
+        due=due,
         project=project,
         by=said_by,
     )
@@ -195,14 +199,14 @@ def _is_repeat(
         else precedents.similar_notes(proposal.text)
     )
     return any(
-        repeats(proposal.text, text) and str(item.until or "") in text
+        repeats(proposal.text, text) and str(item.until or item.due or "") in text
         for text in [*notes, *(other.text for other in accepted)]
         if text not in unlike and project_in(text).casefold() in ("", item.project.casefold())
     )
 
 
 def _asks(kind: str) -> bool:
-    return kind == Kind.OPEN_QUESTION
+    return kind in LOOPS
 
 
 def _rejected(proposal: Proposal, reason: str, support: Support | None = None) -> Finding:

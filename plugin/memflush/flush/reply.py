@@ -132,6 +132,7 @@ def _proposal(item: dict[str, Any]) -> Proposal:
         why=detail("why"),
         owner=detail("owner"),
         until=parse_day(detail("until")),
+        due=parse_day(detail("due")),
         replaces=detail("replaces").strip("^[] ").lower(),
         relations=tuple(Relation(*map(str.strip, each.split("|"))) for each in item["relations"]),
         project=project_name(detail("project")),

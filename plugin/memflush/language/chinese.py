@@ -134,10 +134,12 @@ CHINESE = Language(
         topics="(?:长度|管理|文件|策略|规则).*",
     ),
     wording=Wording(
-        sections="决定|约束|待解决的问题|偏好|纠正|事实|结果",
+        sections="决定|约束|待解决的问题|偏好|纠正|事实|结果|任务",
         why="原因：",
         owner="负责人：",
         until="截至：",
+        due="期限：",
+        answer="答案：",
         replaces="取代：",
         by="来自：",
         project="项目：",

@@ -276,10 +276,12 @@ ENGLISH = Language(
         login="(?:log ?in|sign in|creds|credentials)(?: (?:with|as|is|are)|:)",
     ),
     wording=Wording(
-        sections="Decisions|Constraints|Open questions|Preferences|Corrections|Facts|Outcomes",
+        sections="Decisions|Constraints|Open questions|Preferences|Corrections|Facts|Outcomes|Tasks",
         why="Why: ",
         owner="Owner: ",
         until="Until: ",
+        due="Due: ",
+        answer="Answer: ",
         replaces="Replaces: ",
         by="From: ",
         project="Project: ",

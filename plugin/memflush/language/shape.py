@@ -142,6 +142,8 @@ class Wording:
     why: str
     owner: str
     until: str
+    due: str
+    answer: str
     replaces: str
     by: str
     project: str

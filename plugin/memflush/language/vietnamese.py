@@ -144,10 +144,12 @@ VIETNAMESE = Language(
         ordinary="khong|nhieu|duoc|nhung|truoc",
     ),
     wording=Wording(
-        sections="Quyết định|Ràng buộc|Câu hỏi còn mở|Sở thích|Đính chính|Thông tin|Kết quả",
+        sections="Quyết định|Ràng buộc|Câu hỏi còn mở|Sở thích|Đính chính|Thông tin|Kết quả|Việc cần làm",
         why="Lý do: ",
         owner="Phụ trách: ",
         until="Đến: ",
+        due="Hạn: ",
+        answer="Trả lời: ",
         replaces="Thay cho: ",
         by="Nguồn: ",
         project="Dự án: ",

@@ -19,3 +19,4 @@ class Proposal:
     relations: tuple[Relation, ...] = ()
     project: str = ""
     cues: tuple[str, ...] = ()
+    due: date | None = None

@@ -8,7 +8,7 @@ from datetime import date, time
 from urllib.parse import unquote
 
 from memflush.language import LANGUAGES, language_of
-from memflush.notes.item import PROJECT, Item, Kind, Mark, Replacement
+from memflush.notes.item import LOOPS, PROJECT, Item, Kind, Mark, Replacement
 from memflush.notes.markdown import escape, percent_encoded, unescape
 from memflush.notes.promoted import PROMOTED
 from memflush.notes.relation import FIELD, Relation, relations_in, render_relations
@@ -22,14 +22,14 @@ _BLOCK = re.compile(r"#{1,6} .*<!-- memflush:\d+(?P<fields>[^<>]*)-->\s*")
 _MARKER = re.compile(rf" <!-- (?P<kind>{'|'.join(Kind)})(?P<fields> [^<>]*)-->\s+\^(?P<id>[a-z0-9]+)\s*$")
 _REPLACEMENTS = "## Replacements <!-- memflush:2 -->"
 _REPLACEMENT = re.compile(r"<!-- replacement old=(?P<old>[a-z0-9]+) new=(?P<new>[a-z0-9]+) -->")
-_BULLET = re.compile(r"\s*[-*+] ")
+_BULLET = re.compile(r"(?P<dash>\s*[-*+] )(?:\[(?P<box>[ xX])\] )?")
 _COPIES = re.compile(r"<!-- (?:openclaw:dreaming:\S*?|memflush:promoted:)(start|end) -->")
 _LINK_TO_ITEM = re.compile(r"\[\[[^\[\]]*#\^[a-z0-9]+\]\]")
 _STRUCK = re.compile(r"~~(.*)~~")
 _LONGEST_PROJECT = 60
 
 WORDING = {language.code: language.wording for language in LANGUAGES}
-_LABELS = "|".join(label for w in WORDING.values() for label in (w.why, w.until, w.project, w.by))
+_LABELS = "|".join(label for w in WORDING.values() for label in (w.why, w.until, w.due, w.project, w.by))
 _DETAIL = re.compile(rf"(?<=[.!?。！？…]) (?:{_LABELS})")
 _REPLACES = re.compile(
     rf" (?:{'|'.join(wording.replaces for wording in WORDING.values())})\[\[[^\[\]]*#\^[a-z0-9]+\]\]$"
@@ -42,13 +42,21 @@ def statement_in(text: str) -> str:
 
 
 def compose(
-    text: str, *, why: str = "", owner: str = "", until: date | None = None, project: str = "", by: str = ""
+    text: str,
+    *,
+    why: str = "",
+    owner: str = "",
+    until: date | None = None,
+    due: date | None = None,
+    project: str = "",
+    by: str = "",
 ) -> str:
     """An item's text followed by those details that it does not state itself."""
     wording = WORDING[language_of(text)]
     details = [(wording.why, why), (wording.owner, owner), (wording.until, str(until or ""))]
     added = [label + detail for label, detail in details if detail.casefold() not in text.casefold()]
-    added += [label + name for label, name in [(wording.project, project), (wording.by, by)] if name]
+    read_back = [(wording.due, str(due or "")), (wording.project, project), (wording.by, by)]
+    added += [label + detail for label, detail in read_back if detail]
     if not added:
         return text
     return " ".join(part if part[-1] in ".!?。！？…" else part + wording.full_stop for part in [text, *added])
@@ -126,7 +134,8 @@ def render_item(item: Item, replaced_day: date | None = None, relations: Sequenc
         text += f" {WORDING[language_of(item.text)].replaces}[[{replaced_day}#^{item.replaces}]]"
     speaker = item.speaker if item.speaker != "owner" else None
     fields = _render_fields(m=item.message, by=speaker, until=item.until, replaces=item.replaces)
-    return f"- {text} <!-- {item.kind}{fields}{render_relations(relations, item.text)} --> ^{item.id}"
+    fields += render_relations(relations, item.text)
+    return f"- {_box(item.kind, is_ticked=False)}{text} <!-- {item.kind}{fields} --> ^{item.id}"
 
 
 def with_replacements(lines: list[str], pairs: Iterable[tuple[Item, Item]]) -> list[str]:
@@ -196,20 +205,26 @@ def ids_in(line: str) -> list[str]:
 
 
 def restyle(line: str, mark: Mark, text: str | None = None, **changed: str) -> str:
-    """An item's line with a verdict, and maybe a new text or fields. Its bullet and its id stay."""
+    """An item's line with a verdict, and maybe a new text, `kind` or fields. Its bullet and its id stay."""
     bullet, marker = _BULLET.match(line), _MARKER.search(line)
     if not bullet or not marker:
         raise ValueError("the line is no item")
     shown, link = _split(line[bullet.end() : marker.start()])
     shown = shown if text is None else escape(text)
+    kind = Kind(changed.pop("kind", marker["kind"]))
+    box = _box(kind, is_ticked=mark is Mark.RESOLVED)
     if mark is Mark.DROPPED:
-        shown, link = "~~dropped~~", ""
-    elif mark is Mark.RESOLVED:
+        box, shown, link = "", "~~dropped~~", ""
+    elif mark is Mark.RESOLVED and not box:
         shown = f"~~{shown}~~"
     fields = _render_fields(**_parse_fields(FIELD.sub("", marker["fields"])) | {"verdict": mark} | changed)
     if text is None and mark is not Mark.DROPPED:
         fields += "".join(relations[0] for relations in FIELD.finditer(marker["fields"]))
-    return f"{bullet[0]}{shown}{link} <!-- {marker['kind']}{fields} --> ^{marker['id']}"
+    return f"{bullet['dash']}{box}{shown}{link} <!-- {kind}{fields} --> ^{marker['id']}"
+
+
+def _box(kind: Kind, *, is_ticked: bool) -> str:
+    return "" if kind is not Kind.TASK else "[x] " if is_ticked else "[ ] "
 
 
 def _split(body: str) -> tuple[str, str]:
@@ -222,8 +237,13 @@ def _split(body: str) -> tuple[str, str]:
 
 
 def _mark_of(line: str) -> Mark | None:
-    marker = _MARKER.search(line)
+    """A box says whether a task is done, whatever the marker says, since people tick it in an editor."""
+    bullet, marker = _BULLET.match(line), _MARKER.search(line)
     verdict = _parse_fields(marker["fields"]).get("verdict") if marker else None
+    if bullet and bullet["box"] and marker and marker["kind"] in LOOPS and verdict != Mark.DROPPED:
+        if bullet["box"] != " ":
+            return Mark.RESOLVED
+        verdict = Mark.KEPT if verdict == Mark.RESOLVED else verdict
     return next((mark for mark in Mark if mark == verdict), None)
 
 
@@ -250,7 +270,7 @@ def _parse_item(line: str, day: date, chat: str, block: Mapping[str, str]) -> It
         session=block.get("session", ""),
         until=parse_day(fields.get("until", "")),
         replaces=fields.get("replaces"),
-        resolved=fields.get("verdict") == Mark.RESOLVED,
+        resolved=_mark_of(line) is Mark.RESOLVED,
         approved=fields.get("verdict") in (Mark.KEPT, Mark.EDITED),
         pinned="pin" in fields,
         despite=fields.get("despite", ""),

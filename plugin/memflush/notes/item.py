@@ -11,6 +11,7 @@ from memflush.language import any_of
 PROJECT = re.compile(
     rf"(?<=[.!?。！？…]) (?:{any_of(lambda x: x.wording.project)})(?P<name>.{{1,60}}?)(?:[.。](?= |$)|$)"
 )
+DUE = re.compile(rf" (?:{any_of(lambda x: x.wording.due)})(?P<day>\d{{4}}-\d\d-\d\d)[.。]?")
 
 
 class Kind(StrEnum):
@@ -21,10 +22,13 @@ class Kind(StrEnum):
     CORRECTION = "correction"
     FACT = "fact"
     OUTCOME = "outcome"
+    TASK = "task"
 
 
 RULES = (Kind.CONSTRAINT, Kind.PREFERENCE, Kind.CORRECTION)
 """The kinds that tell the agent how to act."""
+LOOPS = (Kind.OPEN_QUESTION, Kind.TASK)
+"""The kinds that wait to be closed."""
 
 
 class Status(StrEnum):
@@ -54,7 +58,7 @@ class Item:
     replaces: str | None = None
     """The id of the item that it corrects, or of the question that it answers."""
     resolved: bool = False
-    """Whether a person has closed the question."""
+    """Whether a person has closed the question or the task."""
     approved: bool = False
     """Whether a person has kept or edited it."""
     pinned: bool = False
@@ -66,6 +70,11 @@ class Item:
     def project(self) -> str:
         """The one in which it holds, if not in all. It stands in the text, and so is always shown."""
         return project_in(self.text)
+
+    @property
+    def due(self) -> date | None:
+        """It stands in the text as well, so that a person can move it in an editor. It hides nothing."""
+        return due_in(self.text)
 
     def shares_project_with(self, project: str) -> bool:
         """What names no project holds in every one."""
@@ -94,7 +103,15 @@ def project_in(text: str) -> str:
     return named["name"] if named else ""
 
 
+def due_in(text: str) -> date | None:
+    named = DUE.search(text)
+    try:
+        return date.fromisoformat(named["day"]) if named else None
+    except ValueError:
+        return None
+
+
 def status_of(kind: Kind, *, has_successor: bool) -> Status:
     if not has_successor:
         return Status.LIVE
-    return Status.RESOLVED if kind is Kind.OPEN_QUESTION else Status.REPLACED
+    return Status.RESOLVED if kind in LOOPS else Status.REPLACED
