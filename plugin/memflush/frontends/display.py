@@ -26,7 +26,9 @@ def origin(hit: Hit) -> str:
 def citation(hit: Hit) -> str:
     """It ends with what `expand` takes, unless the path and line are that."""
     history = hit.outdated and f"history: {hit.outdated}"
-    return " · ".join(filter(None, [history, origin(hit), hit.item or hit.message]))
+    return " · ".join(
+        filter(None, [history, origin(hit), "excerpt" if hit.is_excerpt else "", hit.item or hit.message])
+    )
 
 
 def hits(found: Sequence[Hit], notices: Sequence[str] = ()) -> str:

@@ -96,7 +96,9 @@ def citation(hit: Hit) -> str:
     date = hit.date if hit.date and hit.date not in hit.reference else None
     is_labelled = not hit.message and hit.text.lstrip("*").startswith(hit.speaker)
     speaker = None if is_labelled else hit.speaker
-    return one_line(", ".join(filter(None, [date, speaker, hit.reference])))
+    return one_line(
+        ", ".join(filter(None, [date, speaker, "excerpt" if hit.is_excerpt else "", hit.reference]))
+    )
 
 
 def _line(hit: Hit, text: str) -> str:

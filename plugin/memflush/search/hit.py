@@ -75,6 +75,8 @@ class Hit:
     """The thing that both of them name."""
     outdated: str = ""
     """If some of it is history, why: `dropped`, `held for review`, `edited`, `replaced` or `expired`."""
+    is_excerpt: bool = False
+    """Whether its message goes on, or began earlier. `expand` gives all of it."""
 
     @classmethod
     def of(cls, unit: Unit, score: Score) -> Self:
@@ -90,6 +92,7 @@ class Hit:
             item=unit.item,
             message=unit.message,
             parts=score,
+            is_excerpt=unit.is_excerpt,
         )
 
     @property

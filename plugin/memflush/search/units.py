@@ -15,6 +15,8 @@ from memflush.text import fingerprint
 from memflush.tokens import estimate_tokens
 
 _MAX_TOKENS = 300
+_MAX_TOKENS_OF_A_TURN = 160
+_TOKENS_OF_AN_EXCERPT = 80
 _CHARACTERS_PER_TOKEN = 5  # the estimate is too low for hashes and padding
 
 _DATE_AND_TIME = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d")
@@ -61,6 +63,8 @@ class Unit(_Traits):
     """None for the user's own notes, which belong to the workspace."""
     item: str | None = None
     message: str | None = None
+    is_excerpt: bool = False
+    """Whether it is one of the pieces of a long message."""
 
     def answers(self, before: "Unit") -> bool:
         return self.is_turn and before.asks and before.speaker not in ("", self.speaker)
@@ -77,6 +81,8 @@ def titled(text: str, heading: str) -> str:
 
 
 def units_of_message(message: Message, zone: ZoneInfo) -> list[Unit]:
+    """A long turn is cut to excerpts of a few sentences, so that a hit is its match and no more."""
+    is_long = _size(message.text) > _MAX_TOKENS_OF_A_TURN
     return [
         Unit(
             text=text,
@@ -87,8 +93,9 @@ def units_of_message(message: Message, zone: ZoneInfo) -> list[Unit]:
             chat=message.chat,
             agent=message.agent,
             message=message.key,
+            is_excerpt=is_long,
         )
-        for _, text in passages(message.text)
+        for _, text in passages(message.text, _TOKENS_OF_AN_EXCERPT if is_long else _MAX_TOKENS)
     ]
 
 
@@ -113,11 +120,12 @@ def _pack(text: str, max_tokens: int, cuts: list[re.Pattern[str]]) -> Iterator[s
     piece, size = "", 0.0
     for part in cuts[0].split(text):
         part_size = _size(part)
-        if size + part_size > max_tokens:
-            yield piece
+        if part_size > max_tokens:  # what leads up to it, often a title, is no passage by itself
+            yield from _pack(piece + part, max_tokens, cuts[1:])
             piece, size = "", 0
-        if part_size > max_tokens:
-            yield from _pack(part, max_tokens, cuts[1:])
+        elif size + part_size > max_tokens:
+            yield piece
+            piece, size = part, part_size
         else:
             piece, size = piece + part, size + part_size
     yield piece
@@ -150,6 +158,7 @@ class Candidate(_Traits):
     agent: str | None
     item: str | None
     message: str | None
+    is_excerpt: bool
 
     @classmethod
     def of(
@@ -174,6 +183,7 @@ class Candidate(_Traits):
             self.agent,
             self.item,
             self.message,
+            bool(self.is_excerpt),
         )
 
     @cached_property

@@ -22,7 +22,7 @@ from memflush.errors import MemflushError
 from memflush.search.units import Unit
 from memflush.text import fingerprint
 
-_REVISION = 3
+_REVISION = 4
 """Raise this with any change to how text becomes units or terms."""
 
 # Terms are made in Python. FTS5 has only to split them at spaces.
@@ -44,6 +44,7 @@ CREATE TABLE units (
     is_note INTEGER NOT NULL,
     chat TEXT NOT NULL, agent TEXT, day TEXT, item TEXT, message TEXT,
     path TEXT NOT NULL, line INTEGER NOT NULL, heading TEXT NOT NULL, speaker TEXT NOT NULL,
+    is_excerpt INTEGER NOT NULL,
     content TEXT NOT NULL,  -- a hash of the text
     passage TEXT NOT NULL,  -- a hash of what an embedder reads of it
     length INTEGER NOT NULL,  -- how many of the terms are running text; other forms follow them
@@ -185,6 +186,7 @@ def content_hash(text: str) -> str:
 def unit_from(row: Row) -> Unit:
     values = {name: row[name] for name in UNIT_FIELDS}
     values["day"] = row["day"] and date.fromisoformat(row["day"])
+    values["is_excerpt"] = bool(row["is_excerpt"])
     return Unit(**values)
 
 
