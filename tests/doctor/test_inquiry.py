@@ -185,7 +185,7 @@ def test_no_flush(clinic, desk):
     advice = clinic.says("fault", "flushed", FACT)
 
     assert "judged it NO_FLUSH" in advice
-    mend(clinic, advice.replace("MODEL", "local"))
+    mend(clinic, advice, "--model", "local")
     assert clinic.faults(FACT) == []
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import date
 
 from memflush.curation import (
+    adding,
     audit,
     chart,
     cueing,
@@ -25,6 +26,9 @@ from memflush.errors import InputError, member_of
 from memflush.flush.allowance import ModelCost
 from memflush.flush.reconciler import Reconciled
 from memflush.flush.runner import Report
+from memflush.journal.records import Finding
+from memflush.models.proposal import Proposal
+from memflush.notes.item import Kind
 from memflush.progress import Progress, unreported
 from memflush.store import Store, recovers
 
@@ -86,6 +90,21 @@ class Curator:
     @recovers
     def history(self, item_id: str) -> list[AuditedItem]:
         return audit.history(self.store, item_id)
+
+    @recovers
+    def add(
+        self,
+        text: str,
+        kind: Kind | str = Kind.FACT,
+        *,
+        message: str | None = None,
+        project: str = "",
+        until: date | None = None,
+        due: date | None = None,
+    ) -> Finding:
+        """Save a person's own words as a kept item, which rests on the `message` with that key, if any."""
+        proposal = Proposal(member_of(Kind, kind, "kind"), text, text, until=until, project=project, due=due)
+        return adding.add(self.store, proposal, message)
 
     @recovers
     def judge(

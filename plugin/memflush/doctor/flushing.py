@@ -61,7 +61,7 @@ def work(store: Store, follower: Follower) -> Iterator[Check]:
     waiting = f"{count(pending, 'message')} pending"
     if stubborn := store.ledger.count_stubborn():
         found = f"The model fails on {count(stubborn, 'message')}, though others get through."
-        yield fault("work", found, "Run `memflush flush --model MODEL` with another model.")
+        yield fault("work", found, "Run `memflush flush`, with another model as --model.")
     elif trouble and _CAP not in trouble.error:
         found = sentence(f"{waiting}, and the flush fails: {trouble.error}")
         yield fault("work", found, "Nothing is lost. Remove the cause, then run `memflush flush`.")
@@ -90,7 +90,11 @@ def review(store: Store) -> Iterator[Check]:
     shelf = Shelf(store)
     if held := shelf.items(path for path in shelf.paths() if path.startswith(f"{INBOX}/")):
         found = f"{count(len(held), 'item')} held in {INBOX}/, where nothing is searched or recalled."
-        yield advice("review", found, "Run `memflush review`, or `memflush audit` and `memflush keep ID`.")
+        yield advice(
+            "review",
+            found,
+            "Run `memflush review`, or `keep` those that `memflush list --status held` shows.",
+        )
     elif store.settings.curation.hold_for_review:
         yield ok("review", "No item waits for approval.")
 

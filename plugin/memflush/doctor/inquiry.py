@@ -148,7 +148,7 @@ def _flushed(trail: Trail) -> Check | None:
     if spoken.state == "skipped":
         return fault("flushed", f"Such a message is never flushed or searched: {spoken.reason}.", _SAY_AGAIN)
     if spoken.reason == STUBBORN:
-        fix = "Run `memflush flush --model MODEL` with another model."
+        fix = "Run `memflush flush`, with another model as --model."
         return fault("flushed", "The model fails on this message, though others get through.", fix)
     if spoken.state == "pending" and spoken.error:
         found = sentence(f"It is pending, and the flush fails: {spoken.error}")
@@ -188,7 +188,7 @@ def _standing(item: AuditedItem, today: date, was_reworded: bool) -> Check:
         return fault("written", f"It is held for review, at {place}.", f"Run `memflush keep {item.id}`.")
     if was_reworded:
         found = f"It was edited, and {place} now reads {_quoted(item.text)}"
-        return fault("written", found, f"Run `memflush edit {item.id} TEXT`.")
+        return fault("written", found, f"If that is wrong, edit item {item.id} in `memflush review`.")
     if item.successor:
         found = f"It was {item.status} by item {item.successor}, which is recalled in its place."
         fix = f"See `memflush expand {item.successor}`. If both hold, `memflush reinstate {item.id}`."
@@ -224,7 +224,7 @@ def _indexed(trail: Trail, is_indexed: bool) -> Check:
 
 
 def _reflush(scope: object) -> str:
-    return f'Run `memflush reflush {scope} --model MODEL --prompt "Keep …"`, or write it in MEMORY.md.'
+    return f"Run `memflush reflush {scope}`, maybe with another --model, or save it in `memflush review`."
 
 
 def _links_to_the_agent(
@@ -274,7 +274,7 @@ def _not_selected(trace: Trace, is_it: Callable[[Hit], bool], settings: Settings
         return fault(
             "selected",
             _with_notices(f"The selector, {trace.judge}, judged it of no use for this prompt.", trace),
-            "Ask more exactly, or set recall.selector to another. `memflush promote ID` puts an item in "
+            "Ask more exactly, or set recall.selector to another. `promote` puts an item in "
             "MEMORY.md, which the agent always has.",
         )
     # A model that runs out of time fails just before the deadline, or just after it.

@@ -92,7 +92,7 @@ def status(state: MemoryStatus) -> str:
 def unfitted(rules: Sequence[Item], most: int) -> list[str]:
     if not rules:
         return []
-    lines = [f"No room in recall.standingTokens for {count(len(rules), 'rule')}. `pin ID` puts one first:"]
+    lines = [f"No room in recall.standingTokens for {count(len(rules), 'rule')}. `pin` puts one first:"]
     lines += [f"• {rule.id} {shorten(one_line(rule.text), 120)}" for rule in rules[:most]]
     if len(rules) > most:
         lines += [f"… and {len(rules) - most:,} more, which `memflush context` lists."]

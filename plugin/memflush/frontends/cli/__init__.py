@@ -8,6 +8,7 @@ from memflush.frontends.cli import (
     doctor,
     exchange,
     flush,
+    items,
     search,
     serve,
     setup,
@@ -23,10 +24,11 @@ def main() -> None:
     """Save what was decided before the context is lost, and find it again.
 
     \b
+    Each command has its own --help, and takes --workspace, --config, --agent and --json.
     Exit codes: 0 done; 1 work failed and stays pending; 2 bad input or settings.
     """
 
 
-for module in (audit, curate, doctor, exchange, flush, search, serve, setup, team):
+for module in (audit, curate, doctor, exchange, flush, items, search, serve, setup, team):
     for command in module.COMMANDS:
         main.add_command(command)

@@ -7,7 +7,7 @@ import logging
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, is_dataclass
 from datetime import date
 from itertools import takewhile
@@ -17,6 +17,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memflush.errors import InputError, MemflushError
+from memflush.frontends.cli.groups import write_jobs
+from memflush.frontends.pasting import Invocation
 from memflush.text import clean
 
 if TYPE_CHECKING:
@@ -28,12 +30,27 @@ BAD_INPUT = 2
 FILE = click.Path(path_type=Path)
 
 
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise ValueError(f"{text!r} is no day in the form YYYY-MM-DD.") from None
+
+
+DAY = click.types.FuncParamType(_day)
+DAY.name = "YYYY-MM-DD"
+
+
 @dataclass(frozen=True)
 class Call:
     workspace: Path | None
     config: Path | None
     agent: str | None
     as_json: bool
+
+    @functools.cached_property
+    def invocation(self) -> Invocation:
+        return Invocation.of(self.workspace, self.config, self.agent)
 
     def settings(self) -> "Settings":
         from memflush.config.load import load_settings
@@ -47,8 +64,8 @@ class Call:
 
         settings = self.settings()
         if not (fills or settings.workspace.exists()):
-            absent = f"memflush: the workspace {settings.workspace} does not exist."
-            click.echo(clean(f"{absent} {profile_remedy(os.environ)}".rstrip()), err=True)
+            absent = f"the workspace {settings.workspace} does not exist."
+            self.warn(f"{absent} {profile_remedy(os.environ)}".rstrip())
         return Memory.of(settings)
 
     def show(self, value: object, text: str) -> None:
@@ -56,11 +73,16 @@ class Call:
         if self.as_json:
             click.echo(json.dumps(value, default=_plain, indent=2))
         elif text:
-            click.echo(clean(text))
+            self.tell(text, value)
 
-    def tell(self, text: str) -> None:
-        """Print what a person must see before they answer. With --json it goes to stderr."""
-        click.echo(clean(text), err=self.as_json)
+    def tell(self, text: str, about: object = "") -> None:
+        """Print for a person, with --json to stderr. A command within the data `about` is no advice."""
+        data = json.dumps(about, default=_plain) if "`" in text else ""
+        completed = self.invocation.complete(text, lambda command: json.dumps(command)[1:-1] in data)
+        click.echo(clean(completed), err=self.as_json)
+
+    def warn(self, text: str) -> None:
+        click.echo(clean(f"memflush: {self.invocation.complete(text)}"), err=True)
 
     def confirm(self, question: str, *, yes: bool) -> bool:
         if yes:
@@ -71,8 +93,21 @@ class Call:
             raise InputError("Nobody answered, so nothing was done. Pass --yes to agree.") from None
 
 
+class _Warnings(logging.Handler):
+    def __init__(self, call: Call) -> None:
+        super().__init__()
+        self._call = call
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError):  # a closed stderr must not fail the work that logs
+            self._call.warn(self.format(record))
+
+
 class Commands(click.Group):
-    """Keeps the promise of --json for a command line that is refused before any command runs."""
+    """Sorts its help by job, and keeps the promise of --json for a command line that is refused."""
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        write_jobs(self.commands, formatter)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta["as_json"] = "--json" in takewhile(lambda argument: argument != "--", args)
@@ -101,17 +136,17 @@ def command(function: Callable[..., int | None]) -> click.Command:
     def run(
         workspace: Path | None, config: Path | None, agent: str | None, as_json: bool, **own: Any
     ) -> None:
-        logging.basicConfig(format="memflush: %(message)s", force=True)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows has a legacy code page
         call = Call(workspace, config, agent, as_json)
+        logging.basicConfig(format="%(message)s", handlers=[_Warnings(call)], force=True)
         try:
             code = function(call, **own)
         except BrokenPipeError:
             raise  # as after `| head`, which click ends quietly
         except (MemflushError, OSError) as error:
-            click.echo(clean(f"memflush: {error}"), err=True)
-            call.show({"error": str(error)}, "")
+            call.warn(str(error))
+            call.show({"error": call.invocation.complete(str(error))}, "")
             code = BAD_INPUT if isinstance(error, InputError) else FAILED
         sys.exit(code or 0)
 

@@ -151,7 +151,7 @@ def tidy(call: Call, yes: bool, dry_run: bool) -> None:
 
     with call.memory() as memory:
         plan = memory.curator.survey()
-        call.tell(listing.tidying(plan))
+        call.tell(listing.tidying(plan), plan)
         agreed = plan.changes_something and not dry_run and call.confirm("Make these changes?", yes=yes)
         if agreed:
             memory.curator.tidy(plan)
@@ -171,7 +171,7 @@ def forget(call: Call, ids: tuple[str, ...], yes: bool, dry_run: bool, **named: 
 
     with call.memory() as memory:
         plan = memory.curator.erasure(item=ids, **named)
-        call.tell(listing.erasure(plan))
+        call.tell(listing.erasure(plan), plan)
         agreed = not (dry_run or plan.is_empty) and call.confirm("Forget this? It cannot be undone.", yes=yes)
         remains = memory.curator.forget(plan) if agreed else None
     result = {

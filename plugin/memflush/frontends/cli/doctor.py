@@ -27,6 +27,7 @@ def doctor(call: Call, fact: tuple[str, ...]) -> int:
         from memflush.memory import Memory
 
         diagnosis = Memory.checkup(call.workspace, config=call.config, agent=call.agent)
+    diagnosis = call.invocation.complete_fixes(diagnosis)
     call.show(diagnosis, "\n".join(map(_lines, diagnosis.checks)))
     if diagnosis.ok:
         return 0

@@ -119,7 +119,7 @@ def conclude(call: Call, report: "Report | Scorecard | Cued | Reconciled", text:
     call.show(report, text)
     if not report.error:
         return 0
-    click.echo(f"memflush: {report.error}", err=True)
+    call.warn(report.error)
     return FAILED
 
 

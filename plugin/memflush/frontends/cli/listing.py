@@ -46,7 +46,7 @@ def item(entry: AuditedItem) -> str:
 def audit(result: Audit, *, items_only: bool) -> str:
     lines = [
         *_by_day(result.items),
-        *_section("Held for review; `memflush keep ID` lets one in", map(_with_quote, result.held)),
+        *_section("Held for review; `keep` with its id lets one in", map(_with_quote, result.held)),
         *_section(
             "Rejected", (f"#{no.flush} {_excerpt(no.text)}\n    {no.reason}" for no in result.rejected)
         ),
@@ -57,7 +57,7 @@ def audit(result: Audit, *, items_only: bool) -> str:
     if not lines:
         return "Nothing has been flushed here. `memflush status` shows what is pending."
     spent = f"{result.input_tokens:,} tokens in and {result.output_tokens:,} out"
-    advice = "To put one right: memflush edit ID TEXT, or memflush drop ID."
+    advice = "To put one right, give its id to `edit` or `drop`, or run `memflush review`."
     return "\n".join([*lines, f"{count(len(result.items), 'item')}; {spent}. {advice}"])
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from memflush.search.relations.neighbourhood import Neighbourhood
 
 
-_NOTHING = "Nothing would be recalled. --explain shows why; `memflush fetch` gets models that find more."
+_NOTHING = "Nothing would be recalled. --explain shows why, and `memflush doctor` if a model is missing."
 
 
 @command

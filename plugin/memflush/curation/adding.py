@@ -1,0 +1,100 @@
+"""An item that a person adds: typed afresh, or saved from a message that a flush passed over.
+
+It is their own word, so it is checked against nothing, is never held, and stands as kept.
+"""
+
+from dataclasses import replace
+
+from memflush.audience import PRIVATE
+from memflush.curation.items import Shelf
+from memflush.errors import InputError
+from memflush.flush.checks import make_item
+from memflush.flush.remember import LONGEST_NOTE
+from memflush.flush.support import Quotable, find_quote, find_retold
+from memflush.flush.writer import WritePlan, own_chat
+from memflush.journal.records import Attempt, Disposition, Finding, Reason
+from memflush.message import OWNER_SPEAKER, Message, Role
+from memflush.models.proposal import Proposal
+from memflush.notes.format import Block, project_name, render_item, restyle
+from memflush.notes.item import LOOPS, Item, Kind, Mark
+from memflush.redaction import redact
+from memflush.store import Store
+from memflush.text import clean, fingerprint, one_line
+
+_SESSION = "typed"
+
+
+def add(store: Store, proposal: Proposal, message_key: str | None) -> Finding:
+    """With no message, the text is its own source. What a live item says already is a repeat."""
+    text = one_line(redact(clean(proposal.text)))
+    if not 0 < len(text) <= LONGEST_NOTE:
+        raise InputError(f"An item has 1 to {LONGEST_NOTE:,} characters. Save one statement at a time.")
+    proposal = replace(proposal, text=text, project=project_name(clean(proposal.project)))
+    _refuse_odd_dates(store, proposal)
+    store.writer.ensure_writable()
+    with store.writer.exclusive():
+        source = _typed(store, text) if message_key is None else _said(store, message_key)
+        item = make_item(proposal, source, (), store.settings.zone)
+        finding = Finding(
+            Disposition.WRITTEN, item.kind, item.text, _quote(text, source), source.key, item.id
+        )
+        if same := _live_twin(store, item):
+            return replace(finding, verdict=Disposition.REPEAT, id=same.id, message=same.message)
+        if Shelf(store).lookup(item.id):
+            raise InputError(
+                f"That was saved from this message before, as item {item.id}, and has changed since. "
+                "Mend that item, or put this in other words."
+            )
+        if message_key is None:
+            source = replace(source, position=store.journal.add(source, state="flushed") or 0)
+        _write(store, item, finding, source)
+    return finding
+
+
+def _refuse_odd_dates(store: Store, proposal: Proposal) -> None:
+    """A flush passes over a date that makes no sense. A person is told."""
+    if proposal.due and proposal.kind not in LOOPS:
+        raise InputError("Only a task or an open question can be due.")
+    if proposal.until and proposal.kind is Kind.TASK:
+        raise InputError("A task has no last day, as it stays until it is done. Say when it is due.")
+    if proposal.until and proposal.until < store.now().date():
+        raise InputError(f"Its last day, {proposal.until}, has passed, so it would never be recalled.")
+
+
+def _typed(store: Store, text: str) -> Message:
+    message = Message(fingerprint(_SESSION, text, store.clock()), Role.USER, text, store.now())
+    agent = store.settings.agent
+    return replace(
+        message, session=_SESSION, agent=agent, chat=PRIVATE, speaker=OWNER_SPEAKER, source="typed"
+    )
+
+
+def _said(store: Store, message_key: str) -> Message:
+    message = store.journal.message(message_key)
+    if message is None or not message.text:
+        raise InputError(f"The journal has no words of a message {message_key!r}.")
+    return message
+
+
+def _quote(text: str, source: Message) -> str:
+    """As little as will do, since a later drop keeps the quoted words from the agent."""
+    candidates = [Quotable(source)]
+    support = find_quote(text, candidates) or find_retold([text], candidates)
+    return support.passage if support else source.text
+
+
+def _live_twin(store: Store, item: Item) -> Item | None:
+    store.index.refresh_notes()
+    entries, today = store.index.items(own_chat(item.chat, item.agent)), store.now().date()
+    live = (entry.item for entry in entries if entry.holds(today) and entry.item.kind is item.kind)
+    return next((old for old in live if old.text.casefold() == item.text.casefold()), None)
+
+
+def _write(store: Store, item: Item, finding: Finding, source: Message) -> None:
+    at = source.at.astimezone(store.settings.zone).time()
+    block = Block(at, "added by hand", (item,), {}, lines={item.id: restyle(render_item(item), Mark.KEPT)})
+    position = source.position
+    attempt = Attempt(
+        source.session, source.chat, Reason.REMEMBER, store.clock(), position, position, "owner"
+    )
+    store.writer.commit(attempt, [finding], WritePlan([block], settles=[]))
