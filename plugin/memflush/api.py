@@ -15,6 +15,7 @@ from memflush.curation.tidy import Tidying
 from memflush.curation.trial import Fate, Trial
 from memflush.curation.verdicts import Action, Ruling
 from memflush.doctor.check import Diagnosis, Level
+from memflush.doctor.costs import Costs, Spending
 from memflush.doctor.status import MemoryStatus
 from memflush.errors import InputError, MemflushError
 from memflush.evaluation.questions import Accuracy, Question
@@ -26,7 +27,7 @@ from memflush.flush.reconciler import Reconciled
 from memflush.flush.runner import Estimate, Report
 from memflush.journal.records import Disposition, Finding, FlushResult, Outcome, Reason
 from memflush.memory import Memory
-from memflush.message import Role
+from memflush.message import Role, Usage
 from memflush.notes.item import Item, Kind, Mark, Status
 from memflush.progress import Progress
 from memflush.recall.context import Context, ContextLine
@@ -40,10 +41,10 @@ from memflush.version import __version__
 
 __all__ = [
     "Accuracy", "Action", "Audit", "AuditedItem", "Brief", "ChangedError", "Chart", "Context", "ContextLine",
-    "Cued", "Curator", "Diagnosis", "Disposition", "Distillation", "Docket", "Erasure", "Estimate",
+    "Costs", "Cued", "Curator", "Diagnosis", "Disposition", "Distillation", "Docket", "Erasure", "Estimate",
     "Evidence", "Expansion", "Exported", "Fate", "Finding", "FlushResult", "Hit", "Imported", "Indexed",
     "InputError", "Item", "ItemState", "Kind", "Level", "Mark", "MemflushError", "Memory", "MemoryStatus",
     "ModelCost", "Neighbourhood", "Omissions", "Outcome", "Overview", "Progress", "Published", "Question",
     "QueuedItem", "Reason", "Reconciled", "Remains", "Report", "Role", "Ruling", "Scope", "Settings",
-    "Signal", "Status", "Tidying", "Trial", "__version__",
+    "Signal", "Spending", "Status", "Tidying", "Trial", "Usage", "__version__",
 ]  # fmt: skip

@@ -64,6 +64,21 @@ class Skip(StrEnum):
 
 
 @dataclass(frozen=True)
+class Usage:
+    """What one or more calls of a model took. The journal has a column for each field."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    """Also those that the provider had in its cache."""
+    output_tokens: int = 0
+    estimated_calls: int = 0
+    """Those for which the provider left a count out, so that it is ours."""
+    priced_calls: int = 0
+    usd: float = 0.0
+    """Of the priced calls alone."""
+
+
+@dataclass(frozen=True)
 class Entry:
     """A message with what the transcript says about it."""
 
@@ -82,6 +97,8 @@ class Entry:
     """How often its transcript has changed branch. Of two copies, that with more is the newer."""
     part_of: "Entry | None" = None
     """If its record holds several voices, all of it as one message, under the record's own key."""
+    paid: Usage | None = None
+    """For the call that gave this message, if the provider counted it."""
 
 
 class BoundaryKind(StrEnum):

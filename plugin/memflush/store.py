@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
-from functools import wraps
+from functools import partial, wraps
 from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
 from filelock import FileLock
@@ -15,6 +15,7 @@ from memflush.config.settings import Settings
 from memflush.database import is_corruption
 from memflush.errors import InputError, MemflushError
 from memflush.extras import integration
+from memflush.flush.allowance import Meter
 from memflush.flush.intake import Intake
 from memflush.flush.reconciler import Reconciler
 from memflush.flush.runner import Runner
@@ -22,6 +23,7 @@ from memflush.flush.writer import Writer
 from memflush.forgetting.debts import Debts
 from memflush.home import Home
 from memflush.journal import Journal, receipts
+from memflush.journal.charges import Charges
 from memflush.journal.erase import Eraser
 from memflush.journal.ledger import Ledger
 from memflush.journal.reports import Reports
@@ -29,7 +31,7 @@ from memflush.journal.schedule import Schedule
 from memflush.journal.unreconciled import Unreconciled
 from memflush.journal.verdicts import VerdictLog
 from memflush.models.chat import ChatModel
-from memflush.models.chat.choice import HOST, LOCAL, chat_model, runs_in_gateway
+from memflush.models.chat.choice import HOST, LOCAL, runs_in_gateway
 from memflush.models.chat.host import HostCall
 from memflush.recall.gate import gate
 from memflush.recall.recaller import Recaller
@@ -88,6 +90,8 @@ class Store:
         self.schedule = Schedule(self.journal)
         self.reports = Reports(self.journal, settings.zone)
         self.verdicts = VerdictLog(self.journal)
+        self.charges = Charges(self.journal)
+        self.meter = Meter(settings, self.charges, host, clock)
         self.eraser = Eraser(self.journal)
         self.index = Index(self.folder / "index.sqlite", settings, self.journal)
         self.holdings = Holdings(settings, self.index, self.journal, clock)
@@ -95,7 +99,14 @@ class Store:
         """None when the built-in index is the only one."""
         self._outpost = Outpost(self.backend, self.holdings) if self.backend else None
         self.searcher = Searcher(self.index, settings, clock, self._outpost)
-        self.recaller = Recaller(settings, self.journal, self.index, self.searcher, host, clock)
+        self.recaller = Recaller(
+            settings,
+            self.journal,
+            self.index,
+            self.searcher,
+            partial(self.meter.model, in_a_turn=True),
+            clock,
+        )
         self.writer = Writer(settings, self.ledger, self.receipts, self.index, self.folder / "write.lock")
         self.transcripts = Transcripts(settings, self.journal)
         self.intake = Intake(settings, self.journal, self.receipts, self.transcripts, self.index, clock)
@@ -119,7 +130,7 @@ class Store:
             self.index,
             self.reconciler,
             self.folder,
-            host,
+            self.meter,
             clock,
             sleep,
         )
@@ -162,7 +173,7 @@ class Store:
             raise InputError(
                 f"Only the gateway reaches the host's model. Send /memflush {command} there, or pass --model."
             )
-        return chat_model(name, settings.environment, self.host, settings.fallback_models)
+        return self.meter.model(name)
 
     def embed_for_backend(self) -> bool:
         """One batch of the back end's vectors. Whether there was any to make."""
@@ -194,6 +205,7 @@ class Store:
     def close(self) -> None:
         self.home.sign()
         self.recaller.close()
+        self.meter.close()
         if self._outpost:
             self._outpost.close()
         self.searcher.close()

@@ -125,7 +125,7 @@ def test_naming_what_is_not_there_is_exit_2(run, week, arguments):
 def test_a_preview_writes_nothing_and_only_the_chosen_items_are_saved(desk):
     chat = Transcript().turn("We decided on oak. We decided on elm.")
     desk.watch(chat)
-    flusher = desk.store.runner.flusher(extractor_named("host", desk.store.settings, desk.model))
+    flusher = desk.store.runner.flusher(extractor_named("host", desk.store.settings, desk.store.meter.model))
     shown = preview.preview(desk.store, flusher, "s1", "private")
 
     assert [finding.text for finding in shown.findings] == ["We decided on oak.", "We decided on elm."]

@@ -256,6 +256,19 @@ def test_the_daily_cap_is_near_and_then_holds_a_flush(clinic, desk):
     assert clinic.faults() == ["daily cap"]
 
 
+def test_the_budget_is_near_and_then_pauses_the_model(clinic, desk):
+    desk.clock.now = time.time()
+    transcript = talk().compaction()
+    desk.watch(transcript)
+    clinic.configure(f"{FLUSH}.monthlyTokens", desk.store.meter.tokens_this_month() + 1)
+    assert "may soon pause" in clinic.says("advice", "budget")
+
+    for thing in ("kayak", "canoe"):
+        desk.watch(transcript.turn(f"We decided to sell the {thing}.").compaction())
+    assert "raise compaction.memoryFlush.monthlyTokens" in clinic.says("fault", "budget")
+    assert clinic.faults() == ["budget"]
+
+
 def test_items_that_are_held(clinic, desk):
     clinic.configure("review.hold", True)
     desk.watch(talk().compaction())

@@ -19,6 +19,8 @@ from pathlib import Path
 from memflush.flush import prompt
 from tests.gateway.loopback import LoopbackServer, as_json
 
+PRICES = {"input": 3, "output": 15, "cacheRead": 0, "cacheWrite": 0}
+"""Of the first model, in dollars for a million tokens. The second has none."""
 WINDOW = 64_000
 ACKNOWLEDGEMENT = "Understood."
 
@@ -126,6 +128,7 @@ class ScriptedModel(LoopbackServer):
             {"id": name, "name": name, "reasoning": name == "second", **traits}
             for name in ("first", "second")
         ]
+        models[0]["cost"] = PRICES
         return {
             "api": "openai-completions",
             "baseUrl": f"{self.url}/v1",

@@ -1,10 +1,13 @@
 """Every way in which a flush begins, and what a slow or failing model does to the chat."""
 
+import json
 import re
 from datetime import UTC, datetime
 
+import pytest
+
 from tests.gateway.loopback import eventually
-from tests.gateway.model import ACKNOWLEDGEMENT
+from tests.gateway.model import ACKNOWLEDGEMENT, PRICES
 
 DECISIONS = [
     "We decided to store the orchard readings in SQLite, because one file is easy to back up.",
@@ -90,10 +93,27 @@ def test_the_flush_command_says_what_it_saved(gateway, session):
     assert "rent the blue van" in reply or "in the background" in reply
 
 
-def test_the_memflush_command_gives_status_or_usage(gateway, session):
-    gateway.say(session, "We decided to descale the boiler.")
+def spending(gateway, agent):
+    month = json.loads(gateway.run("memflush", "status", "--agent", agent, "--json"))["costs"]["last_30_days"]
+    return month["work"]["flush"], month["conversation"]
 
-    assert "pending" in gateway.say(session, "/memflush").lower()
+
+def test_the_memflush_command_gives_status_with_costs_or_usage(gateway, model, session):
+    earlier = spending(gateway, "main")
+    gateway.say(session, "We decided to descale the boiler.")
+    gateway.say(session, "/flush")
+    gateway.wait_for_note("descale the boiler")
+    gateway.say(f"{session}-later", "What did we decide about the boiler?")
+
+    for kind, before, after in zip(("flush", "chat"), earlier, spending(gateway, "main"), strict=True):
+        spent = {name: after[name] - before[name] for name in after}
+        price = (spent["input_tokens"] * PRICES["input"] + spent["output_tokens"] * PRICES["output"]) / 1e6
+        assert spent["input_tokens"] >= len(json.dumps(model.seen(kind, "descale the boiler")[0].body)) // 4
+        assert (spent["priced_calls"], spent["estimated_calls"]) == (spent["calls"], 0)
+        assert spent["usd"] == pytest.approx(price)
+    status = gateway.say(session, "/memflush")
+    assert "pending" in status
+    assert re.search(r"flush: .*\$\d(?s:.*)added to prompts: about .*\n.*conversation itself: .*\$", status)
     assert "/memflush off" in gateway.say(session, "/memflush frobnicate")
 
 
@@ -133,6 +153,7 @@ def test_a_second_agent_uses_its_own_model_and_workspace(gateway, model, session
 
     gateway.wait_for_note("ledger in linen", agent="scribe")
     assert [request.body["model"] for request in model.seen("flush", "ledger in linen")] == ["second"]
+    assert [each["calls"] > each["priced_calls"] for each in spending(gateway, "scribe")] == [True, True]
     assert "linen" not in gateway.notes() + gateway.say(session, "Look up: bind the ledger")
 
 

@@ -56,6 +56,18 @@ def test_a_finished_reply_comes_back_with_its_usage(model, vendor, server):
     assert model.complete(REQUEST) == Completion("NO_FLUSH 无", 12, 5)
 
 
+def test_a_reply_that_is_refused_or_cut_off_is_billed_and_an_error_is_not(vendor, server):
+    prefix, billed = vendor.name.upper(), []
+    access = {f"{prefix}_BASE_URL": server.url, f"{prefix}_API_KEY": "made-up"}
+    model = chat_model(f"{vendor.name}/small", access, None, billing=lambda _, reply: billed.append(reply))
+    for answer in [vendor.says("No.", vendor.refused), vendor.says("", vendor.cut_off), error(500, "Down.")]:
+        server.always(answer)
+        failure_of(model)
+
+    # A reply that was all thinking is asked for once more, with more room.
+    assert [(reply.input_tokens, reply.output_tokens) for reply in billed] == [(12, 5)] * 3
+
+
 @only_openai
 def test_openai_gets_a_strict_schema_named_flush_and_needs_no_key_locally(vendor, server):
     server.always(vendor.says("NO_FLUSH"))

@@ -49,6 +49,7 @@ def folder(path: str) -> Path:
 ENABLED = Option("compaction.memoryFlush.enabled", "flush.enabled", bool, inherited=True)
 DAY_SECONDS = 86_400
 DAILY_CAP = Option("compaction.memoryFlush.dailyInputTokens", "flush.daily_input_tokens", int)
+MONTHLY_BUDGET = Option("compaction.memoryFlush.monthlyTokens", "flush.monthly_tokens", int)
 MODEL = Option("compaction.memoryFlush.model", "flush.model", str, inherited=True)
 
 # fmt: off
@@ -65,6 +66,7 @@ OPTIONS = (
     Option("compaction.memoryFlush.maxInputTokens", "flush.max_input_tokens", int),
     Option("compaction.memoryFlush.timeoutSeconds", "flush.timeout_seconds", float),
     DAILY_CAP,
+    MONTHLY_BUDGET,
     Option("memorySearch.experimental.sessionMemory", "search.session_memory", bool, inherited=True),
     Option("memorySearch.backend", "search.backend", str, inherited=True),
     Option("memorySearch.maxResults", "search.max_results", int, inherited=True,

@@ -23,6 +23,7 @@ class FlushSettings:
     """The host's own `reserveTokens`, on hosts that have that setting."""
     context_window: int = 200_000
     """Of the agent's model, as far as openclaw.json tells. The gateway reports the real one."""
+    monthly_tokens: int = 0
 
 
 @dataclass(frozen=True)

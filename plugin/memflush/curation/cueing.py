@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from memflush.audience import OWNER
+from memflush.errors import MemflushError
 from memflush.flush.allowance import ModelCost
 from memflush.flush.extractors import request_tokens
 from memflush.flush.prompt import MAX_REPLY_TOKENS, listed
@@ -12,7 +13,6 @@ from memflush.flush.reply import read_cues
 from memflush.models import faults
 from memflush.models.chat import Request
 from memflush.models.chat.json_reply import UnfinishedError, json_values, without_thinking
-from memflush.models.faults import ModelError
 from memflush.notes.cues import parse_cues, store_cues
 from memflush.notes.item import RULES, Item, Kind
 from memflush.notes.layout import cue_file
@@ -58,7 +58,7 @@ def add_cues(store: Store, model_name: str | None, progress: Progress) -> Cued:
         progress("Writing cues", done, len(batches))
         try:
             cues = _cues_in(model.complete(_request(store, batch)).text, model.name)
-        except ModelError as error:
+        except MemflushError as error:
             return Cued(added, total - added, str(error))
         path = cue_file(store.settings.workspace, batch[0].chat)
         with store.writer.exclusive(), writing(path):

@@ -34,7 +34,7 @@ def reflush(
         if prompt
         else store.settings
     )
-    flusher = store.runner.flusher(extractor_named(name, settings, store.host))
+    flusher = store.runner.flusher(extractor_named(name, settings, store.meter.model))
     results: list[FlushResult] = []
     error = None
     sessions = list(dict.fromkeys(message.session for message in messages))

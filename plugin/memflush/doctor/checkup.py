@@ -73,6 +73,7 @@ def _with_store(store: Store, installation: Installation | None, is_workspace_na
         "threshold": flushing.threshold,
         "work": partial(flushing.work, follower=follower),
         "daily cap": flushing.daily_cap,
+        "budget": flushing.budget,
         "review": flushing.review,
         "index": storage.index,
         "embedder": storage.embedder,

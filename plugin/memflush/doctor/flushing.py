@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 from datetime import datetime, time
 
-from memflush.config.options import DAILY_CAP
-from memflush.config.settings import Settings
+from memflush.config.options import DAILY_CAP, MONTHLY_BUDGET
 from memflush.curation.items import Shelf
 from memflush.doctor.check import Check, advice, fault, ok, sentence
 from memflush.doctor.plugin import Follower
 from memflush.flush.trigger import limits_for
 from memflush.journal.records import Outcome
 from memflush.models.chat import Request
-from memflush.models.chat.choice import HOST, LOCAL, chat_model, runs_in_gateway
+from memflush.models.chat.choice import HOST, LOCAL, runs_in_gateway
 from memflush.models.faults import Fault, ModelError
 from memflush.notes.layout import INBOX
 from memflush.resources import schema
@@ -19,8 +18,8 @@ from memflush.store import Store
 from memflush.text import count
 
 _FLUSH = "compaction.memoryFlush"
-_CAP = DAILY_CAP.name
-"""The journal keeps only the text of why a flush waits. That of the cap names this setting."""
+_CAP, _BUDGET = DAILY_CAP.name, MONTHLY_BUDGET.name
+"""The journal keeps only the text of why a flush waits. That of a limit names its setting."""
 _NEAR_CAP = 0.9
 _PROBE_SECONDS = 20
 _PROBE_OUTPUT_TOKENS = 1_024  # thinking counts too
@@ -33,8 +32,10 @@ def model(store: Store, follower: Follower) -> Iterator[Check]:
             "`local` picks sentences by rule. It keeps less than a model, and misses most changes of plan."
         )
         yield advice("model", found, f"Set {_FLUSH}.model to host, anthropic/<model> or openai/<model>.")
+    elif store.meter.pause():
+        yield ok("model", "Not checked, as the budget is spent.")
     elif name and not runs_in_gateway(name):
-        yield _by_request(name, store.settings)
+        yield _by_request(name, store)
     elif follower in (Follower.NONE, Follower.BY_HAND):
         yield ok("model", "Not checked: with no gateway, each flush names its own with --model.")
     else:
@@ -62,7 +63,7 @@ def work(store: Store, follower: Follower) -> Iterator[Check]:
     if stubborn := store.ledger.count_stubborn():
         found = f"The model fails on {count(stubborn, 'message')}, though others get through."
         yield fault("work", found, "Run `memflush flush`, with another model as --model.")
-    elif trouble and _CAP not in trouble.error:
+    elif trouble and _CAP not in trouble.error and _BUDGET not in trouble.error:
         found = sentence(f"{waiting}, and the flush fails: {trouble.error}")
         yield fault("work", found, "Nothing is lost. Remove the cause, then run `memflush flush`.")
     elif pending and not follower.is_running:
@@ -86,6 +87,19 @@ def daily_cap(store: Store) -> Iterator[Check]:
         yield ok("daily cap", found)
 
 
+def budget(store: Store) -> Iterator[Check]:
+    most, spent = store.settings.flush.monthly_tokens, store.meter.tokens_this_month()
+    found = f"{spent:,} of {most:,} tokens are spent this month."
+    if not most:
+        yield ok("budget", f"There is none. {spent:,} tokens are spent this month.")
+    elif pause := store.meter.pause():
+        yield fault("budget", sentence(f"Paused: {pause}"), f"Nothing is lost. Wait, or raise {_BUDGET}.")
+    elif spent >= _NEAR_CAP * most:
+        yield advice("budget", f"{found} The model's work may soon pause.", f"Raise {_BUDGET}.")
+    else:
+        yield ok("budget", found)
+
+
 def review(store: Store) -> Iterator[Check]:
     shelf = Shelf(store)
     if held := shelf.items(path for path in shelf.paths() if path.startswith(f"{INBOX}/")):
@@ -99,7 +113,8 @@ def review(store: Store) -> Iterator[Check]:
         yield ok("review", "No item waits for approval.")
 
 
-def _by_request(name: str, settings: Settings) -> Check:
+def _by_request(name: str, store: Store) -> Check:
+    settings = store.settings
     timeout = min(_PROBE_SECONDS, settings.flush.timeout_seconds)
     request = Request(
         'Reply with this JSON: {"items": []}',
@@ -110,7 +125,7 @@ def _by_request(name: str, settings: Settings) -> Check:
         timeout,
     )
     try:
-        chat_model(name, settings.environment, None).complete(request)
+        store.meter.model(name).complete(request)
     except ModelError as error:
         if error.fault is Fault.MISCONFIGURED:
             keys = settings.state_dir / ".env"

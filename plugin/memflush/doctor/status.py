@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, time
 from pathlib import Path
 
+from memflush.doctor.costs import Costs, costs_of
 from memflush.flush.trigger import limits_for
 from memflush.models.chat.choice import HOST
 from memflush.notes.item import Item
@@ -39,6 +40,7 @@ class MemoryStatus:
     warnings: list[str]
     unfitted_rules: list[Item]
     """Those that the system prompt of a new private session has no room for."""
+    costs: Costs
 
 
 def current(store: Store) -> MemoryStatus:
@@ -89,6 +91,7 @@ def as_journalled(store: Store, session: str | None = None) -> MemoryStatus:
         exact_token_counts=vocabulary_path().exists(),
         warnings=warnings,
         unfitted_rules=list(rules_of_new_session(store.recaller, settings).unfitted),
+        costs=costs_of(store),
     )
 
 

@@ -12,14 +12,14 @@ from memflush.config.settings import Settings
 from memflush.evaluation.cases import Case, cases_in
 from memflush.evaluation.matching import Written
 from memflush.evaluation.scorecard import Performance, Scorecard, scorecard
-from memflush.flush.extractors import PromptRecorder, extractor_named, request_tokens
+from memflush.flush.extractors import PromptRecorder, request_tokens
 from memflush.flush.replay import replay
 from memflush.flush.runner import Report
 from memflush.journal import receipts
 from memflush.journal.records import Outcome
 from memflush.journal.reports import Extent
 from memflush.models.chat import Request
-from memflush.models.chat.choice import LOCAL
+from memflush.models.chat.choice import LOCAL, chat_model
 from memflush.progress import Progress, unreported
 from memflush.store import Store
 
@@ -59,7 +59,8 @@ class Examination:
         self._settings = settings
         self._model = model
         cases = cases_in(folders)
-        extractor_named(model, settings, host=None)
+        if model != LOCAL:
+            chat_model(model, settings.environment, host=None)  # refuses a wrong name
         self._cases = [case if case.converted else self._placed(case) for case in cases]
 
     @property
@@ -112,7 +113,7 @@ class Examination:
         """Only the user's flush settings and keys come along: no note is read, and none is shared."""
         own = self._settings
         with TemporaryDirectory(prefix="memflush-") as name:
-            folder, flush = Path(name), replace(own.flush, enabled=True)
+            folder, flush = Path(name), replace(own.flush, enabled=True, monthly_tokens=0)
             settings = Settings(
                 own.agent,
                 folder / "workspace",

@@ -1,5 +1,6 @@
 """Whatever proposes items: a chat model, the built-in rules, or nothing at all in a dry run."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -8,8 +9,7 @@ from memflush.flush.prompt import Material, build_request
 from memflush.flush.reply import Reply, parse_reply
 from memflush.models import faults
 from memflush.models.chat import ChatModel, Request
-from memflush.models.chat.choice import LOCAL, chat_model
-from memflush.models.chat.host import HostCall
+from memflush.models.chat.choice import LOCAL
 from memflush.models.chat.json_reply import UnfinishedError
 from memflush.tokens import estimate_tokens
 
@@ -33,10 +33,10 @@ class Extractor(Protocol):
         """Raises `ModelError` unless it has items or a verdict that there are none."""
 
 
-def extractor_named(name: str, settings: Settings, host: HostCall | None) -> Extractor:
+def extractor_named(name: str, settings: Settings, chat_model: Callable[[str], ChatModel]) -> Extractor:
     if name == LOCAL:
         return LocalExtractor()
-    return ChatExtractor(chat_model(name, settings.environment, host, settings.fallback_models), settings)
+    return ChatExtractor(chat_model(name), settings)
 
 
 def request_tokens(request: Request) -> int:

@@ -13,6 +13,7 @@ from memflush.errors import InputError, MemflushError
 from memflush.flush.trigger import Limits, due, limits_for
 from memflush.journal import Journal
 from memflush.journal.branches import Aftermath, Branches, Held
+from memflush.journal.charges import CONVERSATION, Charge, Charges
 from memflush.journal.ledger import Ledger
 from memflush.journal.receipts import FORGOTTEN, Receipts
 from memflush.journal.records import Gauge, Reason
@@ -87,6 +88,7 @@ class Intake:
         self._index = index
         self._clock = clock
         self._branches = Branches(journal)
+        self._charges = Charges(journal)
         self.after_reading: Callable[[], None] = lambda: None
         """For a door to set: the notes must follow a rewind before the next flush or recall."""
 
@@ -299,6 +301,8 @@ class Intake:
         tokens = entry.usage or gauge.context_tokens + entry.tokens
         if held is None:
             self._journal.add(message, state=state, reason=skip, host_id=entry.host_id, context_tokens=tokens)
+            if entry.paid:
+                self._charges.add([Charge(at, CONVERSATION, entry.paid)])
         if entry.moves or (held and held.session != session.id):
             self._follow_branch(session, entry, held, state, skip)
         if held and held.state == "pending" and held.conversation != session.key and not flush_all:

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from memflush.config.settings import Settings
 from memflush.flush import digest
-from memflush.flush.allowance import CapReachedError
+from memflush.flush.allowance import CapReachedError, Meter
 from memflush.flush.extractors import Extractor, extractor_named, request_tokens
 from memflush.flush.flusher import Flusher, Run
 from memflush.flush.intake import Intake, Tally
@@ -21,7 +21,6 @@ from memflush.journal.ledger import Ledger
 from memflush.journal.records import FlushResult, Outcome, Reason
 from memflush.journal.schedule import Demand, Schedule, backoff
 from memflush.models.chat.choice import HOST, runs_in_gateway
-from memflush.models.chat.host import HostCall
 from memflush.models.faults import Fault, ModelError
 from memflush.progress import Progress
 from memflush.search.index import Index
@@ -76,13 +75,15 @@ class Runner:
     reconciler: Reconciler
     folder: Path
     """For the locks."""
-    host: HostCall | None
+    meter: Meter
     clock: Callable[[], float]
     sleep: Callable[[float], None]
 
     def flusher(self, model: str | Extractor, *, metered: bool = False) -> Flusher:
         """For a model's name, or an extractor. Only what is `metered` counts against the daily cap."""
-        extractor = extractor_named(model, self.settings, self.host) if isinstance(model, str) else model
+        extractor = (
+            extractor_named(model, self.settings, self.meter.model) if isinstance(model, str) else model
+        )
         return Flusher(
             self.settings, extractor, self.ledger, self.writer, self.index, self.clock, metered=metered
         )

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from memflush.doctor.costs import Costs, Spending
 from memflush.doctor.status import MemoryStatus
 from memflush.journal.records import Disposition, Finding, FlushResult, Outcome
+from memflush.message import Usage
 from memflush.notes.item import Item
 from memflush.recall.brief import enclosed
 from memflush.search.hit import Hit
@@ -67,8 +69,7 @@ def flushes(results: Sequence[FlushResult], *, held: bool = False) -> str:
 
 def status(state: MemoryStatus) -> str:
     messages = ", ".join(f"{number:,} {name}" for name, number in state.messages.items())
-    cap = f" of {state.daily_input_tokens:,}" if state.daily_input_tokens else ""
-    found = state.searchable
+    found, costs, cap = state.searchable, state.costs, state.daily_input_tokens
     rows = {
         "Workspace": f"{state.workspace} (agent {state.agent})",
         "Journal": state.journal,
@@ -78,15 +79,49 @@ def status(state: MemoryStatus) -> str:
         else "only on request",
         "Messages": messages,
         "Last flush": f"{state.last_flush:%Y-%m-%d %H:%M}" if state.last_flush else "none yet",
-        "Input today": f"{state.input_tokens_today:,}{cap} tokens",
         "Searchable": ", ".join(
             [count(found.items, "item"), count(found.files, "file"), count(found.messages, "message")]
         ),
-        "Failing": state.error,
+        "Daily cap": cap and f"{state.input_tokens_today:,} of {cap:,} input tokens",
+        "Budget": costs.monthly_tokens
+        and f"{costs.tokens_this_month:,} of {costs.monthly_tokens:,} tokens this month",
+        "Paused": costs.paused and f"{costs.paused}. Nothing is lost: the messages wait.",
+        "Failing": state.error != costs.paused and state.error,
     }
     lines = [f"{name}: {value}" for name, value in rows.items() if value]
+    lines += _costs(costs)
     lines += [f"Warning: {warning}" for warning in state.warnings]
     return "\n".join([*lines, *unfitted(state.unfitted_rules, _MOST_UNFITTED)])
+
+
+def _costs(costs: Costs) -> list[str]:
+    lines = []
+    for title, spending in {"Cost today": costs.today, "Cost in 30 days": costs.last_30_days}.items():
+        listed = [f"• {name}: {spent}" for name, spent in _spending(spending).items() if spent]
+        lines += [f"{title}:", *listed] if listed else [f"{title}: nothing"]
+    return lines
+
+
+def _spending(spending: Spending) -> dict[str, str]:
+    added = {part: tokens for part, tokens in spending.added_tokens.items() if tokens}
+    parts = ", ".join(f"{part} {tokens:,}" for part, tokens in added.items())
+    return {name: _usage(usage) for name, usage in spending.work.items()} | {
+        "added to prompts": parts and f"about {sum(added.values()):,} tokens ({parts})",
+        "the conversation itself": _usage(spending.conversation),
+    }
+
+
+def _usage(usage: Usage) -> str:
+    if not usage.calls:
+        return ""
+    text = f"{count(usage.calls, 'call')}, {usage.input_tokens:,} tokens in and {usage.output_tokens:,} out"
+    if usage.estimated_calls:
+        text += f" (estimated for {count(usage.estimated_calls, 'call')})"
+    if usage.priced_calls:
+        text += f", ${usage.usd:,.{4 if 0 < usage.usd < 0.1 else 2}f}"
+    if 0 < usage.priced_calls < usage.calls:
+        text += f" for the {usage.priced_calls:,} with a known price"
+    return text
 
 
 def unfitted(rules: Sequence[Item], most: int) -> list[str]:

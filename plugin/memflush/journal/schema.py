@@ -152,4 +152,23 @@ MIGRATIONS = [
     SELECT 'earlier', json_object('id', 'earlier', 'unexplained', keys), 1, 0
     FROM (SELECT group_concat(message, ' ') AS keys FROM receipts WHERE state = 'forgotten') WHERE keys != '';
     """,
+    """
+    -- What was spent in the quarter of an hour that begins `at`.
+    CREATE TABLE charges (
+        at INTEGER NOT NULL,
+        purpose TEXT NOT NULL,
+        calls INTEGER NOT NULL,
+        input_tokens INTEGER NOT NULL,
+        output_tokens INTEGER NOT NULL,
+        estimated_calls INTEGER NOT NULL,
+        priced_calls INTEGER NOT NULL,
+        usd REAL NOT NULL,
+        PRIMARY KEY (at, purpose)
+    ) WITHOUT ROWID;
+    -- Where the provider gave no counts, the ledger has an estimate of the input and no output.
+    INSERT INTO charges
+    SELECT CAST(at / 900 AS INTEGER) * 900, iif(reason = 'reconcile', reason, 'flush'),
+           count(*), sum(input_tokens), sum(output_tokens), sum(output_tokens = 0), 0, 0
+    FROM flushes WHERE input_tokens > 0 GROUP BY 1, 2;
+    """,
 ]

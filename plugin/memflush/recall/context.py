@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from memflush.audience import PRIVATE, Viewer, viewer_in
@@ -19,6 +19,8 @@ TASK_FILES = ("AGENTS.md",)
 """All that the host gives a subagent. A scheduled job may get more, but never MEMORY.md."""
 BOOTSTRAP_LIMIT = 20_000
 """How many characters of each file the host loads, unless it is told otherwise."""
+PARTS = ("rules", "opening", "handoff", "brief")
+"""What a prompt can be given. The opening is the latest notes."""
 
 _DAILY_NOTE_IN_PROMPT = re.compile(r"^\[Untrusted daily memory: (.+)\]$", re.MULTILINE)
 
@@ -51,6 +53,8 @@ class Context:
     lines: list[ContextLine]
     unfitted: list[Item]
     """The rules that `recall.standingTokens` has no room for."""
+    parts: dict[str, str] = field(default_factory=dict, repr=False)
+    """The same text as in `standing` and `brief`, by its name in `PARTS`."""
 
 
 @dataclass(frozen=True)
@@ -75,16 +79,17 @@ def context_for(
     """Nothing in it is said twice. A task, such as a subagent's, has no use for the latest notes."""
     texts = recaller.standing
 
-    def choose() -> tuple[Instructions, list[Section]]:
+    def choose() -> tuple[Instructions, dict[str, Section]]:
         rules = texts.rules.given(viewer, session, prompt, loaded.text)
-        sections = [rules.block]
+        sections = {"rules": rules.block}
         if not is_task:
-            sections.append(texts.opening(viewer, session, loaded.paths, rules.block.marks))
+            sections["opening"] = texts.opening(viewer, session, loaded.paths, rules.block.marks)
         if session:
-            sections.append(texts.handoff(session, viewer, rules.block.marks))
+            sections["handoff"] = texts.handoff(session, viewer, rules.block.marks)
         return rules, sections
 
-    rules, sections = recaller.in_time(choose) or (Instructions(), [])
+    rules, named = recaller.in_time(choose) or (Instructions(), {})
+    sections = list(named.values())
     standing = _joined(*(section.text for section in sections))
     given = {mark for section in [*sections, rules.amendments] for mark in section.marks}
     brief = recaller.recall(
@@ -92,7 +97,8 @@ def context_for(
     )
     lines = [*_lines("standing", sections), *_lines("brief", [rules.amendments]), *_recalled(brief)]
     amended = replace(brief, text=_joined(rules.amendments.text, brief.text))
-    return Context(standing, amended, lines, list(rules.unfitted))
+    parts = {name: section.text for name, section in named.items()} | {"brief": amended.text}
+    return Context(standing, amended, lines, list(rules.unfitted), parts)
 
 
 def rules_of_new_session(recaller: Recaller, settings: Settings) -> Instructions:

@@ -17,8 +17,7 @@ from memflush.config.settings import Settings
 from memflush.errors import MemflushError
 from memflush.journal import Journal, context
 from memflush.models.chat import ChatModel
-from memflush.models.chat.choice import LOCAL, chat_model
-from memflush.models.chat.host import HostCall
+from memflush.models.chat.choice import LOCAL
 from memflush.notes.format import was_reworded
 from memflush.recall import brief, expansion, rules
 from memflush.recall.current import dated, still_holding
@@ -54,7 +53,7 @@ class Recaller:
         journal: Journal,
         index: Index,
         searcher: Searcher,
-        host: HostCall | None,
+        chat_model: Callable[[str], ChatModel],
         clock: Callable[[], float],
     ) -> None:
         self._settings = settings
@@ -66,9 +65,7 @@ class Recaller:
         self._retracted = Retracted(settings.workspace, index, journal)
         searcher.mark_history = self._marked
         self.standing = StandingTexts(settings.recall, journal, index, self._retracted, self._today)
-        self._chat_model: Callable[[str], ChatModel] = cache(
-            lambda name: chat_model(name, settings.environment, host)
-        )
+        self._chat_model: Callable[[str], ChatModel] = cache(chat_model)
 
     def recall(
         self,

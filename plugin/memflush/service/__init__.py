@@ -17,7 +17,7 @@ from memflush.journal.chats import has_spoken
 from memflush.journal.records import Finding, FlushResult, Reason
 from memflush.models.chat.choice import HOST
 from memflush.notes.item import Kind
-from memflush.recall.context import TASK_FILES, Additions, context_for, loaded_by_host
+from memflush.recall.context import TASK_FILES, Additions, Context, context_for, loaded_by_host
 from memflush.recall.expansion import Expansion
 from memflush.recall.trace import Brief, Trace
 from memflush.search.searcher import Results
@@ -76,8 +76,7 @@ class Service:
             self.store.recaller, prompt, conversation.viewer, loaded, session or conversation.session_key
         )
         self._briefs.put(self._place_of(conversation), context.brief)
-        _log_shortfall(context.brief.trace)
-        return Additions(context.standing, context.brief.text)
+        return self._given(context)
 
     @recovers
     def before_task(
@@ -90,8 +89,7 @@ class Service:
         context = context_for(
             self.store.recaller, prompt, viewer_in(PRIVATE, task.agent), loaded, is_task=True
         )
-        _log_shortfall(context.brief.trace)
-        return Additions(context.standing, context.brief.text)
+        return self._given(context)
 
     @recovers
     def last_brief(self, conversation: Conversation) -> Brief | None:
@@ -205,6 +203,11 @@ class Service:
             if conversation.is_private
             else self._take_advice(conversation)
         )
+
+    def _given(self, context: Context) -> Additions:
+        _log_shortfall(context.brief.trace)
+        self.store.meter.note_added(context.parts)
+        return Additions(context.standing, context.brief.text)
 
     def _take_advice(self, conversation: Conversation) -> str | None:
         journal, advised = self.store.journal, f"{_ADVISED} {conversation.chat}"

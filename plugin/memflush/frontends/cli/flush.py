@@ -107,7 +107,7 @@ def score(call: Call, folders: tuple[Path, ...], model: str, yes: bool) -> int:
 
 @command
 def status(call: Call) -> None:
-    """Show what is pending, what was flushed, and what can be searched."""
+    """Show what is pending, what was flushed, what can be searched, and what it all costs."""
     from memflush.frontends import display
 
     with call.memory() as memory:

@@ -1,5 +1,6 @@
 """What memflush asks of a chat model."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -22,6 +23,16 @@ class Completion:
     text: str
     input_tokens: int = 0
     output_tokens: int = 0
+    usd: float | None = None
+    """Only the host knows prices."""
+
+
+Billing = Callable[[Request, Completion], None]
+"""Hears of every reply that is paid for, also of one that was cut off or refused. It must not wait."""
+
+
+def unbilled(request: Request, reply: Completion) -> None:
+    pass
 
 
 class ChatModel(Protocol):

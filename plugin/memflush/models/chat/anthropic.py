@@ -7,7 +7,7 @@ from typing import Any
 import anthropic
 
 from memflush.models import faults
-from memflush.models.chat import Completion, Request
+from memflush.models.chat import Billing, Completion, Request
 from memflush.models.chat.json_reply import json_or_none, token_count
 from memflush.models.chat.negotiation import CutOffError, Negotiator, RejectedError, Terms, strict
 from memflush.models.faults import Fault, ModelError, within
@@ -16,9 +16,10 @@ _INPUT = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_token
 
 
 class AnthropicChat:
-    def __init__(self, model: str, environment: Mapping[str, str]) -> None:
+    def __init__(self, model: str, environment: Mapping[str, str], billing: Billing) -> None:
         self.name = f"anthropic/{model}"
         self._model = model
+        self._billing = billing
         self._base_url = environment.get("ANTHROPIC_BASE_URL", "").strip() or None
         self._key = environment.get("ANTHROPIC_API_KEY", "").strip()
         self._token = "" if self._key else environment.get("ANTHROPIC_AUTH_TOKEN", "").strip()
@@ -56,9 +57,9 @@ class AnthropicChat:
             raise RejectedError(error.status_code, error.response.text, error.response.headers) from None
         except anthropic.APIError as error:
             raise faults.failure(self.name, None, f"{error} ({client.base_url.host})") from None
-        return self._read(body)
+        return self._read(body, request)
 
-    def _read(self, body: str) -> Completion:
+    def _read(self, body: str, request: Request) -> Completion:
         match answer := json_or_none(body):
             case {"content": list(blocks), "stop_reason": stop}:
                 text = "".join(map(_text_of, blocks))
@@ -66,6 +67,7 @@ class AnthropicChat:
                 raise faults.failure(self.name, 200, body)
         usage = answer.get("usage")
         reply = Completion(text, token_count(usage, *_INPUT), token_count(usage, "output_tokens"))
+        self._billing(request, reply)
         if stop == "max_tokens":
             raise CutOffError(reply)
         if stop == "model_context_window_exceeded":

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 from memflush.models import faults
-from memflush.models.chat import Completion, Request
+from memflush.models.chat import Billing, Completion, Request
 from memflush.models.chat.json_reply import token_count
 from memflush.models.chat.negotiation import (
     CutOffError,
@@ -51,18 +51,21 @@ class HostError(Exception):
 
 
 class HostChat:
-    def __init__(self, model: str | None, call: HostCall, fallbacks: Mapping[str, Sequence[str]]) -> None:
+    def __init__(
+        self, model: str | None, call: HostCall, fallbacks: Mapping[str, Sequence[str]], billing: Billing
+    ) -> None:
         """`model` is the host's `provider/model`. None means the agent's own, and then its `fallbacks`."""
         self.name = _name_of(model)
         self._model = model
         self._call = call
+        self._billing = billing
         self._fallbacks = {} if model else fallbacks
         self._routes: dict[tuple[str, str | None], _Route] = {}
 
     def complete(self, request: Request) -> Completion:
         failures: list[ModelError] = []
         for model in (self._model, *self._fallbacks.get(request.agent, ())):
-            route = self._routes.setdefault((request.agent, model), _Route(model, self._call))
+            route = self._routes.setdefault((request.agent, model), _Route(model, self._call, self._billing))
             try:
                 completion = route.complete(request)
             except ModelError as error:
@@ -79,10 +82,11 @@ class HostChat:
 class _Route:
     """The calls to one model."""
 
-    def __init__(self, model: str | None, call: HostCall) -> None:
+    def __init__(self, model: str | None, call: HostCall, billing: Billing) -> None:
         self._name = _name_of(model)
         self._model = model
         self._call = call
+        self._billing = billing
         self._negotiator = Negotiator(self._name)
 
     def complete(self, request: Request) -> Completion:
@@ -103,7 +107,7 @@ class _Route:
         if terms.thinks:  # not from the start, since on some models any level turns thinking on
             parameters["reasoning"] = "low"
         try:
-            return self._direct(parameters, request) or self._isolated(parameters, request.timeout)
+            return self._direct(parameters, request) or self._isolated(parameters, request)
         except HostError as error:
             raise self._refusal(error) from None
 
@@ -111,7 +115,7 @@ class _Route:
         """None if it fails. A refused schema looks like an outage here, so it is offered every time."""
         for options in ({"responseFormat": response_format(request)}, {}):
             try:
-                result = self._call(parameters | options, request.timeout)
+                result = self._ask(parameters | options, request)
             except HostError as error:
                 if error.code == TIMEOUT:
                     raise
@@ -126,14 +130,15 @@ class _Route:
                     raise HostError(f"the model gave no answer in {request.timeout:g} s", TIMEOUT)
         return None
 
-    def _isolated(self, parameters: dict[str, Any], timeout: float) -> Completion:
-        execution = {"mode": "isolated-agent-runtime", "timeoutMs": max(round(timeout * 1000), 1)}
+    def _isolated(self, parameters: dict[str, Any], request: Request) -> Completion:
+        execution = {"mode": "isolated-agent-runtime", "timeoutMs": max(round(request.timeout * 1000), 1)}
         try:
-            result = self._call(parameters | {"execution": execution}, timeout)
+            result = self._ask(parameters | {"execution": execution}, request)
         except HostError as error:
             if error.code == "LLM_ISOLATED_INPUT_REJECTED" and "reasoning" in parameters:
-                return self._isolated({k: v for k, v in parameters.items() if k != "reasoning"}, timeout)
+                return self._isolated({k: v for k, v in parameters.items() if k != "reasoning"}, request)
             if "returned empty output" in str(error):
+                self._billing(request, Completion(""))
                 raise CutOffError(Completion("")) from None
             raise
         completion = _completion(result)
@@ -141,6 +146,13 @@ class _Route:
         if _may_be_cut(completion, parameters["maxTokens"] if is_capped else None):
             raise CutOffError(completion)
         return completion
+
+    def _ask(self, parameters: dict[str, Any], request: Request) -> dict[str, Any]:
+        result = self._call(parameters, request.timeout)
+        reply = _completion(result)
+        if reply.text or reply.input_tokens or result.get("stopReason") not in ("error", "aborted"):
+            self._billing(request, reply)
+        return result
 
     def _refusal(self, error: HostError) -> Exception:
         said = str(error)
@@ -164,7 +176,8 @@ def _name_of(model: str | None) -> str:
 def _completion(result: dict[str, Any]) -> Completion:
     usage = result.get("usage")
     sent = token_count(usage, "inputTokens", "cacheReadTokens", "cacheWriteTokens")
-    return Completion(result.get("text") or "", sent, token_count(usage, "outputTokens"))
+    usd = usage.get("costUsd") if isinstance(usage, dict) else None
+    return Completion(result.get("text") or "", sent, token_count(usage, "outputTokens"), usd)
 
 
 def _may_be_cut(reply: Completion, cap: int | None) -> bool:

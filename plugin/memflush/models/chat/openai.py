@@ -7,7 +7,7 @@ from typing import Any
 import openai
 
 from memflush.models import faults
-from memflush.models.chat import Completion, Request
+from memflush.models.chat import Billing, Completion, Request
 from memflush.models.chat.json_reply import json_or_none, token_count
 from memflush.models.chat.negotiation import (
     CutOffError,
@@ -23,9 +23,10 @@ _FINISHED = ("stop", "eos", "eos_token")
 
 
 class OpenAIChat:
-    def __init__(self, model: str, environment: Mapping[str, str]) -> None:
+    def __init__(self, model: str, environment: Mapping[str, str], billing: Billing) -> None:
         self.name = f"openai/{model}"
         self._model = model
+        self._billing = billing
         self._base_url = environment.get("OPENAI_BASE_URL", "").strip() or None
         self._key = environment.get("OPENAI_API_KEY", "").strip()
         self._negotiator = Negotiator(self.name)
@@ -69,6 +70,7 @@ class OpenAIChat:
                 raise faults.failure(self.name, 200, body)
         text, usage = _text_of(message.get("content")), answer.get("usage")
         reply = Completion(text, token_count(usage, "prompt_tokens"), token_count(usage, "completion_tokens"))
+        self._billing(request, reply)
         ensure_read_whole(self.name, request, reply.input_tokens + _cached(usage))
         if finish == "length":
             raise CutOffError(reply)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from memflush.audience import Sender, chat_of
-from memflush.message import MEMORY_TAG, Boundary, BoundaryKind, Entry, Message, Role, Session, Skip
+from memflush.message import MEMORY_TAG, Boundary, BoundaryKind, Entry, Message, Role, Session, Skip, Usage
 from memflush.redaction import redact
 from memflush.text import clean, fingerprint, one_line, shorten
 from memflush.tokens import count_tokens
@@ -103,7 +103,8 @@ class Interpreter:
         usage = _usage(body) if role == "assistant" else 0
         arguments = (value for block in blocks for value in _arguments_of(block).values())
         tokens = 0 if usage else _weigh(clean(" ".join([text, *arguments])))
-        whole = Entry(message, host_id, size, tokens, usage, skip)
+        paid = _paid(body.get("usage")) if role == "assistant" else None
+        whole = Entry(message, host_id, size, tokens, usage, skip, paid=paid)
         return _apart(whole, parts) if len(parts) > 1 and not skip else [whole], turn
 
     def _user(self, body: Json, draft: Message, turn: Turn) -> tuple[list[Message], Skip | None, Turn]:
@@ -226,6 +227,20 @@ def _usage(body: Json) -> int:
     if not isinstance(usage, dict) or body.get("stopReason") in ("error", "aborted"):
         return 0
     return _count(usage.get("totalTokens")) or sum(_count(usage.get(part)) for part in _USAGE_PARTS)
+
+
+def _paid(usage: object) -> Usage | None:
+    """The host fills in a cost of 0 where it knows no price."""
+    if not isinstance(usage, dict):
+        return None
+    total = sum(_count(usage.get(part)) for part in _USAGE_PARTS) or _count(usage.get("totalTokens"))
+    written = _count(usage.get("output"))
+    match usage.get("cost"):
+        case {"total": int(usd) | float(usd)} if 0 < usd < 1e6:
+            return Usage(1, total - written, written, priced_calls=1, usd=usd)
+        case {"total": 0, "totalOrigin": "provider-billed"}:
+            return Usage(1, total - written, written, priced_calls=1)
+    return Usage(1, total - written, written) if total else None
 
 
 def _count(value: object) -> int:
