@@ -1,6 +1,7 @@
-"""Sets up `.venv` in this checkout, and runs the demo or the tests in it. It needs nothing but Python.
+"""Sets up `.venv` in this checkout, and runs the demo, the build or the tests in it. It needs only Python.
 
 python3 scripts/dev.py demo
+python3 scripts/dev.py build [--lock]
 python3 scripts/dev.py test [pytest arguments]
 """
 
@@ -50,6 +51,11 @@ def demo() -> int:
     return code
 
 
+def build(arguments: list[str]) -> int:
+    install(".[build]")
+    return subprocess.call([PYTHON, ROOT / "scripts/build.py", *arguments])
+
+
 def test(arguments: list[str]) -> int:
     install(".[dev]")
     return subprocess.call([PYTHON, "-m", "pytest", *arguments], cwd=ROOT)
@@ -60,4 +66,5 @@ if __name__ == "__main__":
         sys.exit("memflush needs Python 3.11 or later.")
     if sys.argv[1:] == ["demo"]:
         sys.exit(demo())
-    sys.exit(test(sys.argv[2:]) if sys.argv[1:2] == ["test"] else __doc__)
+    task = {"build": build, "test": test}.get("".join(sys.argv[1:2]))
+    sys.exit(task(sys.argv[2:]) if task else __doc__)

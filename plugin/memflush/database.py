@@ -105,6 +105,11 @@ class Database:
 
 
 def _connect(path: Path) -> sqlite3.Connection:
+    if sqlite3.sqlite_version_info < (3, 37):
+        raise MemflushError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and memflush needs 3.37. "
+            "Install it with `uv tool install --managed-python`, whose Python has its own."
+        )
     connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
     connection.row_factory = sqlite3.Row
     deadline = time.monotonic() + _BUSY_SECONDS

@@ -13,8 +13,11 @@ const REPAIR = "Run `memflush install` again.";
 /**
  * @typedef {Record<"info" | "warn" | "error", (message: string) => void>} Logger
  *
+ * @typedef {object} Interpreter
+ * @property {string} python
+ * @property {string} version That of the memflush that it must have.
+ *
  * @typedef {object} Launch
- * @property {string} python The interpreter.
  * @property {object} greeting The parameters of `start`.
  * @property {(params: object) => Promise<object>} complete The host's `llm.complete`.
  * @property {Logger} logger
@@ -36,8 +39,8 @@ export class Child {
   /** @type {string[] | null} Kept back until it is ready, so that a failed start is one message. */
   #earlyOutput = [];
 
-  /** @param {Launch} launch */
-  constructor({ python, greeting, complete, logger }) {
+  /** @param {Interpreter} interpreter @param {Launch} launch */
+  constructor({ python, version }, { greeting, complete, logger }) {
     this.#logger = logger;
     this.#process = spawn(python, ARGUMENTS, { windowsHide: true });
     this.gone = this.#watch(python);
@@ -53,7 +56,7 @@ export class Child {
         complete({ ...params, signal: AbortSignal.any([this.#exit.signal, AbortSignal.timeout(timeoutMs)]) }),
     };
     this.peer = new Peer(stdout, stdin, methods, (line) => this.#log(line));
-    this.ready = this.peer.request("start", greeting, START_MS).then((terms) => {
+    this.ready = this.peer.request("start", { ...greeting, version }, START_MS).then((terms) => {
       this.terms = terms ?? {};
       const lines = this.#earlyOutput ?? [];
       this.#earlyOutput = null;

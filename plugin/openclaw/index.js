@@ -1,17 +1,20 @@
 // Connects the gateway's hooks, tools and commands to the Python child.
 
 import { readFileSync } from "node:fs";
+import { Bootstrap, findPayload } from "./bootstrap.js";
 import { Models } from "./models.js";
 import { Notices } from "./notices.js";
-import { CONFIG_SECTIONS, callerOf, configFor, eventOf, isFromPerson, isReport } from "./payloads.js";
+import { CONFIG_SECTIONS, callerOf, configFor, eventOf, isFromPerson, isReport, mayRead, pythonOf } from "./payloads.js";
 import { Recall } from "./recall.js";
 import { messageOf } from "./rpc.js";
 import { Runs } from "./runs.js";
 import { Supervisor } from "./supervisor.js";
 import { COMMANDS, GUIDANCE, TOOLS } from "./surface.js";
 import { audienceOf, isSubagent, taskIn } from "./tasks.js";
+import { CLI_COMMAND, addCommand } from "./terminal.js";
 
 const { version } = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
+const payload = findPayload(version);
 
 const FORWARDED_HOOKS = [
   "agent_end",
@@ -24,13 +27,14 @@ const FORWARDED_HOOKS = [
 
 /**
  * The host evaluates this module several times in one process. One copy gets the service and
- * others get the hooks, so what they have in common lives on `globalThis`.
+ * others get the hooks, so what they have in common lives on `globalThis`. An upgrade needs no
+ * restart, so each build has its own.
  * @type {{
  *   started: number, models: Models, notices: Notices, recall: Recall, runs: Runs,
- *   supervisor?: Supervisor, unsubscribe?: () => void, getCron?: () => any,
+ *   supervisor?: Supervisor, bootstrap?: Bootstrap, unsubscribe?: () => void, getCron?: () => any,
  * }}
  */
-const shared = (globalThis[Symbol.for("memflush")] ??= {
+const shared = (globalThis[Symbol.for(`memflush ${payload?.id ?? version}`)] ??= {
   started: Date.now(),
   models: new Models(),
   notices: new Notices(),
@@ -46,14 +50,24 @@ export default {
   register(api) {
     const logger = loggerOf(api);
 
-    /** @param {Record<string, any>} config @param {string} stateDir */
-    const supervise = (config, stateDir) =>
-      new Supervisor({
-        python: config.plugins?.entries?.memflush?.config?.python ?? "python3",
-        greeting: { version, started: shared.started, stateDir, config: configFor(config) },
+    /** @param {string} stateDir */
+    const bootstrapIn = (stateDir) => payload && new Bootstrap(payload, { stateDir, pluginFolder: api.rootDir, logger });
+
+    /** @param {Record<string, any>} config @param {string} stateDir @param {{isService?: boolean}} [how] */
+    const supervise = (config, stateDir, { isService } = {}) => {
+      const bootstrap = (shared.bootstrap = bootstrapIn(stateDir));
+      const started = bootstrap?.environments.waitingSince ?? shared.started;
+      const supervisor = new Supervisor({
+        greeting: { started, stateDir, config: configFor(config), mayRead: mayRead(config) },
         complete: (params) => shared.models.complete(api.runtime, params),
         logger,
       });
+      const namedPython = pythonOf(config);
+      // A one-shot run would end in the middle of a set-up.
+      if (bootstrap && isService) void bootstrap.run(supervisor, { started, namedPython });
+      else void supervisor.run(bootstrap?.environments.current() ?? { python: namedPython ?? "python3", version });
+      return supervisor;
+    };
 
     // A one-shot `openclaw agent --local` starts no service, so there the first use starts Python.
     const supervisor = () => (shared.supervisor ??= supervise(api.config, api.runtime.state.resolveStateDir()));
@@ -63,6 +77,8 @@ export default {
       try {
         return await supervisor().request(method, params);
       } catch (error) {
+        const setUp = shared.bootstrap?.inquire();
+        if (setUp) return { text: setUp, failed: true };
         if (!shared.supervisor?.failure) logger.warn(`${params.name} failed: ${messageOf(error)}`);
         return { text: `memflush is not available: ${messageOf(error)}`, failed: true };
       }
@@ -86,7 +102,7 @@ export default {
         shared.getCron = getCron;
         const previous = shared.supervisor;
         await previous?.stop();
-        shared.supervisor = supervise(config, stateDir);
+        shared.supervisor = supervise(config, stateDir, { isService: true });
         previous?.handOver(shared.supervisor);
         shared.unsubscribe?.();
         shared.unsubscribe = api.runtime.events?.onAgentEvent((event) => {
@@ -122,8 +138,8 @@ export default {
         return [];
       });
       shared.runs.setAudience(context, audience);
-      if (!audience.length) return { appendSystemContext: GUIDANCE };
       const isTask = !isFromPerson(context) || isSubagent(context, text);
+      if (!audience.length || (isTask && shared.bootstrap?.runsNamedPython)) return { appendSystemContext: GUIDANCE };
       const turn = isTask ? { caller, text: taskIn(text), audience } : { caller, text };
       const { standing, brief } = await shared.recall.ask(supervisor(), turn, logger);
       return {
@@ -159,15 +175,21 @@ export default {
         ...command,
         acceptsArgs: true,
         async handler(context) {
-          const { text } = await ask("command", { name: command.name, args: context.args, caller: callerOf(context) });
-          return { text };
+          const { name } = command;
+          const { text, failed } = await ask("command", { name, args: context.args, caller: callerOf(context) });
+          const isStatus = name === "memflush" && !context.args && !failed;
+          return { text: paragraphs(text, isStatus && shared.bootstrap?.inquire()) };
         },
       });
     }
+
+    const pythonForTerminal = async () =>
+      bootstrapIn(api.runtime.state.resolveStateDir())?.forTerminal() ?? pythonOf(api.config) ?? "python3";
+    api.registerCli?.(({ program }) => addCommand(program, pythonForTerminal), { descriptors: [CLI_COMMAND] });
   },
 };
 
-/** @param {...(string | undefined)} texts */
+/** @param {...(string | false | undefined)} texts */
 function paragraphs(...texts) {
   return texts.filter(Boolean).join("\n\n") || undefined;
 }

@@ -27,6 +27,19 @@ export function configFor(config) {
   return { ...Object.fromEntries(sections), plugins: { entries: { memflush: config.plugins?.entries?.memflush } } };
 }
 
+/** The one that `memflush install` has named. @param {Record<string, any>} config @returns {string | undefined} */
+export function pythonOf(config) {
+  return config.plugins?.entries?.memflush?.config?.python;
+}
+
+/**
+ * The host's grant guards only its hooks, but Python reads the transcripts itself, and so has to mind it too.
+ * Whoever ran `memflush install` was asked then. @param {Record<string, any>} config
+ */
+export function mayRead(config) {
+  return config.plugins?.entries?.memflush?.hooks?.allowConversationAccess ?? Boolean(pythonOf(config));
+}
+
 /** @param {string} hook @param {any} event @param {any} context */
 export function eventOf(hook, event, context) {
   return {

@@ -22,13 +22,32 @@ export class Supervisor {
   /** @type {object[]} Events that came while there was no child. */
   #backlog = [];
   #stop = new AbortController();
+  /** @type {{end: AbortController, finished: Promise<void>} | undefined} The running of one interpreter. */
+  #term;
   #launch;
-  #finished;
 
   /** @param {import("./child.js").Launch} launch */
   constructor(launch) {
     this.#launch = { ...launch, complete: (params) => this.outsideHooks(launch.complete, params) };
-    this.#finished = this.#keepRunning();
+  }
+
+  /** @returns {AbortSignal} Aborted by `stop`. */
+  get signal() {
+    return this.#stop.signal;
+  }
+
+  /**
+   * Keeps this interpreter running, in place of any other.
+   * @param {import("./child.js").Interpreter} interpreter
+   * @returns {Promise<string | undefined>} After the first try: why it did not start, if it did not.
+   */
+  async run(interpreter) {
+    if (this.#term) await this.#endTerm();
+    if (this.signal.aborted) return "it has been stopped.";
+    const end = new AbortController();
+    const { promise, resolve } = Promise.withResolvers();
+    this.#term = { end, finished: this.#keepRunning(interpreter, end.signal, resolve) };
+    return promise;
   }
 
   /** @param {object} event */
@@ -46,16 +65,13 @@ export class Supervisor {
   /** @param {string} method @param {object} params @param {number} timeoutMs A child's start counts too. */
   request(method, params, timeoutMs = ANSWER_MS) {
     const child = this.#child;
-    if (!child) return Promise.reject(new Error(this.failure ?? "it is restarting. Try again in a moment."));
+    if (!child) return Promise.reject(new Error(this.failure ?? "it is starting. Try again in a moment."));
     return child.peer.request(method, params, timeoutMs, child.ready);
   }
 
   async stop() {
-    const child = this.#child;
-    this.#child = undefined;
     this.#stop.abort();
-    await child?.stop();
-    await this.#finished;
+    await this.#endTerm();
   }
 
   /** Passes on the events that came after `stop`, as they do during a reload. @param {Supervisor} successor */
@@ -63,31 +79,42 @@ export class Supervisor {
     for (const event of this.#backlog.splice(0)) successor.forward(event);
   }
 
-  async #keepRunning() {
-    const { signal } = this.#stop;
+  async #endTerm() {
+    const child = this.#child;
+    this.#child = undefined;
+    this.#term?.end.abort();
+    await child?.stop();
+    await this.#term?.finished;
+  }
+
+  /** @param {import("./child.js").Interpreter} interpreter @param {AbortSignal} signal @param {Function} onTry */
+  async #keepRunning(interpreter, signal, onTry) {
     let pause = FIRST_PAUSE_MS;
     while (!signal.aborted) {
       const began = performance.now();
-      await this.#runChild();
+      await this.#runChild(interpreter, signal, onTry);
       if (performance.now() - began > HEALTHY_AFTER_MS && !this.failure) pause = FIRST_PAUSE_MS;
       await sleep(pause, undefined, { signal, ref: false }).catch(() => {});
       pause = Math.min(2 * pause, LONGEST_PAUSE_MS);
     }
   }
 
-  async #runChild() {
+  /** @param {import("./child.js").Interpreter} interpreter @param {AbortSignal} signal @param {Function} onTry */
+  async #runChild(interpreter, signal, onTry) {
     const { logger } = this.#launch;
     let child;
     try {
-      child = this.#child = new Child(this.#launch);
+      child = this.#child = new Child(interpreter, this.#launch);
       for (const event of this.#backlog.splice(0)) this.forward(event);
       await child.ready;
       this.failure = undefined;
+      onTry();
       const cause = await child.gone;
-      if (!this.#stop.signal.aborted) logger.warn(`${cause.message} Starting it again.`);
+      if (!signal.aborted) logger.warn(`${cause.message} Starting it again.`);
     } catch (error) {
-      if (this.#stop.signal.aborted) return;
       const failure = messageOf(error);
+      onTry(failure);
+      if (signal.aborted) return;
       if (failure !== this.failure) logger.error(`not running: ${failure}`);
       this.failure = failure;
     }

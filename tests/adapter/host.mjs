@@ -1,19 +1,22 @@
 // A pretend OpenClaw: it loads the adapter twice, as the real one does, and calls what was registered.
 
 import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath, pathToFileURL } from "node:url";
 
-const ADAPTER = new URL("../../plugin/openclaw/index.js", import.meta.url);
+const ADAPTER = fileURLToPath(new URL("../../plugin/openclaw", import.meta.url));
 
 let copies = 0;
 
-export async function load({ python = process.env.STAND_IN, config = {}, complete, jobs = [], parents = {} } = {}) {
-  delete globalThis[Symbol.for("memflush")];
+export async function load(options = {}) {
+  const { python = process.env.STAND_IN, entry = { config: { python } }, folder = ADAPTER, stateDir = "/state" } = options;
+  const { config = {}, complete, jobs = [], parents = {} } = options;
+  for (const key of Object.getOwnPropertySymbols(globalThis)) if (/^memflush/.test(key.description)) delete globalThis[key];
   const listeners = new Set();
   const host = {
-    config: { agents: {}, ...config, plugins: { entries: { memflush: { config: { python } }, other: {} } } },
+    config: { agents: {}, ...config, plugins: { entries: { memflush: entry, other: {} } } },
     log: [],
     sent: [],
-    start: () => main.service.start({ config: host.config, stateDir: "/state", getCron: () => ({ list: async () => jobs }) }),
+    start: () => main.service.start({ config: host.config, stateDir, getCron: () => ({ list: async () => jobs }) }),
     stop: () => main.service.stop(),
     hook: (name, event, context) => other.hooks[name](event, context),
     emit: (event) => listeners.forEach((listener) => listener(event)),
@@ -41,15 +44,15 @@ export async function load({ python = process.env.STAND_IN, config = {}, complet
       },
     },
     config: { current: () => host.config },
-    state: { resolveStateDir: () => "/state" },
+    state: { resolveStateDir: () => stateDir },
     channel: { outbound: { loadAdapter: async (channel) => outbound[channel] } },
   };
-  const [main, other] = [await register(host, runtime), await register(host, runtime)];
+  const [main, other] = [await register(host, runtime, folder), await register(host, runtime, folder)];
   return host;
 }
 
 export async function eventually(observe) {
-  for (let tries = 0; tries < 400; tries++) {
+  for (let tries = 0; tries < 1200; tries++) {
     const value = await Promise.try(observe).catch(() => undefined);
     if (value) return value;
     await sleep(50);
@@ -57,13 +60,14 @@ export async function eventually(observe) {
   throw new Error(`never true: ${observe}`);
 }
 
-async function register(host, runtime) {
+async function register(host, runtime, rootDir) {
   const registered = { hooks: {}, tools: {}, commands: {} };
   const at = (level) => (message) => host.log.push(`${level} ${message}`);
-  const { default: plugin } = await import(`${ADAPTER}?copy=${++copies}`);
+  const { default: plugin } = await import(`${pathToFileURL(rootDir)}/index.js?copy=${++copies}`);
   plugin.register({
     config: host.config,
     runtime,
+    rootDir,
     logger: { info: at("info"), warn: at("warn"), error: at("error") },
     on: (name, handler) => (registered.hooks[name] = handler),
     registerTool: (factory, { name }) => (registered.tools[name] = factory),

@@ -1,35 +1,15 @@
 """The JavaScript adapter, under a pretend host and with a stand-in for Python."""
 
 import json
-import os
 import shlex
-import subprocess
 import sys
 from pathlib import Path
-
-import pytest
 
 from memflush.frontends.gateway.tools import TOOLS
 from memflush.notes.item import Kind
 from memflush.resources import bundled
-from tests.gateway.host import HOW_TO_GET, node_major
 
 HERE = Path(__file__).parent
-
-
-@pytest.fixture
-def node():
-    if node_major() < 24:
-        pytest.skip(f"needs Node 24 on PATH: {HOW_TO_GET}")
-
-    def run(*arguments, **variables):
-        done = subprocess.run(
-            ["node", *arguments], env=os.environ | variables, capture_output=True, text=True, timeout=180
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
-    return run
 
 
 def test_the_javascript_tests_pass(node, tmp_path):

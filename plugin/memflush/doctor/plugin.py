@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
-from memflush.config import owners
+from memflush.config import locations, owners
 from memflush.config.files import read_config
 from memflush.config.load import host_config
 from memflush.config.options import ENTRY, MODEL, OURS
@@ -25,7 +25,8 @@ from memflush.models.chat.choice import HOST, runs_in_gateway
 from memflush.setup.openclaw import adapter
 from memflush.setup.openclaw.adapter import installed_folder
 from memflush.setup.openclaw.draft import Draft
-from memflush.setup.openclaw.grants import PLUGIN, PLUGIN_LIST, grant
+from memflush.setup.openclaw.grants import ACCESS, PLUGIN, PLUGIN_LIST, grant
+from memflush.setup.openclaw.package import Package
 from memflush.setup.openclaw.rescue import rescue
 from memflush.setup.openclaw.takeover import HOST_FLUSH, hook_is_on
 from memflush.store import Store
@@ -40,7 +41,6 @@ _NO_CHANNELS = {"defaults", "modelByChannel"}
 
 _RUN_INSTALL = "Run `memflush install`, then `openclaw gateway restart`."
 _TWO_FLUSHES = "OpenClaw's own flush is on too, which costs twice and writes twice."
-_ACCESS = (*ENTRY, "hooks", "allowConversationAccess")
 _OUR_FLUSH = (*OURS, "compaction", "memoryFlush", "enabled")
 
 
@@ -51,6 +51,7 @@ class Installation:
     config: Tree
     adapter: Path
     """Where the host keeps the plugin, if it has it."""
+    package: Package | None = None
 
     @classmethod
     def at(cls, config: Path) -> "Installation | None":
@@ -59,7 +60,8 @@ class Installation:
             host = host_config(read_config(config, os.environ) if config.exists() else None)
         except InputError:
             return None
-        return cls(host.tree, installed_folder(config))
+        package = Package.in_state(locations.state_dir(os.environ))
+        return cls(host.tree, package.folder if package else installed_folder(config), package)
 
     @property
     def is_expected(self) -> bool:
@@ -68,7 +70,7 @@ class Installation:
 
     @property
     def python(self) -> str:
-        return text_at(self.config, _PYTHON) or _DEFAULT_PYTHON
+        return str(self.package.python) if self.package else text_at(self.config, _PYTHON) or _DEFAULT_PYTHON
 
 
 class Follower(Enum):
@@ -183,7 +185,10 @@ def _files(installation: Installation) -> Check:
     folder = installation.adapter
     if not folder.exists():
         return fault("plugin", f"It is configured, but {folder} is missing.", _RUN_INSTALL)
-    if not adapter.is_current(folder):
+    if installation.package and (version := installation.package.version) != __version__:
+        found = f"OpenClaw has version {version}, and this command is of {__version__}."
+        return fault("plugin", found, "`/memflush` in a chat says how the upgrade is going.")
+    if not (installation.package or adapter.is_current(folder)):
         return fault(
             "plugin", f"The copy in {folder} is not that of this memflush, {__version__}.", _RUN_INSTALL
         )
@@ -232,9 +237,9 @@ def _version_in(python: str) -> str | None:
 
 
 def _access(config: Tree) -> Check:
-    if lookup(config, _ACCESS) is True:
+    if lookup(config, ACCESS) is True:
         return ok("access", "It may read conversations.")
-    return fault("access", f"{dotted(_ACCESS)} is not true, so memflush is not told of a turn.", _RUN_INSTALL)
+    return fault("access", f"{dotted(ACCESS)} is not true, so memflush is not told of a turn.", _RUN_INSTALL)
 
 
 def _other_grants(config: Tree) -> Iterator[Check]:

@@ -22,7 +22,7 @@ from memflush.journal.records import FlushResult, Outcome, Reason
 from memflush.journal.schedule import Demand, Schedule, backoff
 from memflush.models.chat.choice import HOST, runs_in_gateway
 from memflush.models.faults import Fault, ModelError
-from memflush.progress import Progress
+from memflush.progress import Progress, unreported
 from memflush.search.index import Index
 from memflush.text import fingerprint
 
@@ -51,6 +51,7 @@ class Estimate:
     messages: int
     calls: int
     input_tokens: int
+    sessions: int = 0
 
 
 @dataclass
@@ -103,13 +104,8 @@ class Runner:
         """Flush every session now; with `since`, also the history from that day on."""
         name = model or self.settings.flush.model or HOST
         flusher = None if model is None and runs_in_gateway(name) else self.flusher(name)
-        tally = Tally()
-        self.intake.read_host(tally, progress)
-        if since:
-            self.ledger.revive_history(self._start_of(since))
-        last_flush, total = self.ledger.last_flush(), self.ledger.count_pending()
-        for session in self.ledger.sessions_with_pending():
-            self.intake.demand(session, Reason.MANUAL)
+        last_flush, tally = self.ledger.last_flush(), self.demand_all(since, progress)
+        total = self.ledger.count_pending()
 
         def report() -> None:
             progress("Flushing", max(total - self.ledger.count_pending(), 0), total)
@@ -125,20 +121,32 @@ class Runner:
             results, self.ledger.count_pending(), name, error, tally.new_messages, tally.broken_lines
         )
 
+    def demand_all(self, since: date | None, progress: Progress = unreported) -> Tally:
+        """Make a flush due in every session; with `since`, also of the history from that day on."""
+        tally = Tally()
+        self.intake.read_host(tally, progress)
+        if since:
+            self.ledger.revive_history(self._start_of(since))
+        for session in self.ledger.sessions_with_pending():
+            self.intake.demand(session, Reason.MANUAL)
+        return tally
+
     def estimate(self, since: date, progress: Progress) -> Estimate:
         """What flushing the history from that day on would send."""
         self.intake.read_host(progress=progress)
         options, zone = self.settings.flush, self.settings.zone
         messages = calls = tokens = after = 0
+        sessions = set()
         while page := self.ledger.history_since(self._start_of(since), after=after, limit=_PAGE):
             after = page[-1].position
             messages += len(page)
             for session in {message.session for message in page}:
+                sessions.add(session)
                 in_session = [message for message in page if message.session == session]
                 for part in digest.pack(in_session, options.max_input_tokens):
                     calls += 1
                     tokens += request_tokens(build_request(Material(part), options, zone))
-        return Estimate(messages, calls, tokens)
+        return Estimate(messages, calls, tokens, len(sessions))
 
     def attempt(
         self, flusher: Flusher, demand: Demand, after_range: Callable[[], None] = lambda: None

@@ -4,17 +4,20 @@ from collections.abc import Sequence
 
 from memflush.doctor.costs import Costs, Spending
 from memflush.doctor.status import MemoryStatus
+from memflush.flush.runner import Report
 from memflush.journal.records import Disposition, Finding, FlushResult, Outcome
 from memflush.message import Usage
 from memflush.notes.item import Item
 from memflush.recall.brief import enclosed
 from memflush.search.hit import Hit
 from memflush.service.conversation import ChatStatus
+from memflush.setup.history import Heritage
 from memflush.text import count, one_line, shorten
 
 HELD = "held for review, and not recalled until the owner approves"
 
 _MOST_UNFITTED = 10
+_FIRST_ITEMS = 10
 
 
 def item(finding: Finding) -> str:
@@ -65,6 +68,25 @@ def flushes(results: Sequence[FlushResult], *, held: bool = False) -> str:
     if error := next((result.error for result in reversed(results) if result.error), None):
         lines += [f"Some messages stay pending and will be tried again: {error}"]
     return "\n".join(lines)
+
+
+def heritage(found: Heritage) -> str:
+    history = found.history
+    notes = f"The workspace has {count(found.notes, 'note')}, which memflush searches at no cost."
+    if not history.messages:
+        return f"{notes} No past session is left to flush."
+    return (
+        f"{notes} It also searches {count(history.sessions, 'past session')} with "
+        f"{count(history.messages, 'message')}. Picking out their decisions and rules takes "
+        f"{count(history.calls, 'model call')}, with about {count(history.input_tokens, 'input token')}."
+    )
+
+
+def first_items(report: Report) -> str:
+    items = [finding for result in report.flushes for finding in result.items]
+    lines = [f"• {item(finding)}" for finding in items[:_FIRST_ITEMS]]
+    title = f"Saved {count(len(items), 'item')}. `memflush audit` shows each beside its source."
+    return "\n".join(filter(None, [title if items or not report.error else "", *lines, report.error]))
 
 
 def status(state: MemoryStatus) -> str:

@@ -55,6 +55,10 @@ class Service:
     def start(self) -> None:
         self._background.start()
 
+    def await_consent(self) -> None:
+        """In place of `start`. Nothing is read, but what is said meanwhile will not count as history."""
+        self._background.start_watching()
+
     def stop(self) -> None:
         self._background.stop()
 

@@ -103,7 +103,7 @@ class Background:
     def read(self, activity: Activity) -> None:
         """Journal what is new in the session, and note the flushes that it makes due."""
         store = self._store
-        self._start_watching()
+        self.start_watching()
         if activity.session_id:
             store.intake.read_session(activity.agent, activity.session_id, activity.context_window)
         else:
@@ -117,7 +117,7 @@ class Background:
             for session in store.schedule.sessions_with_key(activity.session_key):
                 store.intake.demand(session, activity.loses_context)
 
-    def _start_watching(self) -> None:
+    def start_watching(self) -> None:
         """Before a journal's first read, because what is journalled unwatched counts as history."""
         store = self._store
         journal = store.journal.identity
@@ -153,7 +153,7 @@ class Background:
         if due:
             # No hook announces a rewind. The sweep meets the same fault, and tells the owner.
             with suppress(MemflushError):
-                self._start_watching()
+                self.start_watching()
                 store.intake.read_news()
         for demand in due:
             self._log(store.runner.attempt(self._flusher, demand))
@@ -190,7 +190,7 @@ class Background:
         is_due = journal != self._swept_journal or store.clock() - self._swept_at >= _SWEEP_SECONDS
         try:
             if is_due:
-                self._start_watching()
+                self.start_watching()
                 store.intake.read_news(audit=True)
                 if journal != self._swept_journal:
                     store.intake.review_waiting()

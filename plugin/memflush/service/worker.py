@@ -31,7 +31,8 @@ class Worker:
         """Ends after the round that is under way."""
         self._stopping = True
         self._woken.set()
-        self._thread.join(patience)
+        if self._thread.is_alive():
+            self._thread.join(patience)
 
     def work_once(self) -> float:
         """One round. Returns the seconds until the next."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memflush.errors import InputError, MemflushError
-from memflush.frontends.cli.common import Call, command
+from memflush.frontends.cli.common import Call, command, progress_bar
 from memflush.models.encoders.catalog import MODEL_SETS, ModelSet
 
 if TYPE_CHECKING:
@@ -47,7 +47,8 @@ def install(call: Call, yes: bool, dry_run: bool, no_fetch: bool, keep_hook: boo
     if not plan.changes:
         lines = ["memflush is installed and up to date."]
     elif result["applied"]:
-        lines = [f"memflush is installed. {_RESTART}, then send /memflush in a chat.", _backup_line(result)]
+        restart = f" {_RESTART}, then send /memflush in a chat." if plan.adapter_step else ""
+        lines = [f"memflush is installed.{restart}", _backup_line(result)]
         lines += ["", _CHEAP_MODEL] if uses_agents_model(plan) else []
     else:
         lines = ["Nothing was changed."]
@@ -55,6 +56,8 @@ def install(call: Call, yes: bool, dry_run: bool, no_fetch: bool, keep_hook: boo
         _fetch_vocabulary(result)
         _fetch_models(plan, result, ask=not yes and _can_ask())
     call.show(result, "\n".join(lines))
+    if result["applied"] and not call.as_json:
+        _offer_history(plan, result, ask=not yes and _can_ask())
 
 
 @command
@@ -65,6 +68,7 @@ def uninstall(call: Call, yes: bool, dry_run: bool) -> None:
 
     OpenClaw's own flush goes back to what it was. Your settings are kept for the next install.
     """
+    from memflush.setup.openclaw.package import remove_environments
     from memflush.setup.openclaw.plan import plan_uninstall
     from memflush.setup.openclaw.site import Site
 
@@ -76,6 +80,8 @@ def uninstall(call: Call, yes: bool, dry_run: bool) -> None:
     else:
         text = "Nothing was changed." if plan.changes else "memflush is not installed."
     call.show(result, text)
+    if result["applied"]:
+        remove_environments(plan.site.state_dir)
 
 
 def _carry_out(call: Call, plan: "Plan", *, yes: bool, dry_run: bool) -> dict[str, Any]:
@@ -142,6 +148,31 @@ def _fetch_models(plan: "Plan", result: dict[str, Any], *, ask: bool) -> None:
             fetch_models(name)
         except (MemflushError, OSError) as error:
             _warn(f"{error} Search goes by keywords until `memflush fetch {name}`.", result)
+
+
+def _offer_history(plan: "Plan", result: dict[str, Any], *, ask: bool) -> None:
+    """In each workspace that has had no flush yet. It costs money, so --yes does not agree to it."""
+    from memflush.frontends import display
+    from memflush.memory import Memory
+    from memflush.setup.history import BEGINNING, heritage_of
+    from memflush.setup.openclaw.plan import workspaces_of
+
+    for workspace in filter(lambda folder: folder.is_dir(), workspaces_of(plan.site)):
+        try:
+            with Memory(workspace, config=plan.site.host.config) as memory, progress_bar() as progress:
+                if memory.store.ledger.last_flush():
+                    continue
+                found = heritage_of(memory.store, progress=progress)
+                click.echo(f"\n{workspace}\n{display.heritage(found)}")
+                if found.history.messages and ask and click.confirm("Flush them now?", err=True):
+                    report = memory.flush(since=BEGINNING, progress=progress)
+                    click.echo(display.first_items(report))
+                elif found.history.messages:
+                    click.echo(
+                        "`memflush flush --since DAY` does that, and so does /memflush learn in a chat."
+                    )
+        except MemflushError as error:
+            _warn(f"The past sessions of {workspace} could not be read: {error}", result)
 
 
 def _stop_watching(plan: "Plan", result: dict[str, Any]) -> None:

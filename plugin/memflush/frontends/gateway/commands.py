@@ -10,7 +10,7 @@ from memflush.curation.cueing import Cued
 from memflush.curation.verdicts import Action
 from memflush.errors import InputError, MemflushError
 from memflush.frontends import display
-from memflush.frontends.gateway import replies
+from memflush.frontends.gateway import replies, welcome
 from memflush.service import Service
 from memflush.service.conversation import Conversation
 
@@ -18,6 +18,7 @@ _PATIENCE_SECONDS = 3
 _USAGE = (
     "/flush saves what matters in this conversation now.\n"
     "/memflush shows the state of memory.\n"
+    "/memflush setup, /memflush learn and /memflush models are the first steps, and each asks first.\n"
     "/memflush why shows what was recalled for your last message.\n"
     "/memflush last lists the last flush, and /memflush questions what is still open.\n"
     "/memflush drop ID removes an item, and /memflush undo brings it back.\n"
@@ -140,6 +141,9 @@ def _save(service: Service, conversation: Conversation, numbers: str | None) -> 
 _COMMANDS: dict[str, Callable[..., str]] = {
     r"flush": _flush,
     r"memflush(?: status)?": _status,
+    r"memflush setup( yes)?": welcome.set_up,
+    r"memflush learn(?: (\d{1,4}))?( yes)?": welcome.learn,
+    r"memflush models( yes)?": welcome.models,
     r"memflush off": _off,
     r"memflush on": _on,
     r"memflush why": _why,

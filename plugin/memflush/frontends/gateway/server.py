@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from functools import partial
@@ -10,7 +11,7 @@ from pathlib import Path
 from memflush.config.agents import default_agent
 from memflush.config.load import agents_of, settings_from_host
 from memflush.errors import InputError, MemflushError
-from memflush.frontends.gateway import commands
+from memflush.frontends.gateway import commands, welcome
 from memflush.frontends.gateway.callers import (
     Acquaintances,
     Caller,
@@ -30,6 +31,8 @@ from memflush.recall.context import Additions
 from memflush.service import Service
 from memflush.service.background import Activity
 from memflush.service.conversation import Conversation
+from memflush.setup.openclaw import switch
+from memflush.setup.openclaw.site import Site
 from memflush.store import Store
 from memflush.version import __version__
 
@@ -59,6 +62,7 @@ class Server:
         self._owners: frozenset[str] = frozenset()
         self._config: Json = {}
         self._acquaintances = Acquaintances()
+        self._may_read = True
 
     def start(self, greeting: Json) -> Json:
         if greeting["version"] != __version__:
@@ -76,21 +80,30 @@ class Server:
         for settings in everyone:
             if settings.workspace not in by_workspace:
                 by_workspace[settings.workspace] = Service(Store(settings, host=self._complete), started)
+        self._may_read = greeting.get("mayRead", True)
         for service in by_workspace.values():
-            service.start()
+            if self._may_read:
+                service.start()
+            else:
+                service.await_consent()
         self._services = {settings.agent: by_workspace[settings.workspace] for settings in everyone}
         self._default_agent, self._owners = default_agent(config), everyone[0].owners
         self._config = config
-        log.info("version %s is running for %s", __version__, ", ".join(self._services))
+        if self._may_read:
+            log.info("version %s is running for %s", __version__, ", ".join(self._services))
+        else:
+            log.warning("%s", welcome.NOT_ALLOWED)
+        self._follow_switch()
         return {"recallMs": max(settings.recall.deadline_ms for settings in everyone)}
 
     def stop(self) -> None:
+        self._follow_switch()
         for service in set(self._services.values()):
             service.stop()
 
     def event(self, event: Json) -> None:
-        if not self._services:
-            return  # the start failed, and has said why
+        if not (self._services and self._may_read):
+            return  # the start has said why
         activity = Activity(
             agent=agent_of(event, self._default_agent),
             session_id=event.get("sessionId"),
@@ -104,6 +117,8 @@ class Server:
 
     def prompt(self, request: Json) -> Json:
         """The prompt of a person's turn, or of a task, is being built. Returns what memory adds to it."""
+        if not self._may_read:
+            return asdict(Additions())
         if "audience" in request:
             return asdict(self._for_task(request))
         if is_subagent(request["caller"], request["text"]):
@@ -122,14 +137,29 @@ class Server:
         return service.take_notice(conversation)
 
     def tool(self, request: Json) -> Json:
+        if not self._may_read:
+            return {"text": welcome.NOT_ALLOWED, "failed": True}
         tool, arguments = TOOLS[request["name"]], request.get("args") or {}
         return self._reply(request, lambda service, conversation: tool(service, conversation, arguments))
 
     def command(self, request: Json) -> Json:
         name, arguments = request["name"], request.get("args") or ""
+        if not self._may_read and arguments.lower().split()[:1] != ["setup"]:
+            name, arguments = "memflush", "setup"
         return self._reply(
             request, lambda service, conversation: commands.run(service, conversation, name, arguments)
         )
+
+    def _follow_switch(self) -> None:
+        """The host may have started or stopped this process because the user turned the plugin on or off."""
+        stores = [service.store for service in set(self._services.values())]
+        # A config that cannot be read is the host's to report, and `memflush doctor` sees two flushes.
+        with suppress(MemflushError, OSError):
+            if stores:
+                site = Site.find(state_dir=stores[0].settings.state_dir)
+                switch.follow_later(site)
+                for store in stores if site.has_plugin_off else ():
+                    store.receipts.set_watching(False, store.clock())
 
     def _for_task(self, request: Json) -> Additions:
         """The audience is whoever started the subagent or the job, and whoever will read its output."""

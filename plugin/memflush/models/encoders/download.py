@@ -12,7 +12,10 @@ from memflush.models.faults import excerpt
 
 def fetch_model(model: PublishedModel) -> None:
     """Download and convert it, unless it is here. Only the converted form, a quarter of the size, is kept."""
-    from memflush.models.encoders.convert import convert, staging_for
+    try:
+        from memflush.models.encoders.convert import convert, staging_for
+    except ImportError as error:  # the npm package leaves out what has no wheel for the system
+        raise MemflushError(f"The models cannot run here without {error.name}.") from error
 
     with staging_for(model.folder) as staging:
         if model.folder.is_dir():

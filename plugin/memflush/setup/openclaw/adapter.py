@@ -11,6 +11,7 @@ from memflush.config import locations
 from memflush.config.check import config_schema
 from memflush.resources import bundled
 from memflush.setup.openclaw.grants import PLUGIN
+from memflush.setup.openclaw.package import PAYLOAD
 from memflush.version import __version__
 
 _MANIFEST = "openclaw.plugin.json"
@@ -38,7 +39,7 @@ def installed_folder(config: Path) -> Path:
 
 
 def is_current(folder: Path) -> bool:
-    return all(
+    return not (folder / PAYLOAD).exists() and all(
         (folder / name).is_file() and (folder / name).read_bytes() == data
         for name, data in adapter_files().items()
     )

@@ -12,27 +12,36 @@ import orjson
 from memflush.config.files import read_config
 from memflush.errors import MemflushError
 from memflush.setup.openclaw import adapter
+from memflush.setup.openclaw.package import launcher
 from memflush.setup.openclaw.plan import Plan
 from memflush.setup.openclaw.rewrite import rewritten, with_values_of
 from memflush.setup.openclaw.site import Site
 
 
-def apply(plan: Plan) -> Path | None:
-    """Returns the folder with the backup of the config, or None if there was nothing to do."""
+def apply(plan: Plan, *, validate: bool = True) -> Path | None:
+    """Returns the folder with the backup of the config, or None if there was nothing to do.
+
+    A gateway validates what it reloads, and may have no `openclaw` on its PATH.
+    """
     if not plan.changes:
         return None
+    if plan.by_hand:
+        raise MemflushError(plan.by_hand)
     site = plan.site
     try:
         _require_unchanged(site)
         backup = _back_up(site)
         with ExitStack() as undo:
             undo.callback(_write_all, site.contents)
+            if site.package and plan.links_launcher:
+                site.package.link_launcher()
+                undo.callback(launcher().unlink)
             # The record goes first: after a power cut, uninstall must still know what to restore.
             _save_record(plan, undo)
             written = _write_config(plan)
             _tell_host(plan, undo)
             _restore_comments(written)
-            if plan.adapter_step != "remove":
+            if validate and plan.adapter_step != "remove":
                 site.host.validate()
             undo.pop_all()
     except OSError as error:

@@ -11,6 +11,7 @@ from memflush.setup.openclaw.draft import Draft
 
 PLUGIN = ENTRY[-1]
 PLUGIN_LIST = key("plugins.allow")
+ACCESS = (*ENTRY, "hooks", "allowConversationAccess")
 _TOOLS = ("tools",)
 _HOSTS_SEARCH = ("memory_search", "group:memory")
 
@@ -23,8 +24,10 @@ def grant(draft: Draft, tools: list[str]) -> None:
     draft.put((*ENTRY, "enabled"), True, "Enable the plugin.")
     if list_at(draft.tree, PLUGIN_LIST):
         draft.add(PLUGIN_LIST, PLUGIN, "Enable the plugin.")
-    draft.put((*ENTRY, "hooks", "allowConversationAccess"), True, "Let memflush read conversations.")
-    why = "Let memflush call each agent's model, or another of OpenClaw's models that you pick."
+    draft.put(
+        ACCESS, True, "Let memflush read conversations, keep a copy on this machine, and add to prompts."
+    )
+    why = "Let memflush call each agent's model, or another of OpenClaw's that you pick, at your cost."
     draft.put((*ENTRY, "llm", "allowAgentIdOverride"), True, why)
     draft.put_if_missing((*ENTRY, "llm", "allowModelOverride"), True, why)
     for policy in _policies(draft.tree):

@@ -26,15 +26,14 @@ _DOCTOR = (
 
 @dataclass(frozen=True)
 class Host:
-    command: str
     config: Path
 
-    @classmethod
-    def on_path(cls, config: Path) -> "Host":
+    @property
+    def command(self) -> str:
         command = shutil.which("openclaw")
         if command is None:
             raise InputError("There is no `openclaw` on PATH. Install OpenClaw, or add its folder to PATH.")
-        return cls(command, config)
+        return command
 
     def require_recent(self) -> None:
         answer = self._run("--version", config=self.config)

@@ -1,8 +1,9 @@
 """Works out what install and uninstall would change. Nothing here writes."""
 
 import json
+import os
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,14 +11,15 @@ from memflush.config.agents import DEFAULTS, agents_of
 from memflush.config.load import host_config
 from memflush.config.options import ENTRY, MODEL, OURS
 from memflush.config.resolve import resolve
-from memflush.config.tree import Key, dotted, has, leaves, object_at, text_at
+from memflush.config.tree import Key, dotted, has, leaves, lookup, object_at, text_at
 from memflush.config.variables import references
 from memflush.setup.openclaw import adapter
 from memflush.setup.openclaw.draft import Draft, Edit
-from memflush.setup.openclaw.grants import grant, revoke
+from memflush.setup.openclaw.grants import ACCESS, grant, revoke
+from memflush.setup.openclaw.package import launcher
 from memflush.setup.openclaw.rescue import rescue, rescue_deleted
 from memflush.setup.openclaw.site import Site
-from memflush.setup.openclaw.takeover import Handover, hand_back, take_over
+from memflush.setup.openclaw.takeover import Handover, hand_back, take_over, take_over_again
 
 _PYTHON = (*OURS, "python")
 _HARMLESS_TEXT = {"python", "model", "backend", "paths", "forceFlushTranscriptBytes", "alsoAllow"}
@@ -29,6 +31,7 @@ class Plan:
     draft: Draft
     record: Handover
     adapter_step: Literal["install", "refresh", "remove"] | None
+    links_launcher: bool = False
 
     @property
     def changes(self) -> list[str]:
@@ -40,12 +43,22 @@ class Plan:
             "refresh": f"Replace the plugin in {folder} with this version, {accept}",
             "remove": f"Remove the plugin from {folder}.",
         }
-        return ([steps[self.adapter_step]] if self.adapter_step else []) + self.draft.changes
+        first = [steps[self.adapter_step]] if self.adapter_step else []
+        last = [f"Put the `memflush` command in {launcher().parent}."] if self.links_launcher else []
+        return first + self.draft.changes + last
 
     @property
     def diff(self) -> list[str]:
         """The edits, key by key. Unlike a diff of lines, it cannot show a secret that stands nearby."""
         return [_diff_line(edit) for edit in self.draft.edits]
+
+    @property
+    def by_hand(self) -> str | None:
+        """What the user must do, if we may not edit the config."""
+        config = self.site.host.config
+        if not self.draft.edits or (os.access(config, os.W_OK) and not self.site.is_read_only):
+            return None
+        return "\n".join([f"{config} is read-only. Make these edits where it is managed:", *self.diff])
 
     @property
     def warnings(self) -> list[str]:
@@ -54,20 +67,47 @@ class Plan:
 
 def plan_install(site: Site, *, keep_hook: bool = False, python: str = sys.executable) -> Plan:
     site.host.require_recent()
-    before, record = site.files.tree, site.record()
-    draft = Draft.of(before)
+    if site.package and site.package.runs_this_process:
+        return plan_consent(site, keep_hook=keep_hook)
+    draft = Draft.of(site.files.tree)
+    _name_python(draft, python)
+    record = _configure(site, draft, keep_hook=keep_hook)
+    if not site.installed_adapter.exists():
+        return Plan(site, draft, record, "install")
+    return Plan(site, draft, record, None if adapter.is_current(site.installed_adapter) else "refresh")
+
+
+def plan_consent(site: Site, *, keep_hook: bool = False) -> Plan:
+    """What is left to do where the host has the plugin already."""
+    draft = Draft.of(site.files.tree)
+    if site.package:
+        draft.drop(_PYTHON, "Forget the Python of the earlier install, which you may then delete.")
+    record = _configure(site, draft, keep_hook=keep_hook)
+    return Plan(site, draft, record, None, links_launcher=bool(site.package and site.package.lacks_launcher))
+
+
+def plan_switch(site: Site) -> Plan:
+    """OpenClaw's own flush is on while the host has the plugin off."""
+    draft, record = Draft.of(site.files.tree), site.record()
+    if record.switches and site.has_plugin_off and not record.is_handed_back:
+        hand_back(draft, record)
+        record = replace(record, is_handed_back=True)
+    # The host's uninstall takes the grants away, and then the user is asked anew.
+    elif record.is_handed_back and not site.has_plugin_off and lookup(draft.tree, ACCESS) is True:
+        record = take_over_again(draft, record)
+    return Plan(site, draft, record, None)
+
+
+def _configure(site: Site, draft: Draft, *, keep_hook: bool) -> Handover:
+    record = site.record()
     draft.warnings += _check_settings(site)
     grant(draft, adapter.tool_names())
-    _name_python(draft, python)
     rescue(draft)
     for at, value in leaves(record.settings):
         draft.put_if_missing((*OURS, *at), value, "Bring back your settings from before the uninstall.")
     if not site.record_path.exists():
         rescue_deleted(draft, site.host_backups())
-    record = take_over(draft, before, record, keep_hook=keep_hook)
-    if not site.installed_adapter.exists():
-        return Plan(site, draft, record, "install")
-    return Plan(site, draft, record, None if adapter.is_current(site.installed_adapter) else "refresh")
+    return take_over(draft, site.files.tree, record, keep_hook=keep_hook)
 
 
 def plan_uninstall(site: Site) -> Plan:

@@ -1,5 +1,6 @@
 """Turns off what memflush replaces in the host, and turns it back to what it was."""
 
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,6 +24,8 @@ class Handover:
     """The keys of the objects and lists that we made."""
     settings: dict[str, Any] = field(default_factory=dict)
     """The user's memflush settings, while memflush is uninstalled."""
+    is_handed_back: bool = False
+    """The host has disabled or removed the plugin, and its switches are as they were."""
 
 
 def hook_is_on(config: Tree) -> bool:
@@ -37,7 +40,7 @@ def take_over(draft: Draft, before: Tree, record: Handover, *, keep_hook: bool) 
     for switch in [HOST_FLUSH] if keep_hook or not hook_is_on(before) else [HOST_FLUSH, _HOOK]:
         was = lookup(before, switch)
         # If it is off and we are installed, it is off because of us, and says nothing of the user's wish.
-        if was is not False or not has(before, OURS):
+        if was is not False or not (has(before, OURS) or (record.switches and not record.is_handed_back)):
             switches[dotted(switch)] = was
         draft.put(switch, False, f"Turn off OpenClaw's {_NAMES[switch]}, which memflush replaces.")
     # With no hook named, all of them run. Naming this one, even as off, would stop the others.
@@ -49,6 +52,11 @@ def take_over(draft: Draft, before: Tree, record: Handover, *, keep_hook: bool) 
     on_the_way = {edit.key[:length] for edit in draft.edits for length in range(1, len(edit.key) + 1)}
     created = {at for at in on_the_way if not has(before, at) and at[: len(ENTRY)] != ENTRY}
     return Handover(switches, sorted(map(list, created | set(map(tuple, record.created)))))
+
+
+def take_over_again(draft: Draft, record: Handover) -> Handover:
+    """The same switches as the user agreed to before."""
+    return take_over(draft, deepcopy(draft.tree), record, keep_hook=dotted(_HOOK) not in record.switches)
 
 
 def hand_back(draft: Draft, record: Handover) -> None:
