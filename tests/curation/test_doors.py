@@ -41,7 +41,7 @@ def test_what_would_be_misread_is_refused_before_anything_is_written(desk, curat
         with pytest.raises(InputError, match=named):
             call()
     assert desk.notes() == before
-    assert desk.store.verdicts.last_judged() is None
+    assert desk.store.verdicts.last() is None
 
 
 def test_the_queue_heeds_the_whole_scope(desk, curator):

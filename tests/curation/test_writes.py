@@ -52,12 +52,14 @@ def test_a_verdict_whose_line_is_deleted_meanwhile(desk, oak, monkeypatch):
     assert desk.store.verdicts.on(oak) == []
 
 
-def test_a_drop_that_leaves_a_copy_of_the_line_live(desk, oak):
+def test_a_drop_that_reached_only_one_copy_says_so_and_can_be_finished(desk, oak, lose_writes_to):
     (desk.workspace / "memory" / "2026-03-02.md").write_text(desk.notes())
+    lose_writes_to("2026-03-02.md")
     with pytest.raises(MemflushError, match="2026-03-02"):
         desk.memory.curator.judge(oak, Action.DROP)
+    lose_writes_to("")
     desk.memory.curator.judge(oak, Action.DROP)
-    assert desk.texts() == []
+    assert "oak" not in desk.notes()
 
 
 @pytest.mark.parametrize(("action", "name"), [(Action.DROP, DAY), (Action.PROMOTE, "MEMORY.md")])

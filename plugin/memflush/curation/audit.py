@@ -59,15 +59,19 @@ class AuditedItem:
     """Why the source's words stand for the model's, until a person gives a verdict."""
     version: str = ""
     """Changes with its line and with each verdict. An action that names it acts only on what was seen."""
+    other_texts: tuple[str, ...] = ()
+    """What other copies of its line say, as after a conflict in git."""
 
 
 class ChangedError(InputError):
     """An item is no longer what the caller saw, so nothing was written."""
 
-    def __init__(self, message: str, now: AuditedItem | None = None) -> None:
+    def __init__(self, message: str, now: AuditedItem | None = None, wanted: str = "") -> None:
         super().__init__(message)
         self.now = now
         """As it stands, or None if it is gone."""
+        self.wanted = wanted
+        """The text that would have taken its place, if any."""
 
 
 @dataclass(frozen=True)
@@ -153,12 +157,11 @@ def history(store: Store, item_id: str) -> list[AuditedItem]:
 
 
 def describe(store: Store, shelf: Shelf, placed: Placed) -> AuditedItem:
-    item, text = placed.item, placed.item.text
+    item, text = placed.item, text_of(store, placed)
     written = [
         each for each in store.ledger.proposed_as(item.id) if each.finding.verdict is Disposition.WRITTEN
     ]
-    if placed.mark is Mark.DROPPED:
-        text = past[-1].text if (past := store.verdicts.on(item.id)) else ""
+    copies = [(copy.entry, copy.is_held) for copy in placed.copies]
     status, successor = shelf.standing(placed)
     return AuditedItem(
         id=item.id,
@@ -182,8 +185,16 @@ def describe(store: Store, shelf: Shelf, placed: Placed) -> AuditedItem:
         pinned=item.pinned,
         project=item.project,
         doubt=written[-1].finding.reason if written and not placed.mark else "",
-        version=fingerprint(item, placed.mark, placed.is_held, store.verdicts.number_of_last_on(item.id)),
+        version=fingerprint(copies, store.verdicts.number_of_last_on(item.id)),
+        other_texts=tuple(sorted({copy.item.text for copy in placed.twins} - {text, ""})),
     )
+
+
+def text_of(store: Store, placed: Placed) -> str:
+    """After a drop it is in the journal alone."""
+    if placed.item.text:
+        return placed.item.text
+    return past.text if (past := store.verdicts.last(placed.item.id, "drop")) else ""
 
 
 def revision(store: Store) -> str:

@@ -129,8 +129,15 @@ class Curator:
         return verdicts.judge_all(self.store, item_ids, member_of(Action, action, "action"))
 
     @recovers
-    def undo(self, item_id: str | None = None, version: str | None = None) -> Ruling:
-        return verdicts.undo(self.store, item_id, version)
+    def undo(
+        self, item_id: str | None = None, version: str | None = None, *, action: Action | str | None = None
+    ) -> Ruling:
+        """The last verdict: on that item and of that kind, if they are named.
+
+        Where that would overwrite what a person has typed since, it raises `ChangedError`.
+        """
+        named = None if action is None else member_of(Action, action, "action")
+        return verdicts.undo(self.store, item_id, version, named)
 
     @recovers
     def revision(self) -> str:
@@ -171,8 +178,10 @@ class Curator:
         return self.store.reconciler.run_over_all(self.store.chat_model(model, "reconcile"), progress)
 
     @recovers
-    def distill(self, *, apply: bool = False) -> promotion.Distillation:
-        return promotion.distill(self.store, apply=apply)
+    def distill(self, *, apply: bool = False, only: Sequence[str] | None = None) -> promotion.Distillation:
+        """`only` takes part of the plan, by the items' ids."""
+        _refuse_string(only, "only")
+        return promotion.distill(self.store, apply=apply, only=only, is_undoable=True)
 
     @recovers
     def survey(self) -> tidy.Tidying:

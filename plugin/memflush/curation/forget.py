@@ -8,7 +8,7 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 
 from memflush.curation import remains
-from memflush.curation.audit import describe, sessions_named
+from memflush.curation.audit import describe, sessions_named, text_of
 from memflush.curation.items import Placed, Shelf, bare_id
 from memflush.curation.remains import Remains
 from memflush.errors import InputError
@@ -23,6 +23,7 @@ from memflush.notes.cues import parse_cues
 from memflush.notes.format import ids_in, statement_in
 from memflush.notes.item import Item, Mark, project_in
 from memflush.notes.layout import TOPIC_FOLDERS
+from memflush.notes.wrapping import unwrapped
 from memflush.notes.write import read_lines
 from memflush.store import Store
 from memflush.text import clean, fingerprint
@@ -111,7 +112,7 @@ def erasure(store: Store, named: Named) -> Erasure:
     )
     staying = [each.item for each in everything if each.item.id not in ids and each.mark is not Mark.DROPPED]
     oblivion, shared = _sparing(store, oblivion, staying, statements)
-    in_files = {id_ for path in files for line in shelf.text(path).split("\n") for id_ in ids_in(line)}
+    in_files = {id_ for path in files for entry in shelf.entries(path).values() for id_ in ids_in(entry)}
     shared += [item for item in staying if item.id in in_files and item not in shared]
     plan = _preview(store, shelf, oblivion, files, [*statements, *named.projects])
     plan = replace(plan, phrases=[*phrases, *statements], session_ids=sessions, shared=shared)
@@ -148,25 +149,19 @@ def _chosen(store: Store, shelf: Shelf, everything: Sequence[Placed], named: Nam
     gone = {id_ for each in store.receipts.oblivions() for id_ in each.items}
     by_id = [shelf.find(id_) for id_ in named.items if bare_id(id_) not in gone or shelf.lookup(id_)]
     projects = {as_seen(name).strip() for name in named.projects} - {""}
-    return by_id + [each for each in everything if as_seen(project_in(_text_of(store, each))) in projects]
-
-
-def _text_of(store: Store, placed: Placed) -> str:
-    """A dropped item's is in the journal alone."""
-    if placed.mark is not Mark.DROPPED:
-        return placed.item.text
-    return past[-1].text if (past := store.verdicts.on(placed.item.id)) else ""
+    return by_id + [each for each in everything if as_seen(project_in(text_of(store, each))) in projects]
 
 
 def _is_swept_up(store: Store, placed: Placed, oblivion: Oblivion) -> bool:
-    item, has_phrase = placed.item, bool(oblivion.phrases_in(_text_of(store, placed)))
+    item, has_phrase = placed.item, bool(oblivion.phrases_in(text_of(store, placed)))
     return has_phrase or item.session in oblivion.sessions or item.message in oblivion.messages
 
 
 def _wordings(store: Store, shelf: Shelf, placed: Placed) -> set[str]:
     item = describe(store, shelf, placed)
     written = [each.finding for each in store.ledger.proposed_as(item.id)]
-    texts = [item.text, *(each.text for each in store.verdicts.on(item.id)), *(each.text for each in written)]
+    earlier = [each.text for each in store.verdicts.on(item.id)]
+    texts = [item.text, *item.other_texts, *earlier, *(each.text for each in written)]
     wordings = [*map(statement_in, texts), *(finding.quote for finding in written)]
     return {text for text in wordings if len(as_seen(text).encode()) >= _TELLING_QUOTE}
 
@@ -220,11 +215,14 @@ def _preview(
     cut: list[NoteLine] = []
     alike: list[NoteLine] = []
     for path in shelf.paths():
-        lines = shelf.text(path).split("\n")
+        entries = shelf.entries(path)
+        numbers, lines = list(entries), list(map(unwrapped, entries.values()))
         changes = dict.fromkeys(range(len(lines))) if path in files else dict(notes.changes(lines, oblivion))
         for at, left in changes.items():
-            (removed if left is None else cut).append(NoteLine(path, at + 1, lines[at]))
-        alike += [NoteLine(path, at + 1, lines[at]) for at in _lines_with(lines, sought) if at not in changes]
+            (removed if left is None else cut).append(NoteLine(path, numbers[at], lines[at]))
+        alike += [
+            NoteLine(path, numbers[at], lines[at]) for at in _lines_with(lines, sought) if at not in changes
+        ]
     said = list(store.eraser.changes(oblivion))
     cues = (
         cue

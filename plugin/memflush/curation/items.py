@@ -2,18 +2,24 @@
 
 import logging
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
+from functools import cached_property, partial
 from pathlib import Path, PurePath
 
 from memflush.errors import InputError
-from memflush.notes.format import parse_day, parse_note
-from memflush.notes.item import Item, Mark, Status
-from memflush.notes.layout import INBOX, MAIN_FILE, TOPIC_FOLDERS, chat_of_note
+from memflush.notes.format import foremost, parse_day, parse_note
+from memflush.notes.item import Item, Mark, Status, status_of
+from memflush.notes.layout import INBOX, MAIN_FILE, TOPIC_FOLDERS, chat_of_note, distance_from_home
+from memflush.notes.line import ItemLine
 from memflush.notes.promoted import Sectioned
+from memflush.notes.wrapping import entries_by_line
 from memflush.notes.write import read_lines
+from memflush.search.index.items import copied_ids, paths_of, successor_of
 from memflush.search.index.note_files import find_notes
+from memflush.search.index.retracted import held_items
 from memflush.store import Store
 from memflush.text import decode
 
@@ -29,6 +35,20 @@ class Placed:
     """From the workspace."""
     line: int
     mark: Mark | None = None
+    entry: str = ""
+    """Its line, or the lines over which that is wrapped."""
+    twins: tuple["Placed", ...] = ()
+    """If it stands in several places: each line as it is by itself, the original first."""
+
+    @property
+    def copies(self) -> tuple["Placed", ...]:
+        return self.twins or (self,)
+
+    @property
+    def parts(self) -> ItemLine:
+        parts = ItemLine.of(self.entry)
+        assert parts
+        return parts
 
     @property
     def is_held(self) -> bool:
@@ -53,15 +73,19 @@ class Shelf:
         except FileNotFoundError:
             return ""
 
+    def entries(self, path: str) -> dict[int, str]:
+        return entries_by_line(self.text(path).split("\n"))
+
     def items(self, paths: Iterable[str] | None = None) -> list[Placed]:
-        """Oldest first."""
+        """Oldest first, and each once."""
         found = (placed for path in (self.paths() if paths is None else paths) for placed in self._in(path))
-        return sorted(found, key=lambda placed: (placed.item.day, placed.path, placed.line))
+        once = {placed.item.id: self._whole(placed) for placed in found}
+        return sorted(once.values(), key=lambda placed: (placed.item.day, placed.path, placed.line))
 
     def stream(self, path: str) -> Iterator[Placed]:
         """A file's items from the top. The rest of a long file is parsed only for a reader who gets there."""
-        yield from self._in(path, lambda number, line: number <= _HEAD_LINES)
-        yield from self._in(path, lambda number, line: number > _HEAD_LINES)
+        yield from map(self._whole, self._in(path, lambda number, entry: number <= _HEAD_LINES))
+        yield from map(self._whole, self._in(path, lambda number, entry: number > _HEAD_LINES))
 
     def sections(self) -> dict[str, Sectioned]:
         """MEMORY.md and the topic files, each split around its promoted lines."""
@@ -75,42 +99,68 @@ class Shelf:
 
     def lookup(self, item_id: str) -> Placed | None:
         item_id = bare_id(item_id)
-        entry = self._store.index.item(item_id)
-        paths = [entry.path] if entry else (path for path in self.paths() if f"^{item_id}" in self.text(path))
-        named = (placed for path in paths for placed in self._in(path, lambda number, line: item_id in line))
-        return next((placed for placed in named if placed.item.id == item_id), None)
+        paths = self._store.index.read(partial(paths_of, id_=item_id))
+        inbox = (file.relative_to(self._workspace).as_posix() for file in self.file(INBOX).glob("*/*.md"))
+        copies = [
+            placed
+            for path in dict.fromkeys([*paths, *inbox] if paths else self.paths())
+            if f"^{item_id}" in self.text(path)
+            for placed in self._in(path, lambda number, entry: item_id in entry)
+            if placed.item.id == item_id
+        ]
+        return _as_one(copies) if len(copies) > 1 else next(iter(copies), None)
 
     def standing(self, placed: Placed) -> tuple[Status, str | None]:
         """An item's status, and the id of what replaced or answered it."""
+        item = placed.item
         if placed.mark is Mark.DROPPED:
             return Status.DROPPED, None
-        entry = self._store.index.item(placed.item.id)
-        if entry is None:
-            return Status.LIVE, None
-        return entry.status, None if entry.successor == placed.item.id else entry.successor
+        if entry := self._store.index.item(item.id):
+            return entry.status, None if entry.successor == item.id else entry.successor
+        held = (
+            each.id
+            for each in reversed(self._held)
+            if (each.replaces, each.chat) == (item.id, item.chat) and each.id not in item.despite
+        )
+        successor = next(held, None) or self._store.index.read(partial(successor_of, item=item))
+        return status_of(item.kind, has_successor=bool(successor) or item.resolved), successor
 
     def predecessor(self, placed: Placed) -> str | None:
         """The id of an item that it replaced or answered."""
         entry = self._store.index.item(placed.item.id)
         return (entry.item if entry else placed.item).replaces
 
-    def _in(
-        self, path: str, wanted: Callable[[int, str], bool] = lambda number, line: True
-    ) -> Iterator[Placed]:
+    @cached_property
+    def _held(self) -> list[Item]:
+        return held_items(self._workspace)
+
+    @cached_property
+    def _copied(self) -> set[str]:
+        index, held = self._store.index, Counter(item.id for item in self._held)
+        return index.read(copied_ids) | {id_ for id_, lines in held.items() if lines > 1 or index.item(id_)}
+
+    def _whole(self, placed: Placed) -> Placed:
+        return (self.lookup(placed.item.id) if placed.item.id in self._copied else None) or placed
+
+    def _in(self, path: str, wanted: Callable[[int, str], bool] | None = None) -> Iterator[Placed]:
         text = self.text(path)
         if "-->" not in text:
             return
-        lines = dict(enumerate(text.split("\n"), 1))
-        # Parsing items is the cost of reading a note. The other lines stay, as they are an item's context.
-        text = "\n".join(
-            line if "--> ^" not in line or wanted(at, line) else "" for at, line in lines.items()
-        )
         modified = datetime.fromtimestamp(self.file(path).stat().st_mtime, self._store.settings.zone)
-        day = day_of(path) or modified.date()
-        note = parse_note(text, day, chat_of_note(PurePath(path)))
+        note = parse_note(text, day_of(path) or modified.date(), chat_of_note(PurePath(path)), wanted)
         for at, item in sorted((note.items | note.dropped).items()):
-            if wanted(at, lines[at]):
-                yield Placed(item, path, at, note.marks.get(at))
+            yield Placed(item, path, at, note.marks.get(at), note.entries[at])
+
+
+def _as_one(copies: list[Placed]) -> Placed:
+    """What a person has struck out or closed in one place is so in all."""
+    copies.sort(key=lambda copy: (copy.is_held, distance_from_home(copy.path, copy.item.day)))
+    ended = [copy for mark in (Mark.DROPPED, Mark.RESOLVED) for copy in copies if copy.mark is mark]
+    if ended:
+        return replace(ended[0], item=replace(ended[0].item, day=copies[0].item.day), twins=tuple(copies))
+    speaking = [copy for copy in copies if copy.is_held == copies[0].is_held]
+    chosen, item = foremost([(copy.path, copy.item) for copy in speaking])
+    return replace(speaking[chosen], item=item, twins=tuple(copies))
 
 
 def note_files(store: Store) -> dict[str, os.stat_result]:

@@ -10,8 +10,9 @@ from memflush.errors import MemflushError
 from memflush.flush.repeats import repeats
 from memflush.journal.branches import Aftermath, Branches
 from memflush.journal.records import Disposition, Reason
+from memflush.notes.format import was_reworded
 from memflush.notes.item import Mark
-from memflush.notes.write import amend, without_lines
+from memflush.notes.revise import swap
 from memflush.store import Store
 
 _FLAG = "rewound"
@@ -39,7 +40,7 @@ def _follow(store: Store) -> None:
                 if not branches.is_taken_back(placed.item.message):
                     if is_flagged:
                         _bring_back(store, branches, placed)
-                elif not (is_flagged or placed.mark or _is_said_elsewhere(store, branches, placed)):
+                elif not (is_flagged or _is_in_hand(placed) or _is_said_elsewhere(store, branches, placed)):
                     _drop(store, placed.item.id)
         branches.discharge(Aftermath.NOTES, owed)
     except (MemflushError, OSError) as error:
@@ -61,6 +62,11 @@ def _resting_on(store: Store, keys: set[str]) -> Iterator[Placed]:
     return filter(None, (Shelf(store).lookup(item_id) for item_id in ids))
 
 
+def _is_in_hand(placed: Placed) -> bool:
+    """Whether a person has judged or reworded it."""
+    return bool(placed.mark) or was_reworded(placed.item.id, placed.item.message, placed.item.text)
+
+
 def _is_said_elsewhere(store: Store, branches: Branches, placed: Placed) -> bool:
     """A repeat is not written, so the item stands for that message too."""
     return any(
@@ -80,17 +86,12 @@ def _drop(store: Store, item_id: str) -> None:
 
 def _bring_back(store: Store, branches: Branches, placed: Placed) -> None:
     item = placed.item
-    if placed.mark is Mark.DROPPED:
+    if placed.mark is Mark.DROPPED and placed.parts.is_bare:
         last = store.verdicts.number_of_last_on(item.id)
         if last is None:
             # The text went with an earlier journal. Its line would make a new flush take it for a repeat.
             branches.unsettle(item.message)
-            amend(
-                store.settings.workspace / placed.path,
-                lambda lines: without_lines(
-                    lines, {at for at, line in enumerate(lines) if line.rstrip().endswith(f"^{item.id}")}
-                ),
-            )
+            swap(store.settings.workspace / placed.path, item.id, [placed.entry], [])
             if store.settings.flush.enabled and (held := branches.held(item.message)):
                 store.intake.demand(held.session, Reason.IDLE)
         elif last == store.journal.recall(f"{_FLAG} {item.id}"):

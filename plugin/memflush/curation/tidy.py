@@ -11,6 +11,7 @@ from pathlib import Path, PurePath
 
 from memflush.audience import OWNER
 from memflush.curation import expiry, verdicts
+from memflush.curation.audit import ChangedError, describe
 from memflush.curation.items import Shelf, day_of
 from memflush.curation.promotion import MAIN_FILE_LINES
 from memflush.flush.repeats import signature, statement_of
@@ -69,9 +70,11 @@ def survey(store: Store) -> Tidying:
     shelf = Shelf(store)
     today = store.now().date()
     long_ago = today - timedelta(days=_OLD_AFTER_DAYS)
+    everything = shelf.items()
+    disputed = {each.item.id for each in everything if len({copy.item.text for copy in each.copies}) > 1}
     live = [
         placed.item
-        for placed in shelf.items()
+        for placed in everything
         if not placed.is_held
         and shelf.standing(placed)[0] is Status.LIVE
         and (placed.item.until or today) >= today
@@ -85,10 +88,10 @@ def survey(store: Store) -> Tidying:
     anchored = {end for path, link, targets in links if link.depends_on_place for end in [path, *targets]}
     old = {path: to for path in shelf.paths() if (to := _archive_of(path, long_ago))}
     memory_lines = len(read_lines(shelf.file(MAIN_FILE)))
-    successors = {entry.successor for entry in store.index.items(OWNER)}
+    spared = {entry.successor for entry in store.index.items(OWNER)} | disputed
     return Tidying(
         # One that replaces another is no mere copy: without it, the replaced item would hold again.
-        duplicates=[Pair(*pair) for pair in _duplicates(live) if pair[1].id not in successors],
+        duplicates=[Pair(*pair) for pair in _duplicates(live) if pair[1].id not in spared],
         archive=[Archiving(path, to) for path, to in old.items() if path not in anchored],
         expired_messages=len(expiry.expired_messages(store)),
         contradictions=[Pair(*pair) for pair in contradictions(live)],
@@ -106,6 +109,9 @@ def survey(store: Store) -> Tidying:
 def tidy(store: Store, plan: Tidying) -> None:
     workspace = store.settings.workspace
     with store.writer.exclusive():
+        shelf = Shelf(store)
+        for item in (item for pair in plan.duplicates for item in (pair.earlier, pair.later)):
+            _require_unchanged(store, shelf, item)
         for pair in plan.duplicates:
             verdicts.judge(store, pair.later.id, verdicts.Action.DROP)
         for move in plan.archive:
@@ -113,6 +119,15 @@ def tidy(store: Store, plan: Tidying) -> None:
                 _move(workspace / move.path, workspace / move.to)
     expiry.expire(store)
     store.index.refresh()
+
+
+def _require_unchanged(store: Store, shelf: Shelf, seen: Item) -> None:
+    placed = shelf.lookup(seen.id)
+    now = describe(store, shelf, placed) if placed else None
+    if not (now and now.status is Status.LIVE and now.text == seen.text):
+        raise ChangedError(
+            f"The item {seen.id} has changed since the plan was made. Nothing was tidied.", now
+        )
 
 
 def _duplicates(items: Sequence[Item]) -> Iterator[tuple[Item, Item]]:
@@ -170,7 +185,7 @@ def _move(source: Path, target: Path) -> None:
 def _arrives(shelf: Shelf, link: Link, targets: list[str]) -> bool:
     if not link.anchor.startswith("^"):
         return bool(targets)
-    block = re.compile(rf"(?:^|\s){re.escape(link.anchor)}\s*$", re.MULTILINE)
+    block = re.compile(rf"(?:^|\s){re.escape(link.anchor)}(?![\w-])")
     return any(block.search(shelf.text(target)) for target in targets)
 
 

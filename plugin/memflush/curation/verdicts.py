@@ -1,24 +1,25 @@
-"""What a person can say of an item. Each verdict rewrites one line, and each can be undone."""
+"""What a person can say of an item. A verdict rewrites each copy of its line, and can be undone."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import partial
-from pathlib import Path
+from pathlib import PurePosixPath
 
 from memflush.curation import promotion
-from memflush.curation.audit import AuditedItem, ChangedError, describe
-from memflush.curation.items import Placed, Shelf, bare_id
+from memflush.curation.audit import AuditedItem, ChangedError, describe, text_of
+from memflush.curation.items import Placed, Shelf, bare_id, is_held
 from memflush.errors import InputError, MemflushError
 from memflush.journal.verdicts import PastVerdict
-from memflush.notes.format import Block, render_block, restyle, with_project
-from memflush.notes.item import LOOPS, Mark, Status
+from memflush.notes.format import Block, was_reworded, with_project
+from memflush.notes.item import LOOPS, Item, Kind, Mark, Status
 from memflush.notes.layout import MAIN_FILE, daily_note, inbox_note
-from memflush.notes.write import amend, append_block, read_lines, with_block, without_lines, writing
+from memflush.notes.line import ItemLine
+from memflush.notes.revise import StaleLineError, move_in, swap
+from memflush.notes.write import read_lines, writing
 from memflush.redaction import redact
 from memflush.store import Store
-from memflush.text import clean, one_line
+from memflush.text import clean, count, fingerprint, one_line
 
 LONGEST_TEXT = 4_000
 
@@ -32,6 +33,8 @@ class Action(StrEnum):
     PIN = "pin"
     UNPIN = "unpin"
     REINSTATE = "reinstate"
+    DISTILL = promotion.DISTILL
+    """No verdict on one item, but it is undone like one."""
 
 
 _MARKS = {
@@ -47,6 +50,8 @@ class Ruling:
     action: Action
     item: AuditedItem
     """As it stands now."""
+    notice: str = ""
+    """What the person would not expect, such as words of theirs that were left alone."""
 
 
 def judge(
@@ -60,41 +65,45 @@ def judge(
     """`text` and `project` are for an edit. Any verdict but a drop also approves an item that is held."""
     with store.writer.exclusive():
         shelf = Shelf(store)
-        _require_version(store, shelf, item_id, version)
+        _require_version(store, shelf, item_id, version, text or "")
         placed = shelf.find(item_id)
         if project is not None:
             text = with_project(placed.item.text if text is None else _checked_text(text), project)
         text = _checked_text(text) if action is Action.EDIT else None
         _refuse_nonsense(store, shelf, placed, action)
-        item, line = placed.item, _line_of(shelf, placed)
-        mark = _mark_for(action, placed.mark)
-        judged = restyle(line, mark, text, **_fields_for(action, shelf, placed))
-        # Recorded first, as after a drop the record has the only copy of the text.
-        was_promoted = promotion.is_promoted(store, item.id)
-        store.verdicts.add(
-            PastVerdict(item.id, action, store.clock(), item.text, line, placed.is_held, was_promoted)
+        item, fields = placed.item, _fields_for(action, shelf, placed)
+        judged = {
+            copy: copy.parts.judged(
+                _mark_for(action, copy), text if _is_meant(copy, item) else None, **fields
+            )
+            for copy in placed.copies
+        }
+        record = PastVerdict(
+            item.id,
+            action,
+            store.clock(),
+            text_of(store, placed),
+            line="\n\n".join(copy.entry for copy in judged),
+            was_held=placed.is_held,
+            was_promoted=promotion.is_promoted(store, item.id),
+            files=" ".join(map(_file_mark, judged)),
+            wrote="" if text is None else placed.parts.judged(_mark_for(action, placed), text, **fields).seal,
         )
+        store.verdicts.add(record)  # first, as after a drop it has the only copy of the text
+        is_begun = False
         try:
-            _put(store, shelf, placed, judged, held=False)
+            for _ in _put(store, shelf, {copy: str(line) for copy, line in judged.items()}, text or ""):
+                is_begun = True
         except MemflushError:
-            store.verdicts.remove_last_on(item.id)
+            if not is_begun:
+                store.verdicts.remove(record)
             raise
         if placed.is_held:
-            _take_out(shelf, placed)
             store.unreconciled.add([item.id])
         if action is Action.PROMOTE:
             promotion.promote(store, item.id)
         promotion.update_copies(store, item.id)
-        now = _as_it_stands(store, item.id)
-        if now.verdict is not mark:
-            raise MemflushError(
-                f"The item {item.id} still stands without this verdict at {now.path}:{now.line}."
-            )
-        if action is Action.PROMOTE and not promotion.is_promoted(store, item.id):
-            raise MemflushError(
-                f"The item {item.id} is kept, but not in {MAIN_FILE} or a searched topic file."
-            )
-        return Ruling(action, now)
+        return _confirmed(store, item.id, action, _mark_for(action, placed))
 
 
 def judge_all(store: Store, item_ids: Sequence[str], action: Action) -> list[Ruling]:
@@ -107,36 +116,117 @@ def judge_all(store: Store, item_ids: Sequence[str], action: Action) -> list[Rul
         return [judge(store, item_id, action) for item_id in named]
 
 
-def undo(store: Store, item_id: str | None = None, version: str | None = None) -> Ruling:
-    """Take back the last verdict, or the last one on an item. On an item with none, its replacement."""
+def undo(
+    store: Store, item_id: str | None = None, version: str | None = None, action: Action | None = None
+) -> Ruling:
+    """Take back the last verdict, or the last on an item or of a kind. On an item with none, its replacement.
+
+    It takes back what the verdict did, and nothing that a person has done to the line since.
+    """
     with store.writer.exclusive():
-        if named := item_id or store.verdicts.last_judged():
-            _require_version(store, Shelf(store), named, version)
-        if item_id and not store.verdicts.on(bare_id(item_id)) and (old := _replaced(store, item_id)):
-            return judge(store, old, Action.REINSTATE)
-        item_id = store.verdicts.last_judged() if item_id is None else bare_id(item_id)
-        if not item_id or not (past := store.verdicts.on(item_id)):
-            raise InputError("There is no verdict to undo.")
-        verdict, shelf = past[-1], Shelf(store)
+        shelf, named = Shelf(store), bare_id(item_id) if item_id is not None else None
+        verdict = store.verdicts.last(named, action)
+        if subject := named or (verdict and verdict.item):
+            _require_version(store, shelf, subject, version)
+        if verdict is None:
+            if named and not action and (old := _replaced(store, named)):
+                return judge(store, old, Action.REINSTATE)
+            raise InputError(f"There is no {action or 'verdict'} to undo.")
+        if verdict.action == Action.DISTILL:
+            return _undo_moves(store, [verdict] if named else store.verdicts.in_batch(verdict.batch))
+        item_id = verdict.item
+        if (latest := store.verdicts.on(item_id)[-1]) != verdict:
+            raise InputError(f"The item {item_id} has had a {latest.action} since. Undo that first.")
         if not (placed := shelf.lookup(item_id)):
-            store.verdicts.remove_last_on(item_id)
-            raise InputError(f"The item {item_id} was deleted from the notes, so it stays as it is.")
-        _put(store, shelf, placed, verdict.line, held=verdict.was_held)
-        if placed.is_held != verdict.was_held:
-            _take_out(shelf, placed)
-        (promotion.promote if verdict.was_promoted else promotion.demote)(store, item_id)
-        promotion.update_copies(store, item_id)
-        store.verdicts.remove_last_on(item_id)
-        return Ruling(Action(verdict.action), _as_it_stands(store, item_id))
+            store.verdicts.remove(verdict)
+            raise ChangedError(f"The item {item_id} was deleted from the notes, so it stays as it is.")
+        earlier = dict(_earlier_lines(store, shelf, placed, verdict))
+        list(_put(store, shelf, earlier, verdict.text, to_inbox=verdict.was_held))
+        notice = _undo_promotion(store, verdict)
+        store.verdicts.remove(verdict)
+        return Ruling(Action(verdict.action), _as_it_stands(store, item_id), notice)
 
 
-def _require_version(store: Store, shelf: Shelf, item_id: str, version: str | None) -> None:
+def _earlier_lines(
+    store: Store, shelf: Shelf, placed: Placed, verdict: PastVerdict
+) -> Iterator[tuple[Placed, str]]:
+    """Each copy with what it was. One that was made or moved since goes by the original."""
+    entries = verdict.line.split("\n\n")
+    files = verdict.files.split() or [""]
+    met: dict[str, int] = defaultdict(int)
+    for copy in placed.copies:
+        file = _file_mark(copy)
+        own = [
+            entry
+            for entry, at in zip(entries, files, strict=True)
+            if at == (file if file in files else files[0])
+        ]
+        entry = _taken_back(copy.parts, own[min(met[file], len(own) - 1)], verdict)
+        met[file] += 1
+        if entry is None:
+            raise ChangedError(
+                f"The item {verdict.item} was reworded at {copy.path}:{copy.line} after the {verdict.action},"
+                " so nothing was undone.",
+                describe(store, shelf, placed),
+                verdict.text,
+            )
+        yield copy, entry
+
+
+def _taken_back(now: ItemLine, entry: str, verdict: PastVerdict) -> str | None:
+    """None if that would overwrite words that a person has typed since."""
+    before = ItemLine.of(entry)
+    assert before
+    line = replace(
+        now, marker=before.marker, kind=before.kind, box=now.box if now.kind is before.kind else before.box
+    )
+    if verdict.action == Action.RESOLVE and before.mark is not Mark.RESOLVED:
+        line = line.reopened(before) if now.mark is Mark.RESOLVED else line
+    elif verdict.action == Action.DROP and now.seal != before.seal:
+        if now.text:
+            return None
+        line = replace(before, bullet=now.bullet, afterword=f"{before.afterword} {now.remark}".strip())
+    elif verdict.action == Action.EDIT and now.seal != before.seal:
+        if verdict.wrote not in (now.seal, ""):  # the first release did not record it
+            return None
+        line = replace(line, words=before.words, afterword=before.afterword)
+    return entry if str(line) == str(before) else str(line)
+
+
+def _undo_promotion(store: Store, verdict: PastVerdict) -> str:
+    item_id, theirs = verdict.item, []
+    if verdict.action == Action.PROMOTE and not verdict.was_promoted:
+        theirs = promotion.reworded_in(store, item_id)
+        promotion.demote(store, item_id)
+    promotion.update_copies(store, item_id)
+    if verdict.was_promoted and verdict.action in (Action.DROP, Action.RESOLVE):
+        promotion.put_copy(store, item_id)
+        promotion.follow(store)  # it may have been replaced meanwhile
+    return f"The line that you reworded stays in {', '.join(theirs)}, as your own." if theirs else ""
+
+
+def _undo_moves(store: Store, moves: Sequence[PastVerdict]) -> Ruling:
+    theirs = [move.item for move in moves if promotion.reworded_in(store, move.item)]
+    for move in moves:
+        promotion.move_back(store, move)
+        store.verdicts.remove(move)
+    promotion.follow(store)
+    shelf = Shelf(store)
+    deleted = Placed(Item(moves[0].item, Kind.FACT, "", store.now().date()), "", 0, Mark.DROPPED)
+    shown = next(filter(None, (shelf.lookup(move.item) for move in moves)), deleted)
+    notice = f"That covers {count(len(moves), 'item')}."
+    notice += f" What you reworded stays, as your own: {', '.join(theirs)}." if theirs else ""
+    return Ruling(Action.DISTILL, describe(store, shelf, shown), notice)
+
+
+def _require_version(store: Store, shelf: Shelf, item_id: str, version: str | None, wanted: str = "") -> None:
     if version is None:
         return
     if not (placed := shelf.lookup(item_id)):
-        raise ChangedError(f"The item {bare_id(item_id)} is no longer in the notes, so nothing was written.")
+        raise ChangedError(f"The item {bare_id(item_id)} is no longer in the notes.", None, wanted)
     if (now := describe(store, shelf, placed)).version != version:
-        raise ChangedError(f"The item {now.id} has changed since it was shown, so nothing was written.", now)
+        message = f"The item {now.id} has changed since it was shown, so nothing was written."
+        raise ChangedError(message, now, wanted)
 
 
 def _replaced(store: Store, item_id: str) -> str | None:
@@ -162,7 +252,12 @@ def _checked_text(text: str | None) -> str:
 
 def _refuse_nonsense(store: Store, shelf: Shelf, placed: Placed, action: Action) -> None:
     item, status = placed.item, shelf.standing(placed)[0]
-    if status is Status.DROPPED:
+    if action is Action.DISTILL:
+        raise InputError("`distill` is no verdict on an item. To copy one, promote it.")
+    has_words = not all(copy.parts.is_bare for copy in placed.copies)
+    if status is Status.DROPPED and not (action is Action.DROP and has_words):
+        if placed.item.text:
+            raise InputError(f"The item {item.id} is struck out at {placed.path}:{placed.line}.")
         raise InputError(f"The item {item.id} is dropped. `memflush undo {item.id}` brings it back.")
     if action is Action.RESOLVE and item.kind not in LOOPS:
         raise InputError(
@@ -179,58 +274,72 @@ def _refuse_nonsense(store: Store, shelf: Shelf, placed: Placed, action: Action)
             raise InputError(f"The item {item.id} ended on {item.until}. Only a live item can be {done}.")
 
 
-def _mark_for(action: Action, before: Mark | None) -> Mark:
-    mark = _MARKS.get(action, Mark.KEPT)
+def _mark_for(action: Action, placed: Placed) -> Mark:
+    mark, before = _MARKS.get(action, Mark.KEPT), placed.mark
     outranked = (mark is Mark.KEPT and before) or (mark is Mark.EDITED and before is Mark.RESOLVED)
     return before if before and outranked else mark
 
 
-def _put(store: Store, shelf: Shelf, placed: Placed, line: str, *, held: bool) -> None:
-    """Make this the item's line, in the inbox or out of it. If that moves it, the old line is still there."""
-    item, source = placed.item, shelf.file(placed.path)
-    if held == placed.is_held:
-        _replace_line(source, item.id, line)
-        return
-    target = (inbox_note if held else daily_note)(store.settings.workspace, item.chat, item.day)
+def _is_meant(copy: Placed, shown: Item) -> bool:
+    """An edit replaces the text that was shown, and ours. Another wording of the person's stays."""
+    return copy.item.text == shown.text or not was_reworded(shown.id, copy.item.message, copy.item.text)
+
+
+def _file_mark(copy: Placed) -> str:
+    """By name, which stays when a note is archived."""
+    return fingerprint(PurePosixPath(copy.path).name, size=4)
+
+
+def _put(
+    store: Store, shelf: Shelf, lines: Mapping[Placed, str], wanted: str, *, to_inbox: bool = False
+) -> Iterator[None]:
+    """Give each copy its line, and move the original into the inbox or out. It yields after each write."""
+    files: dict[str, list[Placed]] = defaultdict(list)
+    for copy in lines:
+        files[copy.path].append(copy)
+    original = next(iter(lines))
+    is_returning = to_inbox and not any(copy.is_held for copy in lines)
+    moving = [original.path] if is_returning else [] if to_inbox else list(filter(is_held, files))
+    try:
+        for path in sorted(files, key=moving.__contains__):
+            new = [lines[copy] for copy in files[path]]
+            if path in moving:
+                # With the new text from the start, so that no crash leaves dropped words for the host.
+                _move_in(store, files[path][0].item, new, to_inbox)
+                yield
+            swap(
+                shelf.file(path),
+                original.item.id,
+                [c.entry for c in files[path]],
+                [] if path in moving else new,
+            )
+            yield
+            if is_held(path) and all(
+                line.startswith("# ") for line in read_lines(shelf.file(path)) if line.strip()
+            ):
+                with writing(shelf.file(path)):
+                    shelf.file(path).unlink()
+    except StaleLineError as error:
+        now = (shelf := Shelf(store)).lookup(original.item.id)
+        raise ChangedError(str(error), describe(store, shelf, now) if now else None, wanted) from None
+
+
+def _move_in(store: Store, item: Item, lines: list[str], to_inbox: bool) -> None:
+    target = (inbox_note if to_inbox else daily_note)(store.settings.workspace, item.chat, item.day)
     said = store.journal.message(item.message)
     at = (said.at if said else store.now()).astimezone(store.settings.zone)
-    # With the new text from the start, so that a crash cannot leave what was dropped where the host reads.
-    block = Block(at.time(), "to review" if held else "reviewed", (item,), {}, lines={item.id: line})
-    amend(target, partial(_joined, block))
-    with writing(target):
-        append_block(target, block)
-    _replace_line(target, item.id, line)  # an earlier try may have left another line of it there
+    title = "to review" if to_inbox else "reviewed"
+    move_in(target, Block(at.time(), title, (item,), {}, lines={item.id: "\n".join(lines)}))
 
 
-def _take_out(shelf: Shelf, placed: Placed) -> None:
-    """Remove the old line of an item that has moved, and a note of the inbox with its last item."""
-    source = shelf.file(placed.path)
-    amend(source, lambda lines: without_lines(lines, _places_of(placed.item.id, lines)))
-    if placed.is_held and not any(line.strip() and not line.startswith("# ") for line in read_lines(source)):
-        with writing(source):
-            source.unlink()
-
-
-def _joined(block: Block, lines: list[str]) -> list[str]:
-    is_there = _places_of(block.items[0].id, lines)
-    return lines if is_there else with_block(lines, render_block(block)) or lines
-
-
-def _replace_line(path: Path, item_id: str, new: str) -> None:
-    def change(lines: list[str]) -> list[str]:
-        if not (places := _places_of(item_id, lines)):
-            raise MemflushError(f"The line of the item {item_id} is no longer in {path}.")
-        return [new if at in places else line for at, line in enumerate(lines)]
-
-    amend(path, change)
-
-
-def _line_of(shelf: Shelf, placed: Placed) -> str:
-    return shelf.text(placed.path).split("\n")[placed.line - 1]
-
-
-def _places_of(item_id: str, lines: list[str]) -> set[int]:
-    return {at for at, line in enumerate(lines) if re.search(rf"-->\s+\^{item_id}\s*$", line)}
+def _confirmed(store: Store, item_id: str, action: Action, mark: Mark) -> Ruling:
+    now = _as_it_stands(store, item_id)
+    if now.verdict is not mark:
+        raise MemflushError(f"The item {item_id} still stands without this verdict at {now.path}:{now.line}.")
+    if action is Action.PROMOTE and not promotion.is_promoted(store, item_id):
+        raise MemflushError(f"The item {item_id} is kept, but not in {MAIN_FILE} or a searched topic file.")
+    others = "".join(f" “{text}”" for text in now.other_texts)
+    return Ruling(action, now, others and f"Another copy of its line says:{others}")
 
 
 def _as_it_stands(store: Store, item_id: str) -> AuditedItem:

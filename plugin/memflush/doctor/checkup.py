@@ -76,6 +76,7 @@ def _with_store(store: Store, installation: Installation | None, is_workspace_na
         "budget": flushing.budget,
         "review": flushing.review,
         "index": storage.index,
+        "notes": storage.conflicts,
         "embedder": storage.embedder,
         "back end": storage.backend,
         "recall": storage.recall,

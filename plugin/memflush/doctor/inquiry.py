@@ -183,7 +183,9 @@ def _written(trail: Trail, today: date) -> Check:
 def _standing(item: AuditedItem, today: date, was_reworded: bool) -> Check:
     place, undo = f"{item.path}:{item.line}", f"Run `memflush undo {item.id}`."
     if item.status is Status.DROPPED:
-        return fault("written", f"It was dropped, at {place}.", undo)
+        return fault(
+            "written", f"It was dropped, at {place}.", f"{undo} If you struck it out, remove the ~~."
+        )
     if item.held:
         return fault("written", f"It is held for review, at {place}.", f"Run `memflush keep {item.id}`.")
     if was_reworded:

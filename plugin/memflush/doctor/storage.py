@@ -1,18 +1,20 @@
 """Checks the places that memflush reads and writes, and that what is stored there can be found."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from memflush.config.locations import profile_remedy
 from memflush.config.settings import Settings
+from memflush.curation.items import Shelf
 from memflush.doctor.check import Check, advice, fault, ok, sentence
 from memflush.doctor.plugin import Follower
 from memflush.errors import MemflushError
 from memflush.journal import receipts
 from memflush.message import is_excluded
 from memflush.models.encoders.catalog import ENGLISH, MODEL_SETS, MULTILINGUAL
-from memflush.notes.layout import CHAT_NOTES, INBOX, PRIVATE_NOTES
+from memflush.notes.layout import CHAT_NOTES, INBOX, PRIVATE_NOTES, is_sync_conflict
 from memflush.recall.context import rules_of_new_session
 from memflush.search.index.indexer import MAX_NOTE_BYTES
 from memflush.search.index.note_files import find_notes
@@ -22,6 +24,7 @@ from memflush.text import count, one_line, shorten
 from memflush.transcripts.source import UnknownSchemaError
 
 _RULES_NAMED = 3
+_GIT_CONFLICT = re.compile(r"^<{7} .*^>{7} ", re.MULTILINE | re.DOTALL)
 _PROBE_TEXT = "Hello."
 _EMBEDDER_OFF = ok("embedder", "It is turned off, so search goes by keywords.")
 
@@ -100,6 +103,18 @@ def index(store: Store) -> Iterator[Check]:
         yield ok(
             "index", f"Fresh, with {count(indexed.files, 'file')} and {count(indexed.messages, 'message')}."
         )
+
+
+def conflicts(store: Store) -> Iterator[Check]:
+    """Only a person can say which side is right."""
+    shelf = Shelf(store)
+    for path in shelf.paths():
+        if is_sync_conflict(path.rpartition("/")[2]):
+            fix = "Move what you want from it into the other file, and delete it. Each item counts once."
+            yield advice("notes", f"{path} was left by a conflict in a sync tool.", fix)
+        elif _GIT_CONFLICT.search(shelf.text(path)):
+            fix = "Keep the side that is right, and delete the other with the markers."
+            yield advice("notes", f"{path} has conflict markers from git.", fix)
 
 
 def embedder(store: Store) -> Iterator[Check]:

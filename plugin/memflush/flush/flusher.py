@@ -227,7 +227,7 @@ class Flusher:
         )
         if checked.items:
             today = datetime.fromtimestamp(self._clock(), self._settings.zone).date()
-            copies.follow_notes(self._settings.workspace, self._index, self._writer, today)
+            copies.follow_notes(self._settings.workspace, self._index, self._ledger, self._writer, today)
         outcome = Outcome.WRITTEN if checked.items else Outcome.NO_FLUSH
         run.results.append(self._result(run, part, outcome, checked, extraction.input_tokens))
         return None

@@ -141,7 +141,8 @@ class Writer:
     def was_taken_out(self, message: Message) -> bool:
         """Whether a person has dropped, deleted or reworded an item that was written from the message."""
         day = message.at.astimezone(self._settings.zone).date()
-        noted = items_marked(self._notes_of(message.chat, day), [message.key], day, message.chat)
+        notes = self._notes_of(message.chat, day)
+        noted = items_marked(notes, [message.key], day, message.chat, dropped=False)
         as_written = {(item.id, item.text) for item in noted}
         return any((old.id, old.text) not in as_written for old in self._ledger.written_from(message.key))
 

@@ -20,7 +20,9 @@ from memflush.journal.receipts import Debt, Receipts
 from memflush.notes.cues import remove_cues
 from memflush.notes.format import ids_in
 from memflush.notes.layout import CHAT_NOTES, CUES, INBOX, cue_file
-from memflush.notes.write import amend, draft_of, read_lines, without_lines
+from memflush.notes.revise import revise, without_lines
+from memflush.notes.wrapping import entries_of
+from memflush.notes.write import draft_of, read_lines
 from memflush.search.backend import Backend
 from memflush.search.index import Index
 from memflush.search.index.note_files import find_notes
@@ -104,16 +106,16 @@ class Debts:
             draft_of(path).unlink(missing_ok=True)
             if fingerprint(name, size=4) in in_notes.files:
                 path.unlink()
-            elif any(True for _ in notes.changes(read_lines(path), in_notes)):
-                amend(path, partial(_left_of, in_notes))
+            elif any(True for _ in notes.changes(entries_of(read_lines(path)), in_notes)):
+                revise(path, partial(_left_of, in_notes))
         for path in self.cue_files():
             draft_of(path).unlink(missing_ok=True)
             remove_cues(path, lambda id_, cues: id_ in oblivion.items or any(map(in_notes.phrases_in, cues)))
 
     def _ids_in_notes(self) -> Iterator[str]:
         for name in self.note_paths():
-            for line in read_lines(self.settings.workspace / name):
-                yield from ids_in(line)
+            for entry in entries_of(read_lines(self.settings.workspace / name)):
+                yield from ids_in(entry)
 
 
 def _left_of(oblivion: Oblivion, lines: list[str]) -> list[str]:

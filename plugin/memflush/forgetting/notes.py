@@ -4,34 +4,35 @@ import re
 from collections.abc import Iterator
 
 from memflush.journal.oblivion import GAP, Oblivion
-from memflush.notes.format import ids_in, own_id
+from memflush.notes.format import ids_in, marked_in
 from memflush.notes.relation import without_relations
+from memflush.notes.wrapping import unwrapped
 
 _OUR_MARKS = re.compile(r"<!-- (?:memflush:|replacement |[0-9a-f]{4} ).*?-->")
 _NOTHING_ELSE = re.compile(rf"(?:\s*\d+[.)])?(?:{re.escape(GAP)}|[\W_])*")
 
 
-def changes(lines: list[str], oblivion: Oblivion) -> Iterator[tuple[int, str | None]]:
-    """The index of each line that changes, and what is left of it. A person's line keeps its other words."""
+def changes(entries: list[str], oblivion: Oblivion) -> Iterator[tuple[int, str | None]]:
+    """The index of each entry that changes, and what is left of it. A person's line keeps its other words."""
     # Our markers are not the user's text, though a phrase such as "decision" is in them.
+    lines = list(map(unwrapped, entries))
     parts = [_split(line) for line in lines]
     left = oblivion.without_phrases("\n".join(words for words, _ in parts)).split("\n")
     for at, (line, (words, marker), rest) in enumerate(zip(lines, parts, left, strict=True)):
         if marker and not oblivion.items.isdisjoint(ids_in(line)):
             yield at, None
         elif rest != words:
-            yield at, None if own_id(line) or _NOTHING_ELSE.fullmatch(rest) else rest + marker
+            yield at, None if marked_in(line) or _NOTHING_ELSE.fullmatch(rest) else rest + marker
         elif marker and (bare := without_relations(line, oblivion.phrases_in)) != line:
             yield at, bare
 
 
 def _split(line: str) -> tuple[str, str]:
-    """The words of a line, and what follows them of ours."""
+    """The words of a line, and what it has of ours."""
     if "<!--" not in line:
         return line, ""
-    if own_id(line):
-        start = line.rindex("<!--")
-        return line[:start], line[start:]
-    ours = _OUR_MARKS.search(line)
-    start = 0 if ours and line.startswith("## ") else ours.start() if ours else len(line)
-    return line[:start], line[start:]
+    if item := marked_in(line):
+        return item.wording, item.id
+    if not (ours := _OUR_MARKS.search(line)):
+        return line, ""
+    return ("", line) if line.startswith("## ") else (line[: ours.start()] + line[ours.end() :], ours[0])

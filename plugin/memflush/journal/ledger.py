@@ -1,6 +1,6 @@
 """The account of every message and every flush."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import astuple, dataclass, fields
 from datetime import datetime, tzinfo
 
@@ -197,6 +197,17 @@ class Ledger:
     def written_from(self, message_key: str) -> list[Finding]:
         sql = f"{_FINDINGS} WHERE message = ? AND verdict = 'written' ORDER BY rowid"
         return [each.finding for each in self._proposed(sql, message_key)]
+
+    def written_besides(self, item_ids: Collection[str]) -> list[tuple[str, str, str, str, float]]:
+        """The id and kind of each other item that reached the notes; and its message's key, chat and time."""
+        rows = self._journal.db.rows(
+            """SELECT DISTINCT item, kind, message, said.chat, said.at FROM findings
+               CROSS JOIN flushes ON flushes.id = findings.flush CROSS JOIN messages AS said ON key = message
+               WHERE verdict = 'written' AND item NOT IN (SELECT value FROM json_each(?))
+                 AND status = 'written'""",
+            [orjson.dumps(list(item_ids)).decode()],
+        )
+        return list(map(tuple, rows))
 
     def proposed_as(self, item_id: str) -> list[Proposed]:
         return list(self._proposed(f"{_FINDINGS} WHERE item = ? ORDER BY rowid", item_id))

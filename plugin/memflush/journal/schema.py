@@ -171,4 +171,10 @@ MIGRATIONS = [
            count(*), sum(input_tokens), sum(output_tokens), sum(output_tokens = 0), 0, 0
     FROM flushes WHERE input_tokens > 0 GROUP BY 1, 2;
     """,
+    """
+    -- A verdict reaches every copy of a line, and undoing it must spare what a person has typed since.
+    ALTER TABLE verdicts ADD COLUMN files TEXT NOT NULL DEFAULT '';
+    ALTER TABLE verdicts ADD COLUMN wrote TEXT NOT NULL DEFAULT '';
+    ALTER TABLE verdicts ADD COLUMN batch TEXT NOT NULL DEFAULT '';
+    """,
 ]

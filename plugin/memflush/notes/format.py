@@ -2,16 +2,19 @@
 
 import base64
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date, time
-from urllib.parse import unquote
+from itertools import pairwise
 
 from memflush.language import LANGUAGES, language_of
-from memflush.notes.item import LOOPS, PROJECT, Item, Kind, Mark, Replacement
-from memflush.notes.markdown import escape, percent_encoded, unescape
-from memflush.notes.promoted import PROMOTED
-from memflush.notes.relation import FIELD, Relation, relations_in, render_relations
+from memflush.notes.item import PROJECT, Item, Kind, Mark, Replacement
+from memflush.notes.layout import distance_from_home
+from memflush.notes.line import ItemLine, parse_fields, render_fields
+from memflush.notes.markdown import escape
+from memflush.notes.promoted import PromotedLine
+from memflush.notes.relation import Relation, relations_in, render_relations
+from memflush.notes.wrapping import entries_by_line, revealed, unwrapped
 from memflush.text import fingerprint, one_line
 
 VERSION = 1
@@ -19,21 +22,15 @@ VERSION = 1
 
 _ID_LENGTH = 8
 _BLOCK = re.compile(r"#{1,6} .*<!-- memflush:\d+(?P<fields>[^<>]*)-->\s*")
-_MARKER = re.compile(rf" <!-- (?P<kind>{'|'.join(Kind)})(?P<fields> [^<>]*)-->\s+\^(?P<id>[a-z0-9]+)\s*$")
 _REPLACEMENTS = "## Replacements <!-- memflush:2 -->"
 _REPLACEMENT = re.compile(r"<!-- replacement old=(?P<old>[a-z0-9]+) new=(?P<new>[a-z0-9]+) -->")
-_BULLET = re.compile(r"(?P<dash>\s*[-*+] )(?:\[(?P<box>[ xX])\] )?")
 _COPIES = re.compile(r"<!-- (?:openclaw:dreaming:\S*?|memflush:promoted:)(start|end) -->")
-_LINK_TO_ITEM = re.compile(r"\[\[[^\[\]]*#\^[a-z0-9]+\]\]")
-_STRUCK = re.compile(r"~~(.*)~~")
+_CONFLICT = re.compile(r"(?:<{7}|\|{7}|>{7}) .*|={7}")
 _LONGEST_PROJECT = 60
 
 WORDING = {language.code: language.wording for language in LANGUAGES}
 _LABELS = "|".join(label for w in WORDING.values() for label in (w.why, w.until, w.due, w.project, w.by))
 _DETAIL = re.compile(rf"(?<=[.!?。！？…]) (?:{_LABELS})")
-_REPLACES = re.compile(
-    rf" (?:{'|'.join(wording.replaces for wording in WORDING.values())})\[\[[^\[\]]*#\^[a-z0-9]+\]\]$"
-)
 
 
 def statement_in(text: str) -> str:
@@ -96,7 +93,9 @@ class Note:
     lines: list[str]
     """The rest, line for line. Items, our headings and copies of memories are blanked out."""
     dropped: dict[int, Item]
-    """Their lines keep the marker, and none of the text."""
+    """By a verdict, which leaves no text, or struck out by hand."""
+    entries: dict[int, str]
+    """Of both, as they stand in the file."""
     marks: dict[int, Mark]
     relations: dict[int, tuple[Relation, ...]]
     """Of the items that have some, and whose text is as it was written."""
@@ -113,9 +112,21 @@ def was_reworded(id_: str, message_key: str, text: str) -> bool:
     return id_ != item_id(message_key, text)
 
 
+def foremost(copies: Sequence[tuple[str, Item]]) -> tuple[int, Item]:
+    """Of the lines of one id, each with its path: which one speaks for all, and the item that it makes.
+
+    A person's wording comes before ours. Only the original line knows when and where it was said.
+    """
+    places = sorted(range(len(copies)), key=lambda at: distance_from_home(copies[at][0], copies[at][1].day))
+    items = [item for _, item in copies]
+    chosen = max(places, key=lambda at: was_reworded(items[at].id, items[at].message, items[at].text))
+    original = items[places[0]]
+    return chosen, replace(items[chosen], day=original.day, agent=original.agent, session=original.session)
+
+
 def render_block(block: Block) -> list[str]:
     first = block.items[0]
-    fields = _render_fields(agent=first.agent, session=first.session, items=len(block.items))
+    fields = render_fields(agent=first.agent, session=first.session, items=len(block.items))
     lines = [f"## {block.at:%H:%M} · {block.title} <!-- memflush:{VERSION}{fields} -->"]
     wording = WORDING[language_of(" ".join(item.text for item in block.items))]
     for kind in Kind:
@@ -129,13 +140,20 @@ def render_block(block: Block) -> list[str]:
 
 
 def render_item(item: Item, replaced_day: date | None = None, relations: Sequence[Relation] = ()) -> str:
-    text = escape(item.text)
-    if replaced_day:
-        text += f" {WORDING[language_of(item.text)].replaces}[[{replaced_day}#^{item.replaces}]]"
+    label = WORDING[language_of(item.text)].replaces
+    link = f" {label}[[{replaced_day}#^{item.replaces}]]" if replaced_day else ""
     speaker = item.speaker if item.speaker != "owner" else None
-    fields = _render_fields(m=item.message, by=speaker, until=item.until, replaces=item.replaces)
-    fields += render_relations(relations, item.text)
-    return f"- {_box(item.kind, is_ticked=False)}{text} <!-- {item.kind}{fields} --> ^{item.id}"
+    marker = render_fields(m=item.message, by=speaker, until=item.until, replaces=item.replaces)
+    marker += render_relations(relations, item.text)
+    box = " " if item.kind is Kind.TASK else ""
+    return str(ItemLine(item.id, item.kind, escape(item.text), marker, link, box=box))
+
+
+def restyle(entry: str, mark: Mark, text: str | None = None, **changed: str) -> str:
+    """An item's line with a verdict, and maybe a new text, `kind` or fields."""
+    if not (line := ItemLine.of(entry)):
+        raise ValueError("the line is no item")
+    return str(line.judged(mark, text, **changed))
 
 
 def with_replacements(lines: list[str], pairs: Iterable[tuple[Item, Item]]) -> list[str]:
@@ -150,118 +168,89 @@ def with_replacements(lines: list[str], pairs: Iterable[tuple[Item, Item]]) -> l
     return [*lines, *([] if is_open or not added else ["", _REPLACEMENTS, ""]), *added]
 
 
-def parse_note(text: str, day: date, chat: str) -> Note:
-    """Split any Markdown file into our items and everything else."""
+def parse_note(text: str, day: date, chat: str, wanted: Callable[[int, str], object] | None = None) -> Note:
+    """Split any Markdown file into our items and everything else.
+
+    Parsing items is the cost of it, so `wanted` can choose among them, by line number and entry.
+    """
     lines = text.split("\n")
-    items: dict[int, Item] = {}
-    marks: dict[int, Mark] = {}
-    relations: dict[int, tuple[Relation, ...]] = {}
-    block: dict[str, str] = {}
-    replacements = []
-    missing = 0
     for index in _copied_lines(lines):
         lines[index] = ""
-    for index, line in enumerate(lines):
-        if heading := _BLOCK.fullmatch(line):
-            block = _parse_fields(heading["fields"])
+    note = Note({}, lines, {}, {}, {}, {}, [])
+    block: dict[str, str] = {}
+    missing, has_conflict = 0, "<<<<<<< " in text
+    for number, entry in entries_by_line(lines).items():
+        # In a block that lacks items, a last line with no line end is a write that was cut short.
+        plain, rest, is_last = unwrapped(entry), "", number == len(lines)
+        if heading := _BLOCK.fullmatch(plain):
+            block = parse_fields(heading["fields"])
             missing = int(block["items"]) if block.get("items", "").isdecimal() else 0
-        elif (item := _parse_item(line, day, chat, block)) and not _is_torn(lines, index, item):
-            items[index + 1] = item
-            missing -= 1
-            if mark := _mark_of(line):
-                marks[index + 1] = mark
-            if listed := relations_in(line.rpartition("<!--")[2], item.text):
-                relations[index + 1] = listed
-        elif link := _REPLACEMENT.search(line):
-            replacements.append(Replacement(link["old"], link["new"]))
-        elif not (missing > 0 and (line.startswith("### ") or _is_torn(lines, index))):
+        elif link := _REPLACEMENT.search(plain):
+            note.replacements.append(Replacement(link["old"], link["new"]))
+        elif wanted and not wanted(number, entry):
             continue
-        lines[index] = ""
-    dropped = {number: items.pop(number) for number, mark in marks.items() if mark is Mark.DROPPED}
-    return Note(items, lines, dropped, marks, relations, replacements)
+        elif (line := ItemLine.of(plain)) and not (is_last and _is_cut_short(line)):
+            _add(note, number, line, _item_of(line, day, chat, block))
+            note.entries[number] = revealed(entry)
+            missing, rest = missing - 1, line.remark and line.bullet + line.remark
+        elif not (missing > 0 and (plain.startswith("### ") or is_last)) and not (
+            has_conflict and _CONFLICT.fullmatch(plain)
+        ):
+            continue
+        wraps = entry.count("\n")
+        lines[number - 1 : number + wraps] = [rest, *[""] * wraps]
+    return note
 
 
-def items_marked(text: str, signs: Iterable[str], day: date, chat: str) -> list[Item]:
-    """The items, even dropped ones, whose lines hold one of these ids or keys. It parses no other line."""
-    wanted = re.compile("|".join(map(re.escape, signs)))
-    if not wanted.search(text):
+def items_marked(
+    text: str, signs: Iterable[str], day: date, chat: str, *, dropped: bool = True
+) -> list[Item]:
+    """The items whose lines hold one of these ids or keys. It parses no other item."""
+    sought = re.compile("|".join(map(re.escape, signs)))
+    if not sought.search(text):
         return []
-    note = parse_note("\n".join(line if wanted.search(line) else "" for line in text.split("\n")), day, chat)
-    return list((note.items | note.dropped).values())
+    note = parse_note(text, day, chat, lambda number, entry: sought.search(entry))
+    return list((note.items | note.dropped if dropped else note.items).values())
 
 
-def own_id(line: str) -> str | None:
-    """If it is an item's line."""
-    marker = _MARKER.search(line) if "-->" in line else None
-    return marker["id"] if marker else None
+def places_of(item_id: str, entries: list[str]) -> list[int]:
+    """Where the item stands among a note's entries."""
+    copied = set(_copied_lines(entries))
+    lines = ((at, ItemLine.of(entry)) for at, entry in enumerate(entries) if item_id in entry)
+    return [at for at, line in lines if line and line.id == item_id and at not in copied]
 
 
-def ids_in(line: str) -> list[str]:
+def marked_in(entry: str) -> ItemLine | None:
+    """Also a line that has lost its bullet. It is no item then, but has the item's words."""
+    return ItemLine.of(f"- {unwrapped(entry)}")
+
+
+def ids_in(entry: str) -> list[str]:
     """Of the item whose line or promoted copy it is, or of the two that it says replace each other."""
-    if link := _REPLACEMENT.search(line):
+    if link := _REPLACEMENT.search(unwrapped(entry)):
         return [link["old"], link["new"]]
-    copy = PROMOTED.search(line) if "#^" in line else None
-    return [id_] if (id_ := own_id(line) or (copy and copy["seal"] and copy["id"])) else []
+    line = marked_in(entry) or PromotedLine.of(entry)
+    return [line.id] if line else []
 
 
-def restyle(line: str, mark: Mark, text: str | None = None, **changed: str) -> str:
-    """An item's line with a verdict, and maybe a new text, `kind` or fields. Its bullet and its id stay."""
-    bullet, marker = _BULLET.match(line), _MARKER.search(line)
-    if not bullet or not marker:
-        raise ValueError("the line is no item")
-    shown, link = _split(line[bullet.end() : marker.start()])
-    shown = shown if text is None else escape(text)
-    kind = Kind(changed.pop("kind", marker["kind"]))
-    box = _box(kind, is_ticked=mark is Mark.RESOLVED)
-    if mark is Mark.DROPPED:
-        box, shown, link = "", "~~dropped~~", ""
-    elif mark is Mark.RESOLVED and not box:
-        shown = f"~~{shown}~~"
-    fields = _render_fields(**_parse_fields(FIELD.sub("", marker["fields"])) | {"verdict": mark} | changed)
-    if text is None and mark is not Mark.DROPPED:
-        fields += "".join(relations[0] for relations in FIELD.finditer(marker["fields"]))
-    return f"{bullet['dash']}{box}{shown}{link} <!-- {kind}{fields} --> ^{marker['id']}"
+def _is_cut_short(line: ItemLine) -> bool:
+    return len(line.id) < _ID_LENGTH or line.afterword == "\ufffd"
 
 
-def _box(kind: Kind, *, is_ticked: bool) -> str:
-    return "" if kind is not Kind.TASK else "[x] " if is_ticked else "[ ] "
+def _add(note: Note, number: int, line: ItemLine, item: Item) -> None:
+    (note.dropped if line.mark is Mark.DROPPED else note.items)[number] = item
+    if line.mark:
+        note.marks[number] = line.mark
+    if line.mark is not Mark.DROPPED and (listed := relations_in(line.marker, item.text)):
+        note.relations[number] = listed
 
 
-def _split(body: str) -> tuple[str, str]:
-    """The Markdown of an item's text, and the link to what it replaces."""
-    body = body.strip()
-    link = _REPLACES.search(body)
-    shown = body[: link.start()] if link else body
-    struck = _STRUCK.fullmatch(shown)
-    return struck[1] if struck else shown, link[0] if link else ""
-
-
-def _mark_of(line: str) -> Mark | None:
-    """A box says whether a task is done, whatever the marker says, since people tick it in an editor."""
-    bullet, marker = _BULLET.match(line), _MARKER.search(line)
-    verdict = _parse_fields(marker["fields"]).get("verdict") if marker else None
-    if bullet and bullet["box"] and marker and marker["kind"] in LOOPS and verdict != Mark.DROPPED:
-        if bullet["box"] != " ":
-            return Mark.RESOLVED
-        verdict = Mark.KEPT if verdict == Mark.RESOLVED else verdict
-    return next((mark for mark in Mark if mark == verdict), None)
-
-
-def _is_torn(lines: list[str], index: int, item: Item | None = None) -> bool:
-    """In a block that lacks items, a last line with no line end is a write that was cut short."""
-    return index == len(lines) - 1 and (item is None or len(item.id) < _ID_LENGTH)
-
-
-def _parse_item(line: str, day: date, chat: str, block: Mapping[str, str]) -> Item | None:
-    bullet = _BULLET.match(line)
-    marker = _MARKER.search(line)
-    if not bullet or not marker:
-        return None
-    fields = _parse_fields(marker["fields"])
+def _item_of(line: ItemLine, day: date, chat: str, block: Mapping[str, str]) -> Item:
+    fields = line.fields
     return Item(
-        id=marker["id"],
-        kind=Kind(marker["kind"]),
-        text=unescape(_split(line[bullet.end() : marker.start()])[0]),
+        id=line.id,
+        kind=line.kind,
+        text=line.text,
         day=day,
         message=fields.get("m", ""),
         speaker=fields.get("by", "owner"),
@@ -270,8 +259,8 @@ def _parse_item(line: str, day: date, chat: str, block: Mapping[str, str]) -> It
         session=block.get("session", ""),
         until=parse_day(fields.get("until", "")),
         replaces=fields.get("replaces"),
-        resolved=_mark_of(line) is Mark.RESOLVED,
-        approved=fields.get("verdict") in (Mark.KEPT, Mark.EDITED),
+        resolved=line.mark is Mark.RESOLVED,
+        approved=line.mark in (Mark.KEPT, Mark.EDITED),
         pinned="pin" in fields,
         despite=fields.get("despite", ""),
     )
@@ -295,17 +284,11 @@ def _copied_lines(lines: list[str]) -> Iterator[int]:
             if marker[1] == "start":
                 start = index
             elif start is not None:
-                inside = range(start + 1, index)
                 is_ours = "memflush:" in marker[0]
-                # A line that the user has added to our section is their own note.
-                yield from (at for at in inside if not is_ours or _LINK_TO_ITEM.search(lines[at]))
+                numbered = entries_by_line(lines[start + 1 : index])
+                for number, following in pairwise([*numbered, index - start]):
+                    # A line that the user has added to our section is their own note.
+                    if not is_ours or PromotedLine.of(numbered[number]):
+                        yield from range(start + number, start + following)
                 yield from (start, index)
                 start = None
-
-
-def _render_fields(**fields: object) -> str:
-    return "".join(f" {name}={percent_encoded(str(value))}" for name, value in fields.items() if value)
-
-
-def _parse_fields(text: str) -> dict[str, str]:
-    return {name: unquote(value) for name, value in re.findall(r"(\w+)=(\S+)", text)}

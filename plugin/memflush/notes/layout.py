@@ -46,6 +46,12 @@ def is_sync_conflict(name: str) -> bool:
     return bool(re.search(r"conflicted copy|\.sync-conflict-|\(conflict", name, re.IGNORECASE))
 
 
+def distance_from_home(path: str, day: date) -> tuple[object, ...]:
+    """Sorts the files that hold one item: its daily note first, and a sync tool's leftovers last."""
+    name = path.rpartition("/")[2]
+    return is_sync_conflict(name), name not in (f"{day}.md", f"held {day}.md"), day, path
+
+
 def chat_of_note(relative: PurePath) -> str:
     """The chat that a file belongs to, by its path from the workspace."""
     if relative.parts[0] not in (CHAT_NOTES, INBOX):

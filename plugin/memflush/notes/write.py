@@ -4,22 +4,19 @@ import os
 import re
 import shutil
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from html import unescape
 from pathlib import Path
 
 from memflush.errors import MemflushError
-from memflush.notes.format import WORDING, Block, items_marked, render_block
+from memflush.notes.format import Block, items_marked, render_block
 from memflush.notes.item import Item
 from memflush.text import clean, decode, encoding_of, shorten
 
 _ATTEMPTS = 5
 
-_OUR_SECTIONS = {f"### {name}" for wording in WORDING.values() for name in wording.sections.split("|")}
-_COUNT = re.compile(r"(?<= items=)\d+")
-_HEADING = re.compile(r"(#{1,6}) ")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 Change = Callable[[list[str]], list[str]]
@@ -118,45 +115,6 @@ def _write_all_or_nothing(descriptor: int, data: bytes, path: Path) -> None:
         if os.fstat(descriptor).st_size == size + written:
             os.ftruncate(descriptor, size)
         raise OSError(error.errno, error.strerror, str(path)) from error
-
-
-def without_lines(lines: list[str], gone: Set[int]) -> list[str]:
-    """The headings of a block that loses its last item go with it."""
-    gone = set(gone)
-    for at in reversed(range(len(lines))):
-        if lines[at] in _OUR_SECTIONS or (lines[at].startswith("## ") and "<!-- memflush:" in lines[at]):
-            body = range(at + 1, _end_of_section(lines, at))
-            if gone.intersection(body) and all(line in gone or not lines[line].strip() for line in body):
-                gone.update([at, *body])
-    kept = [line for at, line in enumerate(lines) if at not in gone]
-    return kept[:-1] if len(lines) - 1 in gone and kept[-1:] == [""] else kept
-
-
-def with_block(lines: list[str], block: list[str]) -> list[str] | None:
-    """The note with a one-item block merged into an earlier block of the same title and session, if any."""
-    heading, _, section, item = block
-    matches = [at for at, line in enumerate(lines) if _identity(line) == _identity(heading)]
-    if not matches:
-        return None
-    start, end = matches[-1], _end_of_section(lines, matches[-1])
-    if section in lines[start:end]:
-        end, added = _end_of_section(lines, lines.index(section, start)), [item]
-    else:
-        added = ["", section, item]
-    while not lines[end - 1].strip():
-        end -= 1
-    counted = _COUNT.sub(lambda count: str(int(count[0]) + 1), lines[start])
-    return [*lines[:start], counted, *lines[start + 1 : end], *added, *lines[end:]]
-
-
-def _identity(heading: str) -> str:
-    return _COUNT.sub("", heading.partition(" · ")[2]) if heading.startswith("## ") else ""
-
-
-def _end_of_section(lines: list[str], start: int) -> int:
-    level = lines[start].index(" ")
-    headings = ((at, _HEADING.match(lines[at])) for at in range(start + 1, len(lines)))
-    return next((at for at, heading in headings if heading and len(heading[1]) <= level), len(lines))
 
 
 def read_lines(path: Path) -> list[str]:

@@ -62,7 +62,7 @@ class Recaller:
         self._searcher = searcher
         self._clock = clock
         self._workers = Workers("recall")
-        self._retracted = Retracted(settings.workspace, index, journal)
+        self._retracted = Retracted(settings.workspace, index, journal, settings.zone)
         searcher.mark_history = self._marked
         self.standing = StandingTexts(settings.recall, journal, index, self._retracted, self._today)
         self._chat_model: Callable[[str], ChatModel] = cache(chat_model)

@@ -55,7 +55,7 @@ class Holdings:
         self._index = index
         self._journal = journal
         self._clock = clock
-        self._retracted = Retracted(settings.workspace, index, journal)
+        self._retracted = Retracted(settings.workspace, index, journal, settings.zone)
         self._lock = threading.Lock()
         self._latest: tuple[str, Snapshot] | None = None
 

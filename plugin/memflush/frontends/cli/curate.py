@@ -1,5 +1,6 @@
 """The commands that change what is remembered: verdicts, `undo`, `cues`, `distill`, `tidy` and `forget`."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
@@ -9,10 +10,14 @@ from memflush.frontends.cli.common import Call, command, progress_bar
 from memflush.frontends.cli.flush import conclude, model_option
 
 if TYPE_CHECKING:
+    from memflush.curation.audit import AuditedItem, ChangedError
     from memflush.curation.verdicts import Ruling
 
 _ids = click.argument("ids", metavar="ID...", nargs=-1, required=True)
 _yes = click.option("--yes", "-y", is_flag=True, help="Do it without asking.")
+_seen = click.option(
+    "--seen", metavar="VERSION", help="Only if the item is still at this `version` of the JSON."
+)
 _dry_run = click.option("--dry-run", is_flag=True, help="Only show what would be done.")
 
 
@@ -27,10 +32,18 @@ def keep(call: Call, ids: tuple[str, ...]) -> None:
 @click.argument("id_", metavar="ID")
 @click.argument("text", required=False)
 @click.option("--project", metavar="NAME", help='The one project in which it holds, or "" for all.')
-def edit(call: Call, id_: str, text: str | None, project: str | None) -> None:
+@_seen
+def edit(call: Call, id_: str, text: str | None, project: str | None, seen: str | None) -> None:
     """Give an item a new text, or another project."""
+    from memflush.curation.audit import ChangedError
+
     with call.memory() as memory:
-        ruling = memory.curator.judge(id_, "edit", text, project=project)
+        curator = memory.curator
+        try:
+            ruling = curator.judge(id_, "edit", text, project=project, version=seen)
+        except ChangedError as error:
+            now = _agreed_to_replace(call, error)
+            ruling = curator.judge(id_, "edit", text, project=project, version=now.version)
     _show_rulings(call, [ruling])
 
 
@@ -114,31 +127,41 @@ def reconcile(call: Call, model: str | None, yes: bool) -> int:
 
 @command
 @click.argument("id_", metavar="[ID]", required=False)
-def undo(call: Call, id_: str | None) -> None:
+@click.option("--verdict", metavar="NAME", help="The last one of this kind, such as drop or distill.")
+@_seen
+def undo(call: Call, id_: str | None, verdict: str | None, seen: str | None) -> None:
     """Take back the last verdict, such as an edit or a drop; with ID, the last one on that item."""
+    from memflush.curation.audit import ChangedError
     from memflush.frontends.cli import listing
 
     with call.memory() as memory:
-        ruling = memory.curator.undo(id_)
+        try:
+            ruling = memory.curator.undo(id_, seen, action=verdict)
+        except ChangedError as error:
+            now = _agreed_to_replace(call, error)
+            # As an edit, so that the person's text can be had back.
+            ruling = memory.curator.judge(now.id, "edit", error.wanted, version=now.version)
+            call.show(ruling, f"{listing.item(ruling.item)}\n`memflush undo` brings your text back.")
+            return
     is_back = ruling.action == "reinstate" and ruling.item.status == "live"
-    call.show(
-        ruling, f"Undid the {'replacement' if is_back else ruling.action}.\n{listing.item(ruling.item)}"
-    )
+    said = f"Undid the {'replacement' if is_back else ruling.action}. {ruling.notice}".strip()
+    call.show(ruling, said if ruling.action == "distill" else f"{said}\n{listing.item(ruling.item)}")
 
 
 @command
+@click.argument("ids", metavar="[ID]...", nargs=-1)
 @click.option(
     "--apply", "--yes", "-y", is_flag=True, help="Make the changes. Without it they are only shown."
 )
-def distill(call: Call, apply: bool) -> None:
-    """Propose what deserves MEMORY.md or a topic file, as a diff.
+def distill(call: Call, ids: tuple[str, ...], apply: bool) -> None:
+    """Propose what deserves MEMORY.md or a topic file, as a diff; with IDs, only that part of the plan.
 
     It writes only inside its own marked section, and keeps MEMORY.md under 100 lines.
     """
     from memflush.frontends.cli import listing
 
     with call.memory() as memory:
-        result = memory.curator.distill(apply=apply)
+        result = memory.curator.distill(apply=apply, only=ids or None)
     call.show(result, listing.distillation(result))
 
 
@@ -196,12 +219,24 @@ def _judge(call: Call, ids: tuple[str, ...], action: str) -> None:
     _show_rulings(call, rulings)
 
 
+def _agreed_to_replace(call: Call, error: "ChangedError") -> "AuditedItem":
+    """Show both texts, and ask. No flag answers for the person."""
+    if not (error.now and error.wanted) or error.now.status == "dropped":
+        raise error
+    call.tell(f"The notes now say: {error.now.text}\nThis would write:  {error.wanted}")
+    with suppress(click.Abort):
+        if click.confirm("Replace what the notes say?", err=True):
+            return error.now
+    raise error
+
+
 def _show_rulings(call: Call, rulings: "list[Ruling]") -> None:
     from memflush.frontends.cli import listing
 
     items = [ruling.item for ruling in rulings]
+    notices = [ruling.notice for ruling in rulings if ruling.notice]
     hint = "`memflush undo ID` takes one back." if len(items) > 1 else "`memflush undo` takes it back."
-    call.show(items, "\n".join([*map(listing.item, items), hint]))
+    call.show(items, "\n".join([*map(listing.item, items), *notices, hint]))
 
 
 COMMANDS = [

@@ -64,13 +64,13 @@ def audit(result: Audit, *, items_only: bool) -> str:
 def distillation(result: Distillation) -> str:
     if not result.diff:
         return f"{MAIN_FILE} and the topic files are up to date."
+    done = "Done. `memflush undo` takes it back."
+    offer = "Nothing was changed. Add --apply to do it, and ids to do only those."
     lines = [
         *_section("To promote", (f"{move.id} to {move.path}: {move.why}" for move in result.added)),
         *_section("To remove", (f"{move.id} from {move.path}: {move.why}" for move in result.removed)),
     ]
-    return "\n".join(
-        [*lines, result.diff, "Done." if result.applied else "Nothing was changed. Add --apply to do it."]
-    )
+    return "\n".join([*lines, result.diff, done if result.applied else offer])
 
 
 def tidying(plan: Tidying) -> str:

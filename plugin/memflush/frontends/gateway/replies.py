@@ -89,7 +89,7 @@ def cued(result: Cued) -> str:
 def undone(ruling: Ruling) -> str:
     if ruling.action is Action.REINSTATE and ruling.item.status is Status.LIVE:
         return f"It holds again:\n{_line(ruling.item)}"
-    return f"The {ruling.action} is undone:\n{_line(ruling.item)}"
+    return f"The {ruling.action} is undone:\n{_line(ruling.item)}\n{ruling.notice}".rstrip()
 
 
 def preview_for_owner(findings: Sequence[Finding]) -> str:

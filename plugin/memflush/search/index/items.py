@@ -1,14 +1,16 @@
 """The items of the notes, with the status that follows from what replaces what."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import date
 from sqlite3 import Row
 
 from memflush.audience import Viewer
 from memflush.database import Database
 from memflush.language.terms import all_terms, subject_terms
-from memflush.notes.item import Item, Kind, status_of
+from memflush.notes.format import foremost
+from memflush.notes.item import Item, Kind, Status, status_of
 from memflush.search import weights
 from memflush.search.index.schema import any_of, as_json, content_hash, seen_by, visible
 from memflush.search.units import IndexedItem, passages
@@ -70,8 +72,32 @@ def recalls(database: Database) -> dict[str, Recalls]:
 
 
 def entry_by_id(database: Database, id_: str) -> IndexedItem | None:
-    rows = database.rows("SELECT * FROM entries WHERE id = ? ORDER BY day, path, line LIMIT 1", (clean(id_),))
-    return _entry(rows[0]) if rows else None
+    rows = database.rows("SELECT * FROM entries WHERE id = ? ORDER BY day, path, line", (clean(id_),))
+    return _entries(rows)[0] if rows else None
+
+
+def paths_of(database: Database, id_: str) -> list[str]:
+    """The files that have a line of the item, even a dropped one."""
+    sql = "SELECT path FROM items WHERE id = ?1 UNION SELECT path FROM disowned WHERE id = ?1"
+    return [path for (path,) in database.rows(sql, (clean(id_),))]
+
+
+def copied_ids(database: Database) -> set[str]:
+    """Of the items that have several lines."""
+    sql = """SELECT id FROM (SELECT id FROM items UNION ALL SELECT id FROM disowned)
+             GROUP BY id HAVING count(*) > 1"""
+    return {id_ for (id_,) in database.rows(sql)}
+
+
+def successor_of(database: Database, item: Item) -> str | None:
+    """For an item that is not in the index itself."""
+    successor: str | None = database.value(
+        """SELECT id FROM replacements AS link CROSS JOIN entries ON id = new AND entries.chat = link.chat
+           WHERE old = ? AND link.chat = ? AND NOT is_dropped AND NOT instr(?, id)
+           ORDER BY day DESC LIMIT 1""",
+        (item.id, item.chat, item.despite),
+    )
+    return successor
 
 
 def lineage(database: Database, ids: Iterable[str], messages: Iterable[str]) -> list[IndexedItem]:
@@ -154,18 +180,24 @@ def _note_frequencies(database: Database, terms: Iterable[str]) -> dict[str, int
 
 
 def _entries(rows: list[Row]) -> list[IndexedItem]:
-    first: dict[tuple[str, str], Row] = {}
+    copies: dict[tuple[str, str], list[IndexedItem]] = defaultdict(list)
     for row in rows:
-        first.setdefault((row["chat"], row["id"]), row)
-    return [_entry(row) for row in first.values()]
+        copies[row["chat"], row["id"]].append(_entry(row))
+    return [each[0] if len(each) == 1 else _foremost(each) for each in copies.values()]
+
+
+def _foremost(copies: list[IndexedItem]) -> IndexedItem:
+    chosen, item = foremost([(copy.path, copy.item) for copy in copies])
+    return replace(copies[chosen], item=item)
 
 
 def _entry(row: Row) -> IndexedItem:
     values = {field.name: row[field.name] for field in fields(Item)}
     values |= {name: row[name] and date.fromisoformat(row[name]) for name in ("day", "until")}
-    values |= {name: bool(row[name]) for name in ("resolved", "approved", "pinned")} | {
-        "kind": Kind(row["kind"])
-    }
+    values |= {name: bool(row[name]) for name in ("approved", "pinned")} | {"kind": Kind(row["kind"])}
+    values["resolved"] = bool(row["is_closed"] or row["is_dropped"])
     item = Item(**values | {"replaces": row["predecessor"]})
     status = status_of(item.kind, has_successor=row["successor"] is not None)
-    return IndexedItem(item, status, row["path"], row["line"], row["successor"])
+    return IndexedItem(
+        item, Status.DROPPED if row["is_dropped"] else status, row["path"], row["line"], row["successor"]
+    )

@@ -22,7 +22,7 @@ from memflush.errors import MemflushError
 from memflush.search.units import Unit
 from memflush.text import fingerprint
 
-_REVISION = 4
+_REVISION = 5
 """Raise this with any change to how text becomes units or terms."""
 
 # Terms are made in Python. FTS5 has only to split them at spaces.
@@ -118,22 +118,29 @@ CREATE TABLE disowned (
     chat TEXT NOT NULL
 );
 CREATE INDEX disowned_by_path ON disowned (path);
+CREATE INDEX disowned_by_id ON disowned (id);
 
 CREATE TABLE recalls (item TEXT PRIMARY KEY, times INTEGER NOT NULL, last TEXT NOT NULL) WITHOUT ROWID;
 
--- A question that a person has closed is its own successor.
+-- What a person has closed or struck out, in any copy of its line, is its own successor.
 CREATE VIEW entries AS
 SELECT *, coalesce((
     SELECT later.id FROM replacements AS link CROSS JOIN items AS later ON later.id = link.new
     WHERE link.old = items.id AND link.chat = items.chat AND later.chat = items.chat
       AND later.id != items.id AND NOT instr(items.despite, later.id)
+      AND NOT EXISTS (SELECT 1 FROM disowned WHERE id = later.id AND chat = later.chat)
     ORDER BY later.day DESC, later.line DESC LIMIT 1
-), iif(resolved, id, NULL)) AS successor, (
+), iif(is_closed OR is_dropped, id, NULL)) AS successor, (
     SELECT old FROM replacements AS link WHERE link.new = items.id AND link.chat = items.chat
       AND NOT EXISTS (SELECT 1 FROM items AS earlier WHERE earlier.id = old AND instr(earlier.despite, new))
     ORDER BY link.rowid LIMIT 1
 ) AS predecessor
-FROM items;
+FROM (
+    SELECT *,
+        EXISTS (SELECT 1 FROM items WHERE id = own.id AND chat = own.chat AND resolved) AS is_closed,
+        EXISTS (SELECT 1 FROM disowned WHERE id = own.id AND chat = own.chat) AS is_dropped
+    FROM items AS own
+) AS items;
 
 -- "Written in Go" under the heading "Backend", or in Backend.md, speaks of the backend.
 CREATE TABLE titles (term TEXT NOT NULL, unit INTEGER NOT NULL, PRIMARY KEY (term, unit)) WITHOUT ROWID;

@@ -45,7 +45,8 @@ class History:
         self._disowned = disowned
         self._today = today
         self._entries = {(entry.item.chat, entry.item.id): entry for entry in entries}
-        self._units = {(found.chat, found.item): found for found in reversed(item_units)}
+        current_first = sorted(item_units, key=self._is_stale_copy)
+        self._units = {(found.chat, found.item): found for found in reversed(current_first)}
         self._sources: dict[int, list[IndexedItem]] = defaultdict(list)
         self._echoes: dict[int, list[IndexedItem]] = defaultdict(list)
         if entries:
@@ -83,7 +84,8 @@ class History:
         """What to show for a match, each with its share of the match's score."""
         if candidate.item:
             entry = self._entries[candidate.chat, candidate.item]
-            for current in [candidate] if entry.holds(self._today) else self._current(entry):
+            stands = entry.holds(self._today) and not self._is_stale_copy(candidate)
+            for current in [candidate] if stands else self._current(entry):
                 yield current, 1
             return
         sources = self._sources[candidate.id]
@@ -99,6 +101,13 @@ class History:
         for entry in heirs:
             for current in self._current(entry):
                 yield current, 1
+
+    def _is_stale_copy(self, found: Candidate) -> bool:
+        """Whether it is as we wrote it, while a person has reworded another line of the item."""
+        entry = self._entries.get((found.chat, found.item or ""))
+        if entry is None or entry.item.text == found.text:
+            return False
+        return not was_reworded(entry.item.id, entry.item.message, found.text)
 
     def _overrules(self, entry: IndexedItem) -> bool:
         """Whether the message that an item rests on no longer says what holds."""
