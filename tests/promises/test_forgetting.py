@@ -158,7 +158,7 @@ def test_what_is_owed_is_not_served_and_the_doctor_says_so(desk, monkeypatch):
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr("memflush.forgetting.debts.amend", full)
+        patch.setattr("memflush.forgetting.debts.revise", full)
         with pytest.raises(MemflushError, match="not finished"):
             forget(desk.memory, named)
         with pytest.raises(MemflushError, match="not finished"):

@@ -92,7 +92,7 @@ def copied_ids(database: Database) -> set[str]:
 def successor_of(database: Database, item: Item) -> str | None:
     """For an item that is not in the index itself."""
     successor: str | None = database.value(
-        """SELECT id FROM replacements AS link CROSS JOIN entries ON id = new AND entries.chat = link.chat
+        """SELECT id FROM replacements AS link CROSS JOIN entries ON id = new AND +entries.chat = link.chat
            WHERE old = ? AND link.chat = ? AND NOT is_dropped AND NOT instr(?, id)
            ORDER BY day DESC LIMIT 1""",
         (item.id, item.chat, item.despite),

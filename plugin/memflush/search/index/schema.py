@@ -123,10 +123,11 @@ CREATE INDEX disowned_by_id ON disowned (id);
 CREATE TABLE recalls (item TEXT PRIMARY KEY, times INTEGER NOT NULL, last TEXT NOT NULL) WITHOUT ROWID;
 
 -- What a person has closed or struck out, in any copy of its line, is its own successor.
+-- A `+` keeps SQLite from looking for an id through the whole chat.
 CREATE VIEW entries AS
 SELECT *, coalesce((
     SELECT later.id FROM replacements AS link CROSS JOIN items AS later ON later.id = link.new
-    WHERE link.old = items.id AND link.chat = items.chat AND later.chat = items.chat
+    WHERE link.old = items.id AND link.chat = items.chat AND +later.chat = items.chat
       AND later.id != items.id AND NOT instr(items.despite, later.id)
       AND NOT EXISTS (SELECT 1 FROM disowned WHERE id = later.id AND chat = later.chat)
     ORDER BY later.day DESC, later.line DESC LIMIT 1
@@ -137,7 +138,7 @@ SELECT *, coalesce((
 ) AS predecessor
 FROM (
     SELECT *,
-        EXISTS (SELECT 1 FROM items WHERE id = own.id AND chat = own.chat AND resolved) AS is_closed,
+        EXISTS (SELECT 1 FROM items WHERE id = own.id AND +chat = own.chat AND resolved) AS is_closed,
         EXISTS (SELECT 1 FROM disowned WHERE id = own.id AND chat = own.chat) AS is_dropped
     FROM items AS own
 ) AS items;
