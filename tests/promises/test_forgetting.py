@@ -163,7 +163,7 @@ def test_what_is_owed_is_not_served_and_the_doctor_says_so(desk, monkeypatch):
             forget(desk.memory, named)
         with pytest.raises(MemflushError, match="not finished"):
             desk.memory.search("Zanzibar")
-        checks = desk.memory.checkup(desk.workspace, desk.config).checks
+        checks = desk.memory.checkup(desk.workspace, config=desk.config).checks
         assert [check.level for check in checks if check.name == "forget"] == ["fault"]
     assert_gone(desk)
 
