@@ -12,7 +12,7 @@ from memflush.curation.promotion import Distillation
 from memflush.curation.queue import Docket, Omissions, Overview, QueuedItem
 from memflush.curation.remains import Remains
 from memflush.curation.tidy import Tidying
-from memflush.curation.trial import Fate, Trial
+from memflush.curation.trial import Briefing, Fate, Trial
 from memflush.curation.verdicts import Action, Ruling
 from memflush.doctor.check import Diagnosis, Level
 from memflush.doctor.costs import Costs, Spending
@@ -40,11 +40,11 @@ from memflush.search.relations.neighbourhood import Neighbourhood
 from memflush.version import __version__
 
 __all__ = [
-    "Accuracy", "Action", "Audit", "AuditedItem", "Brief", "ChangedError", "Chart", "Context", "ContextLine",
-    "Costs", "Cued", "Curator", "Diagnosis", "Disposition", "Distillation", "Docket", "Erasure", "Estimate",
-    "Evidence", "Expansion", "Exported", "Fate", "Finding", "FlushResult", "Hit", "Imported", "Indexed",
-    "InputError", "Item", "ItemState", "Kind", "Level", "Mark", "MemflushError", "Memory", "MemoryStatus",
-    "ModelCost", "Neighbourhood", "Omissions", "Outcome", "Overview", "Progress", "Published", "Question",
-    "QueuedItem", "Reason", "Reconciled", "Remains", "Report", "Role", "Ruling", "Scope", "Settings",
-    "Signal", "Spending", "Status", "Tidying", "Trial", "Usage", "__version__",
+    "Accuracy", "Action", "Audit", "AuditedItem", "Brief", "Briefing", "ChangedError", "Chart", "Context",
+    "ContextLine", "Costs", "Cued", "Curator", "Diagnosis", "Disposition", "Distillation", "Docket",
+    "Erasure", "Estimate", "Evidence", "Expansion", "Exported", "Fate", "Finding", "FlushResult", "Hit",
+    "Imported", "Indexed", "InputError", "Item", "ItemState", "Kind", "Level", "Mark", "MemflushError",
+    "Memory", "MemoryStatus", "ModelCost", "Neighbourhood", "Omissions", "Outcome", "Overview", "Progress",
+    "Published", "Question", "QueuedItem", "Reason", "Reconciled", "Remains", "Report", "Role", "Ruling",
+    "Scope", "Settings", "Signal", "Spending", "Status", "Tidying", "Trial", "Usage", "__version__",
 ]  # fmt: skip

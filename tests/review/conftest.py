@@ -15,19 +15,11 @@ def browser():
 
 @pytest.fixture
 def review(browser, desk):
-    """Runs the command on the desk's workspace, and opens its page. A script error fails the test."""
-    errors = []
+    """Runs the command on the desk's workspace, and opens its page."""
 
     def open_page(**context):
         url = stack.enter_context(browsing.reviewing("--config", desk.config))
-        page = stack.enter_context(browser.new_context(**context)).new_page()
-        page.on("pageerror", lambda error: errors.append(error.message))
-        page.on("console", lambda line: "Policy" in line.text and errors.append(line.text))
-        page.on("request", lambda sent: sent.url.startswith(url) or errors.append(sent.url))
-        page.goto(url)
-        page.wait_for_selector(browsing.OPENED)
-        return page
+        return stack.enter_context(browsing.visiting(browser, url, **context))
 
     with ExitStack() as stack:
         yield open_page
-    assert errors == []

@@ -7,15 +7,9 @@ from playwright.sync_api import expect
 from memflush.curation.queue import PAGE
 from tests.builders import Transcript
 from tests.desk import item
+from tests.review.browsing import PHONE, selected
 
 TRANSCRIPTS = Path(__file__).parents[2] / "fixtures" / "transcripts"
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
-
-expect.set_options(timeout=20_000)
-
-
-def selected(page):
-    return page.locator(".row[aria-current]")
 
 
 def press(page, key, status):
@@ -44,12 +38,14 @@ def test_a_whole_review_by_keyboard(desk, review):
             page.keyboard.press("e")
             page.get_by_label("The item's text").fill("We use Postgres 17.")
             press(page, "Enter", "Edited: We use Postgres 17.")
+            expect(selected(page)).to_be_focused()
+            page.keyboard.press("j")
         elif "Stripe" in each.text:
             press(page, "d", f"Dropped: {each.text}")
         elif "VAT" in each.text:
             press(page, "r", f"Resolved: {each.text}")
         elif "Friday" in each.text:
-            press(page, "p", f"Promoted: {each.text}")
+            press(page, "p", f"Promoted to MEMORY.md: {each.text}")
         else:
             press(page, "y", f"Kept: {each.text}")
 
@@ -61,7 +57,7 @@ def test_a_whole_review_by_keyboard(desk, review):
     assert "Friday" in (desk.workspace / "MEMORY.md").read_text()
     assert desk.notes().count("verdict=") == len(items)
 
-    page.reload()
+    page.keyboard.press("1")
     expect(page.locator("#nothing")).to_contain_text("Nothing in this week waits")
     page.keyboard.press("2")
     expect(page.locator(".row")).to_have_count(len(items))
@@ -76,20 +72,21 @@ def test_hasty_verdicts_land_in_order_and_are_undone_to_the_byte(desk, review):
     expect(page.locator("#progress")).to_have_text("3 of 3 checked")
     assert "oak" not in desk.notes() and "elm" in (desk.workspace / "MEMORY.md").read_text()
 
-    page.keyboard.type("uuu")
+    page.keyboard.type("ukuku")
     expect(page.get_by_role("status")).to_have_text("Undid the drop: We decided on oak.")
     expect(selected(page)).to_contain_text("oak")
     assert desk.notes() == before and "elm" not in (desk.workspace / "MEMORY.md").read_text()
 
     page.keyboard.press("e")
     page.get_by_label("The item's text").fill("  ")
-    press(page, "Enter", "To remove the item, drop it.")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("To remove the item, drop it.")
     page.keyboard.press("Escape")
     expect(selected(page)).to_be_focused()
 
-    (desk.workspace / "memory" / "2026-03-01.md").write_text("# Rewritten in an editor\n")
-    press(page, "y", "There is no item")
-    expect(selected(page)).to_contain_text("oak")
+    page.keyboard.type("jdu")
+    expect(page.get_by_role("status")).to_have_text("Undid the drop: We decided on elm.")
+    assert desk.notes() == before
 
 
 def test_history_omissions_and_weeks(desk, review):
@@ -113,7 +110,7 @@ def test_history_omissions_and_weeks(desk, review):
     expect(page.locator("#detail")).to_contain_text("How tall is a giraffe?")
     page.keyboard.press("j")
     expect(selected(page)).to_contain_text(desk.memory.curator.audit().rejected[0].reason)
-    expect(page.locator("blockquote")).to_have_text("a roof of solid gold")
+    expect(page.locator("#detail blockquote")).to_have_text("a roof of solid gold")
 
     page.keyboard.type("2[")
     expect(selected(page)).to_contain_text(old.text)
@@ -121,22 +118,21 @@ def test_history_omissions_and_weeks(desk, review):
     expect(page.get_by_role("button", name="Earlier week")).to_be_disabled()
 
 
-def test_the_search_box_shows_the_gate_and_the_selector(desk, review):
+def test_a_tried_prompt_shows_the_gate_and_the_selector(desk, review):
     desk.replay(Transcript().turn("We decided on restic for the backups. We decided on oak."))
     page = review()
-    trial = page.get_by_role("region", name="Trial of a recall")
+    trial = page.locator("#lead")
 
     page.keyboard.type("/restic backups?\n")
+    page.get_by_role("link", name="Try it as a prompt").click()
+    page.get_by_text("How recall chose").click()
     expect(trial).to_contain_text("Open, as it has a subject")
     expect(trial.locator("li.given").first).to_contain_text("restic")
     expect(trial.locator("pre")).to_contain_text("We decided on restic for the backups.")
 
-    page.get_by_role("searchbox").fill("thanks!")
+    page.get_by_label("Try a prompt").fill("thanks!")
     page.keyboard.press("Enter")
     expect(trial).to_contain_text("Shut, as it is small talk")
-
-    page.keyboard.press("Escape")
-    expect(selected(page)).to_be_focused()
     assert "verdict=" not in desk.notes(), "letters typed in the box are no verdicts"
 
 
@@ -172,14 +168,13 @@ def test_held_items_are_approved_by_touch_on_a_phone(desk, review):
 
 def test_an_empty_page_says_what_to_do_and_a_long_one_loads_as_it_is_read(desk, review):
     page = review()
-    expect(page.locator("#welcome")).to_contain_text("memflush replay")
-    expect(page.get_by_role("button")).to_have_count(0)
+    expect(page.locator("#welcome")).to_contain_text(f"memflush flush --config {desk.config}")
+    expect(page.get_by_role("button")).to_have_text(["New item N"])
 
     chat = Transcript()
     for number in range(PAGE + 5):
         chat.turn(f"We decided on shelf {number}.").reset()
     desk.replay(chat)
-    page.reload()
     expect(page.locator("#progress")).to_have_text(f"0 of {PAGE}+ checked")
     page.keyboard.type("y" + "j" * (PAGE - 5))
     expect(page.locator("#progress")).to_have_text(f"1 of {PAGE + 5} checked")

@@ -8,6 +8,7 @@ from threading import Thread
 import pytest
 
 from memflush.errors import InputError
+from memflush.frontends.pasting import Invocation
 from memflush.frontends.review.guard import Knock, refusal
 from memflush.frontends.review.server import ReviewServer
 from tests.builders import Transcript
@@ -19,7 +20,7 @@ ORIGIN = f"http://{HOST}"
 @pytest.fixture
 def server(desk):
     desk.replay(Transcript().turn("We decided on oak."))
-    with ReviewServer(desk.memory.curator) as server:
+    with ReviewServer(desk.memory, Invocation()) as server:
         Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.shutdown()
@@ -67,7 +68,8 @@ def test_others_are_told_why_not(knock, why):
 
 
 def test_a_refused_verdict_changes_nothing(server, desk):
-    drop = json.dumps({"id": desk.entries()[0].item.id, "action": "drop"})
+    (item,) = desk.memory.items()
+    drop = json.dumps({"id": item.id, "version": item.version, "action": "drop"})
     assert server.server_address[0] == "127.0.0.1"
     assert ask(server, "/wrong/api/judge", drop)[0].status == 403
     assert ask(server, "/{token}/api/judge", drop, Origin="http://other.example")[0].status == 403
@@ -76,6 +78,8 @@ def test_a_refused_verdict_changes_nothing(server, desk):
     assert "oak" in desk.notes()
     assert ask(server, "/{token}/api/judge", drop)[0].status == 200
     assert "oak" not in desk.notes()
+    stale, refusal = ask(server, "/{token}/api/judge", drop)
+    assert (stale.status, json.loads(refusal)["now"]["status"]) == (409, "dropped")
 
 
 def test_only_the_static_files_are_served(server):
@@ -92,7 +96,9 @@ def test_only_the_static_files_are_served(server):
         ("judge", "[]", "JSON object"),
         ("judge", '{"id": 7}', "`id`"),
         ("judge", '{"id": "x", "action": "burn"}', "`action`"),
-        ("judge", '{"id": "\\ud83d", "action": "keep"}', "no item"),
+        ("judge", '{"id": "\\ud83d", "action": "keep"}', "`version`"),
+        ("add", '{"text": " ", "kind": "fact"}', "characters"),
+        ("history", '{"id": "\\ud83d"}', "no item"),
         ("undo", "{}", "`id`"),
         ("overview", '{"until": "soon"}', "`until`"),
         ("overview", '{"until": "9999-12-31"}', "`until`"),
@@ -108,4 +114,4 @@ def test_a_bad_call_is_named(server, name, body, complaint):
 
 def test_a_port_in_use_is_bad_input(server, desk):
     with pytest.raises(InputError, match="--port"):
-        ReviewServer(desk.memory.curator, server.server_address[1])
+        ReviewServer(desk.memory, Invocation(), server.server_address[1])

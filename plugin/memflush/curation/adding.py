@@ -21,7 +21,7 @@ from memflush.redaction import redact
 from memflush.store import Store
 from memflush.text import clean, fingerprint, one_line
 
-_SESSION = "typed"
+_SOURCE = "typed"
 
 
 def add(store: Store, proposal: Proposal, message_key: str | None) -> Finding:
@@ -62,11 +62,10 @@ def _refuse_odd_dates(store: Store, proposal: Proposal) -> None:
 
 
 def _typed(store: Store, text: str) -> Message:
-    message = Message(fingerprint(_SESSION, text, store.clock()), Role.USER, text, store.now())
-    agent = store.settings.agent
-    return replace(
-        message, session=_SESSION, agent=agent, chat=PRIVATE, speaker=OWNER_SPEAKER, source="typed"
-    )
+    """In a session of its own, as what was typed before it is no context."""
+    key = fingerprint(_SOURCE, text, store.clock())
+    message = Message(key, Role.USER, text, store.now(), session=f"{_SOURCE}:{key}", source=_SOURCE)
+    return replace(message, agent=store.settings.agent, chat=PRIVATE, speaker=OWNER_SPEAKER)
 
 
 def _said(store: Store, message_key: str) -> Message:

@@ -19,8 +19,10 @@ from memflush.curation import (
 )
 from memflush.curation.audit import Audit, AuditedItem, Scope
 from memflush.curation.forget import Erasure
+from memflush.curation.inventory import ItemState, Sieve
 from memflush.curation.queue import QueuedItem
 from memflush.curation.remains import Remains
+from memflush.curation.trial import Briefing
 from memflush.curation.verdicts import Action, Ruling
 from memflush.errors import InputError, member_of
 from memflush.flush.allowance import ModelCost
@@ -52,10 +54,24 @@ class Curator:
 
     @recovers
     def docket(
-        self, scope: Scope = EVERYTHING, *, unchecked: bool = False, seen: Collection[str] = ()
+        self,
+        scope: Scope = EVERYTHING,
+        *,
+        unchecked: bool = False,
+        seen: Collection[str] = (),
+        project: str | None = None,
+        status: ItemState | str | None = None,
     ) -> queue.Docket:
         _refuse_string(seen, "seen")
-        return queue.docket(self.store, scope, unchecked=unchecked, seen=seen)
+        return queue.docket(
+            self.store, scope, Sieve.of(None, project, status), unchecked=unchecked, seen=seen
+        )
+
+    @recovers
+    def cases(self, item_ids: Sequence[str]) -> list[QueuedItem]:
+        """Those of the items that are still in the notes, each with what can be done to it."""
+        _refuse_string(item_ids, "item_ids")
+        return queue.cases(self.store, item_ids)
 
     @recovers
     def chain(self, item_id: str) -> list[QueuedItem]:
@@ -82,6 +98,11 @@ class Curator:
     @recovers
     def trial(self, prompt: str) -> trial.Trial:
         return trial.trial(self.store, prompt)
+
+    @recovers
+    def briefing(self, prompt: str = "") -> Briefing:
+        """The standing rules against their budget, and all else that a new private session is given."""
+        return trial.briefing(self.store, prompt)
 
     @recovers
     def questions(self) -> list[AuditedItem]:

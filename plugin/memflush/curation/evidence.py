@@ -27,6 +27,8 @@ class Excerpt:
     quote: str = ""
     after: str = ""
     is_source: bool = False
+    message: str = ""
+    """Its key."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,9 @@ def around(store: Store, message_key: str, quote: str) -> Evidence:
     at = source.at.astimezone(store.settings.zone)
     excerpts = [
         *(_excerpt(store, message, _LONGEST_NEIGHBOUR) for message in before),
-        Excerpt(source.speaker, source.role, at, *split_at_quote(text, quote), is_source=True),
+        Excerpt(
+            source.speaker, source.role, at, *split_at_quote(text, quote), is_source=True, message=source.key
+        ),
         *(_excerpt(store, message, _LONGEST_NEIGHBOUR) for message in after),
     ]
     return Evidence(excerpts, source.session, source.position)
@@ -77,4 +81,4 @@ def split_at_quote(text: str, quote: str) -> tuple[str, str, str]:
 
 def _excerpt(store: Store, message: Message, length: int) -> Excerpt:
     at = message.at.astimezone(store.settings.zone)
-    return Excerpt(message.speaker, message.role, at, shorten(message.text, length))
+    return Excerpt(message.speaker, message.role, at, shorten(message.text, length), message=message.key)

@@ -8,11 +8,13 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import islice
 
+from memflush.audience import OWNER
 from memflush.curation.audit import AuditedItem, Scope, days_with_items, describe, extent_of, history, within
+from memflush.curation.inventory import ItemState, Sieve, state_of
 from memflush.curation.items import Placed, Shelf, day_of, is_held
 from memflush.curation.verdicts import Action
 from memflush.journal.reports import Omission, SessionSummary
-from memflush.notes.item import Kind, Status
+from memflush.notes.item import LOOPS, Status
 from memflush.store import Store
 
 PAGE = 40
@@ -36,6 +38,14 @@ class Overview:
     sessions: list[SessionSummary]
     """Those that were going on in the week, the latest first."""
     pending_messages: int
+    projects: list[str]
+
+
+@dataclass(frozen=True)
+class Undoable:
+    action: Action
+    text: str
+    """The item's, before that verdict."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,8 @@ class QueuedItem:
     promoted_to: str | None
     actions: list[Action]
     """The verdicts that make sense for it now."""
+    state: ItemState
+    undoable: Undoable | None
 
 
 @dataclass(frozen=True)
@@ -61,7 +73,8 @@ class Omissions:
 def overview(store: Store, until: date | None) -> Overview:
     week = week_among(store.reports.active_days().union(days_with_items(store)), until)
     sessions = store.reports.sessions(extent_of(store, Scope(week.since, week.until))) if week else []
-    return Overview(store.settings.workspace.name, week, sessions, store.ledger.count_pending())
+    pending, projects = store.ledger.count_pending(), store.index.projects(OWNER)
+    return Overview(store.settings.workspace.name, week, sessions, pending, projects)
 
 
 def week_among(days: Collection[date], until: date | None = None) -> Week | None:
@@ -79,13 +92,13 @@ def week_among(days: Collection[date], until: date | None = None) -> Week | None
     )
 
 
-def docket(store: Store, scope: Scope, *, unchecked: bool, seen: Collection[str]) -> Docket:
+def docket(store: Store, scope: Scope, sieve: Sieve, *, unchecked: bool, seen: Collection[str]) -> Docket:
     """Held items of any day, as they wait for a verdict; then the scope's days, the latest first.
 
     Verdicts move lines and take items out of the unchecked, so a page goes on from the ids that were
     `seen`, and not from an offset.
     """
-    shelf = Shelf(store)
+    shelf, today = Shelf(store), store.now().date()
     paths = [path for path in shelf.paths() if is_held(path) or scope.has_day(day_of(path))]
     paths.sort(key=lambda path: (is_held(path), day_of(path) or date.min), reverse=True)
     of_any_day = within(store, replace(scope, since=None, until=None))
@@ -96,15 +109,23 @@ def docket(store: Store, scope: Scope, *, unchecked: bool, seen: Collection[str]
         if of_any_day(placed.item)
         and (placed.is_held or scope.has_day(placed.item.day))
         and not (unchecked and placed.mark)
+        and sieve.passes(placed, shelf, today)
     )
     found = list(islice(_unseen(wanted, set(seen)), PAGE + 1))
     items = (describe(store, shelf, placed) for placed in found[:PAGE])
-    return Docket(_queued(shelf, items), has_more=len(found) > PAGE)
+    return Docket(_queued(store, shelf, items), has_more=len(found) > PAGE)
 
 
 def chain(store: Store, item_id: str) -> list[QueuedItem]:
     """An item and its history: all whose standing a verdict on it can change."""
-    return _queued(Shelf(store), history(store, item_id))
+    return _queued(store, Shelf(store), history(store, item_id))
+
+
+def cases(store: Store, item_ids: Iterable[str]) -> list[QueuedItem]:
+    """Those of the items that are still in the notes."""
+    shelf = Shelf(store)
+    found = filter(None, map(shelf.lookup, dict.fromkeys(item_ids)))
+    return _queued(store, shelf, (describe(store, shelf, placed) for placed in found))
 
 
 def omissions(store: Store, scope: Scope, offset: int) -> Omissions:
@@ -113,17 +134,20 @@ def omissions(store: Store, scope: Scope, offset: int) -> Omissions:
     return Omissions(found[:PAGE], has_more=len(found) > PAGE)
 
 
-def _actions_for(item: AuditedItem, *, is_promoted: bool) -> list[Action]:
-    if item.status is Status.DROPPED:
+def _actions_for(item: AuditedItem, state: ItemState, *, is_promoted: bool) -> list[Action]:
+    if state is ItemState.DROPPED:
         return []
-    actions = [Action.EDIT, Action.DROP] if item.verdict else [Action.KEEP, Action.EDIT, Action.DROP]
-    if item.status is Status.LIVE and item.kind is Kind.OPEN_QUESTION:
-        actions.append(Action.RESOLVE)
-    if item.status is Status.LIVE and not is_promoted:
-        actions.append(Action.PROMOTE)
-    if item.pinned or item.status is Status.LIVE:
-        actions.append(Action.UNPIN if item.pinned else Action.PIN)
-    return actions
+    holds = state in (ItemState.LIVE, ItemState.HELD)
+    sensible = {
+        Action.KEEP: not item.verdict,
+        Action.EDIT: True,
+        Action.DROP: True,
+        Action.RESOLVE: item.status is Status.LIVE and item.kind in LOOPS,
+        Action.PROMOTE: holds and not is_promoted,
+        Action.PIN: holds and not item.pinned,
+        Action.UNPIN: item.pinned,
+    }
+    return [action for action, makes_sense in sensible.items() if makes_sense]
 
 
 def _unseen(items: Iterable[Placed], seen: set[str]) -> Iterator[Placed]:
@@ -134,9 +158,15 @@ def _unseen(items: Iterable[Placed], seen: set[str]) -> Iterator[Placed]:
             yield placed
 
 
-def _queued(shelf: Shelf, items: Iterable[AuditedItem]) -> list[QueuedItem]:
+def _queued(store: Store, shelf: Shelf, items: Iterable[AuditedItem]) -> list[QueuedItem]:
     homes = {id_: path for path, section in shelf.sections().items() for id_ in section.ids}
-    return [
-        QueuedItem(item, homes.get(item.id), _actions_for(item, is_promoted=item.id in homes))
-        for item in items
-    ]
+    today = store.now().date()
+
+    def queued(item: AuditedItem) -> QueuedItem:
+        state = state_of(item.status, item.held, item.until, today)
+        actions = _actions_for(item, state, is_promoted=item.id in homes)
+        past = store.verdicts.on(item.id)
+        undoable = Undoable(Action(past[-1].action), past[-1].text) if past else None
+        return QueuedItem(item, homes.get(item.id), actions, state, undoable)
+
+    return [queued(item) for item in items]

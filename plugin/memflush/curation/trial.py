@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from memflush.audience import PRIVATE, viewer_in
+from memflush.recall.context import BOOTSTRAP_LIMIT, context_for, loaded_by_host
 from memflush.recall.trace import Brief
 from memflush.search.hit import Hit
 from memflush.store import Store
+from memflush.tokens import count_tokens
 
 
 class Fate(StrEnum):
@@ -37,6 +40,61 @@ class Trial:
     notices: list[str]
     timed_out: bool
     milliseconds: int
+
+
+@dataclass(frozen=True)
+class BriefingLine:
+    text: str
+    reason: str
+    tokens: int
+    item: str | None
+    message: str | None
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """What a new private session is given with a prompt."""
+
+    budget: int
+    tokens: int
+    """Of the standing rules, with their frame."""
+    rules: list[BriefingLine]
+    unfitted: list[str]
+    """The ids of the rules that the budget has no room for."""
+    opening: list[BriefingLine]
+    """The rest of what stands in the system prompt."""
+    brief: list[BriefingLine]
+    trial: Trial
+
+
+def briefing(store: Store, prompt: str) -> Briefing:
+    settings, recaller = store.settings, store.recaller
+    if prompt:  # the rules alone need no model
+        store.get_ready()
+        recaller.warm_up()
+    store.index.refresh_notes()
+    viewer = viewer_in(PRIVATE, settings.agent)
+    loaded = loaded_by_host(settings.workspace, prompt, BOOTSTRAP_LIMIT)
+    block = recaller.standing.rules.given(viewer, None, prompt, loaded.text).block
+    context = context_for(recaller, prompt, viewer, loaded, is_trial=True)
+    messages = {hit.reference: hit.message for hit in context.brief.hits}
+    parts: dict[str, list[BriefingLine]] = {"rules": [], "standing": [], "brief": []}
+    for line in context.lines:
+        name, is_item = line.reference, store.index.item(line.reference) is not None
+        is_rule = line.part == "standing" and name in block.marks
+        text = line.text.removeprefix("- ")
+        parts["rules" if is_rule else line.part].append(
+            BriefingLine(text, line.reason, line.tokens, name if is_item else None, messages.get(name))
+        )
+    return Briefing(
+        budget=settings.recall.standing_tokens,
+        tokens=count_tokens(block.text),
+        rules=parts["rules"],
+        unfitted=[item.id for item in context.unfitted],
+        opening=parts["standing"],
+        brief=parts["brief"],
+        trial=explain(context.brief),
+    )
 
 
 def trial(store: Store, prompt: str) -> Trial:

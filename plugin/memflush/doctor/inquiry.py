@@ -226,7 +226,7 @@ def _indexed(trail: Trail, is_indexed: bool) -> Check:
 
 
 def _reflush(scope: object) -> str:
-    return f"Run `memflush reflush {scope}`, maybe with another --model, or save it in `memflush review`."
+    return f"Run `memflush reflush {scope}`, maybe with another --model, or add it with `remember`."
 
 
 def _links_to_the_agent(

@@ -53,7 +53,11 @@ def review(call: Call, port: int, no_open: bool) -> None:
     from memflush.frontends.review.server import ReviewServer
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with call.memory() as memory, ReviewServer(memory.curator, port) as server, suppress(KeyboardInterrupt):
+    with (
+        call.memory() as memory,
+        ReviewServer(memory, call.invocation, port) as server,
+        suppress(KeyboardInterrupt),
+    ):
         memory.curator.overview()  # notes that changed are indexed now, and not behind a blank page
         call.show({"url": server.url}, f"Review your memory at {server.url}\nCtrl-C stops it.")
         if not (no_open or call.as_json) and _has_a_desktop():

@@ -1,17 +1,23 @@
-"""The page's calls. Each checks its arguments and asks the curator."""
+"""The page's calls. Each checks its arguments and asks the memory."""
 
 from collections.abc import Callable
 from datetime import date
+from functools import partial
 from typing import Any, TypeVar
 
 from memflush.curation.audit import Scope
-from memflush.curation.curator import Curator
+from memflush.curation.inventory import ItemState
 from memflush.curation.verdicts import Action, Ruling
 from memflush.errors import InputError
+from memflush.frontends.pasting import Invocation
+from memflush.memory import Memory
+from memflush.notes.item import Kind
 from memflush.text import clean
 
 T = TypeVar("T")
+Call = Callable[["Arguments"], object]
 
+_MOST_HITS = 12
 _LARGEST_NUMBER = 2**63 - 1
 _YEARS = range(1900, 9000)
 
@@ -29,6 +35,9 @@ class Arguments:
 
     def text(self, name: str) -> str:
         return clean(self._of_type(name, str))
+
+    def text_if_any(self, name: str) -> str | None:
+        return self.text(name) if self.has(name) else None
 
     def texts(self, name: str) -> list[str]:
         return [str(value) for value in self._of_type(name, list)]
@@ -49,7 +58,7 @@ class Arguments:
         return day
 
     def scope(self) -> Scope:
-        return Scope(self.day("since"), self.day("until"))
+        return Scope(self.day("since"), self.day("until"), kind=self.text_if_any("kind"))
 
     def parsed(self, name: str, parse: Callable[[str], T]) -> T:
         try:
@@ -63,28 +72,66 @@ class Arguments:
         return value
 
 
-def _judge(curator: Curator, given: Arguments) -> object:
-    text = given.text("text") if given.has("text") else None
-    return _with_chain(curator, curator.judge(given.text("id"), given.parsed("action", Action), text))
+def _judge(memory: Memory, given: Arguments) -> object:
+    ruling = memory.curator.judge(
+        given.text("id"),
+        given.parsed("action", Action),
+        given.text_if_any("text"),
+        project=given.text_if_any("project"),
+        version=given.text("version"),
+    )
+    return _with_chain(memory, ruling)
 
 
-def _with_chain(curator: Curator, ruling: Ruling) -> object:
-    return {"action": ruling.action, "chain": curator.chain(ruling.item.id)}
+def _undo(memory: Memory, given: Arguments) -> object:
+    ruling = memory.curator.undo(given.text("id"), given.text("version"), action=given.text("action"))
+    return _with_chain(memory, ruling)
 
 
-CALLS: dict[str, Callable[[Curator, Arguments], object]] = {
-    "overview": lambda curator, given: curator.overview(given.day("until")),
-    "docket": lambda curator, given: curator.docket(
-        given.scope(), unchecked=given.flag("unchecked"), seen=given.texts("seen")
-    ),
-    "omissions": lambda curator, given: curator.omissions(given.scope(), given.number("offset")),
-    "history": lambda curator, given: curator.history(given.text("id")),
-    "source": lambda curator, given: curator.source(given.text("message"), given.text("quote")),
-    "range": lambda curator, given: curator.range_of(given.number("flush")),
-    "chart": lambda curator, given: curator.chart(
-        given.text("session"), given.number("position") if given.has("position") else None
-    ),
-    "trial": lambda curator, given: curator.trial(given.text("prompt")),
-    "judge": _judge,
-    "undo": lambda curator, given: _with_chain(curator, curator.undo(given.text("id"))),
-}
+def _with_chain(memory: Memory, ruling: Ruling) -> object:
+    return vars(ruling) | {"chain": memory.curator.chain(ruling.item.id)}
+
+
+def _add(memory: Memory, given: Arguments) -> object:
+    return memory.curator.add(
+        given.text("text"),
+        given.text("kind"),
+        message=given.text_if_any("message"),
+        project=given.text_if_any("project") or "",
+        until=given.day("until"),
+        due=given.day("due"),
+    )
+
+
+def _docket(memory: Memory, given: Arguments) -> object:
+    return memory.curator.docket(
+        given.scope(),
+        unchecked=given.flag("unchecked"),
+        seen=given.texts("seen"),
+        project=given.text_if_any("project"),
+        status=given.text_if_any("status"),
+    )
+
+
+def calls_on(memory: Memory, invocation: Invocation) -> dict[str, Call]:
+    curator = memory.curator
+    return {
+        "setup": lambda given: {"invocation": invocation, "kinds": list(Kind), "states": list(ItemState)},
+        "revision": lambda given: curator.revision(),
+        "overview": lambda given: curator.overview(given.day("until")),
+        "docket": partial(_docket, memory),
+        "cases": lambda given: curator.cases(given.texts("ids")),
+        "omissions": lambda given: curator.omissions(given.scope(), given.number("offset")),
+        "history": lambda given: curator.history(given.text("id")),
+        "source": lambda given: curator.source(given.text("message"), given.text("quote")),
+        "range": lambda given: curator.range_of(given.number("flush")),
+        "chart": lambda given: curator.chart(
+            given.text("session"), given.number("position") if given.has("position") else None
+        ),
+        "search": lambda given: memory.search(given.text("query"), _MOST_HITS),
+        "inquire": lambda given: invocation.complete_fixes(memory.inquire(given.text("query"))),
+        "briefing": lambda given: curator.briefing(given.text("prompt")),
+        "add": partial(_add, memory),
+        "judge": partial(_judge, memory),
+        "undo": partial(_undo, memory),
+    }

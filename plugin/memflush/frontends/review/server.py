@@ -14,10 +14,12 @@ from socketserver import ThreadingTCPServer
 
 import orjson
 
-from memflush.curation.curator import Curator
+from memflush.curation.audit import ChangedError
 from memflush.errors import InputError, MemflushError
+from memflush.frontends.pasting import Invocation
 from memflush.frontends.review import guard
-from memflush.frontends.review.api import CALLS, Arguments
+from memflush.frontends.review.api import Arguments, calls_on
+from memflush.memory import Memory
 
 _ADDRESS = "127.0.0.1"
 _LARGEST_BODY = 1024 * 1024
@@ -42,9 +44,10 @@ class ReviewServer(ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 64
 
-    def __init__(self, curator: Curator, port: int = 0) -> None:
+    def __init__(self, memory: Memory, invocation: Invocation, port: int = 0) -> None:
         self.token = secrets.token_urlsafe(24)
-        self._curator = curator
+        self._calls = calls_on(memory, invocation)
+        self._invocation = invocation
         self._files = {path.name: path for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES}
         # The databases keep a connection for each thread that has used them.
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="review")
@@ -63,15 +66,19 @@ class ReviewServer(ThreadingTCPServer):
         return _problem(HTTPStatus.NOT_FOUND, "There is no such file.")
 
     def call(self, name: str, body: bytes) -> Response:
-        if name not in CALLS:
+        if name not in self._calls:
             return _problem(HTTPStatus.NOT_FOUND, "There is no such call.")
         try:
-            result = self._worker.submit(CALLS[name], self._curator, _arguments(body)).result()
-            return Response(HTTPStatus.OK, orjson.dumps(result), "application/json")
-        except InputError as error:
-            return _problem(HTTPStatus.BAD_REQUEST, str(error))
+            return _json(HTTPStatus.OK, self._worker.submit(self._calls[name], _arguments(body)).result())
+        except ChangedError as error:
+            return _json(
+                HTTPStatus.CONFLICT, {"message": str(error), "now": error.now, "wanted": error.wanted}
+            )
         except (MemflushError, OSError) as error:
-            return _problem(HTTPStatus.INTERNAL_SERVER_ERROR, str(error))
+            status = (
+                HTTPStatus.BAD_REQUEST if isinstance(error, InputError) else HTTPStatus.INTERNAL_SERVER_ERROR
+            )
+            return _problem(status, self._invocation.complete(str(error)))
         except Exception:
             log.exception("The review page's call %r failed.", name)
             return _problem(HTTPStatus.INTERNAL_SERVER_ERROR, "memflush failed. Its terminal says why.")
@@ -133,6 +140,10 @@ def _arguments(body: bytes) -> Arguments:
         return Arguments(json.loads(body))  # orjson would refuse half an emoji, which a browser can send
     except (ValueError, RecursionError):
         raise InputError("The arguments are not JSON.") from None
+
+
+def _json(status: HTTPStatus, value: object) -> Response:
+    return Response(status, orjson.dumps(value), "application/json")
 
 
 def _problem(status: HTTPStatus, message: str) -> Response:

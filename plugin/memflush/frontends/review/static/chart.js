@@ -39,6 +39,18 @@ export class SessionChart {
     fill(this.#menu, ...sessions.map((each) => option(each, each.last_said)));
   }
 
+  /** After a change on disk: the same session and message, with what has come since. */
+  async renew(sessions) {
+    const session = this.#chart?.session;
+    if (!sessions.some((each) => each.session === session)) {
+      this.offer(sessions);
+      return this.show(null, null);
+    }
+    fill(this.#menu, ...sessions.map((each) => option(each, each.last_said))).value = session;
+    this.#chart = null;
+    await this.show(session, this.#position);
+  }
+
   /**
    * @param {string | null} session With none, the chart stays, or else shows the latest session.
    * @param {number | null} position The message to point at.

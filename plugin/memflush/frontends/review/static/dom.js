@@ -46,10 +46,25 @@ export function words(...children) {
 }
 
 /**
+ * One of our own sentences, in which backticks set off a command.
+ * @param {string} sentence
+ * @returns {Child[]}
+ */
+export const prose = (sentence) => sentence.split("`").map((part, at) => (at % 2 ? html("code", part) : part));
+
+/**
+ * @param {string} label
+ * @param {() => void} onClick
+ */
+export function button(label, onClick) {
+  return Object.assign(html("button.small", label), { onclick: onClick });
+}
+
+/**
  * Tell the user, and their screen reader, what has happened.
  * @param {string} message
  */
 export function announce(message, { isError = false } = {}) {
-  byId("status").textContent = byId("status").title = message;
+  fill(byId("status"), ...(isError ? prose(message) : [message])).title = message;
   byId("status").classList.toggle("error", isError);
 }

@@ -2,7 +2,7 @@
 
 /** @param {Intl.DateTimeFormatOptions} options */
 const dates = (options) => new Intl.DateTimeFormat("en-GB", { ...options, timeZone: "UTC" });
-const LONG = dates({ weekday: "long", day: "numeric", month: "long" });
+const LONG = dates({ weekday: "long", day: "numeric", month: "long", year: "numeric" });
 const SHORT = dates({ day: "numeric", month: "short" });
 const WITH_YEAR = dates({ day: "numeric", month: "short", year: "numeric" });
 
@@ -32,3 +32,6 @@ export const number = (value) => value.toLocaleString("en");
  * @param {string} noun
  */
 export const count = (value, noun, plural = `${noun}s`) => `${number(value)} ${value === 1 ? noun : plural}`;
+
+/** @param {string} name Such as "open_question". */
+export const label = (name) => name[0].toUpperCase() + name.slice(1).replace("_", " ");

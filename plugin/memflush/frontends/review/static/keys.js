@@ -6,10 +6,10 @@
  */
 export function listenForKeys(moves, commands) {
   document.addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
     if (event.key !== "Escape" && event.target.matches("input, textarea, select")) return;
     // In a pane that scrolls, the arrows are for scrolling.
-    if (event.key.startsWith("Arrow") && event.target.closest("#detail, #trial")) return;
+    if (event.key.startsWith("Arrow") && event.target.closest("#detail")) return;
     const key = keyOf(event);
     const run = moves[key] ?? (event.repeat ? null : commands[key]);
     if (!run || event.defaultPrevented) return;

@@ -1,130 +1,146 @@
-/** @file The bar of verdicts, its editor, and undo. */
+/**
+ * @file The bar of verdicts.
+ *
+ * A key moves the selection on, for speed. A button does not, so that a second tap cannot hit the next item.
+ */
 
-import { call } from "./api.js";
-import { announce, byId } from "./dom.js";
+import { ChangedError, inTurn } from "./api.js";
+import { write } from "./conflict.js";
+import { announce, byId, fill } from "./dom.js";
+import { openEditor, saveNew } from "./editor.js";
+import { label } from "./format.js";
 
+const BUTTONS = ["keep", "edit", "drop", "resolve", "promote", "pin", "undo"];
 const DONE = {
   keep: "Kept",
   edit: "Edited",
   drop: "Dropped",
   resolve: "Resolved",
-  promote: "Promoted",
   pin: "Pinned",
   unpin: "Unpinned",
 };
 
 export class Verdicts {
-  #bar = byId("verdicts");
-  #editor = byId("editor");
-  #buttons = this.#bar.querySelectorAll("[data-action]");
-  #queue = Promise.resolve();
-  /** The ids of the items judged on this page, in order. */
-  #judged = [];
-  /** The item in the editor, which stays the same if another row is clicked. */
-  #edited = null;
-  #isOffered = false;
+  /** The ids of the items whose verdict is on its way. */
+  #pending = new Set();
+  /** The verdict that the status line tells of, until another row is picked: its item, and what it wrote. */
+  #last = null;
   #list;
 
   /** @param {import("./list.js").List} list */
   constructor(list) {
     this.#list = list;
-    for (const button of this.#buttons) {
-      button.addEventListener("click", () => this.give(button.dataset.action));
+    for (const name of BUTTONS) {
+      byId(name).addEventListener("click", ({ detail: taps }) => {
+        if (taps <= 1 || this.#actionOf(name) === "next") this.press(name, { movesOn: false });
+      });
     }
-    byId("undo").addEventListener("click", () => this.undo());
-    this.#editor.addEventListener("submit", (event) => this.#save(event));
-    this.#editor.addEventListener("reset", () => this.#edit(null));
-    this.#editor.text.addEventListener("keydown", (event) => {
-      // While an input method composes, these two keys are its own.
-      if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
-      event.preventDefault();
-      if (event.key === "Enter") this.#editor.requestSubmit();
-      else this.#editor.reset();
-    });
   }
 
-  /** @param {boolean} isOffered Whether items are on show. */
-  offer(isOffered) {
-    this.#isOffered = isOffered;
-    this.#edited = null;
-    this.refresh();
+  forgetLast() {
+    this.#last = null;
   }
 
   refresh() {
-    this.#editor.hidden = !this.#edited;
-    this.#bar.hidden = !this.#isOffered || Boolean(this.#edited);
-    for (const button of this.#buttons) button.disabled = !this.#allows(button.dataset.action);
-    this.#bar.querySelector("[data-action=pin]").hidden = this.#allows("unpin");
-    this.#bar.querySelector("[data-action=unpin]").hidden = !this.#allows("unpin");
-    byId("undo").disabled = !(this.#judged.length > 0 || this.#list.selected?.item?.verdict);
+    byId("verdicts").hidden = !this.#list.entries.some(({ item }) => item);
+    for (const name of BUTTONS) {
+      const action = this.#actionOf(name);
+      const isTask = name === "resolve" && this.#list.selected?.item?.kind === "task";
+      fill(byId(name).firstChild, isTask ? "Done" : label(action ?? name));
+      byId(name).disabled = !action;
+    }
   }
 
-  /**
-   * The selection moves on at once, and the verdicts are written in order behind it.
-   * @param {string} action
-   */
-  give(action) {
-    if (this.#bar.hidden || !this.#allows(action)) return;
-    const { item } = this.#list.selected;
-    if (action === "edit") return this.#edit(item);
-    this.#list.move(1);
-    this.#inTurn(() => this.#judge(item.id, action));
+  /** @param {string} name A button's. */
+  press(name, { movesOn = true } = {}) {
+    const action = this.#actionOf(name);
+    if (action === "next") this.#list.move(1);
+    else if (action === "undo") this.#undo();
+    else if (action === "edit") this.#edit(this.#list.selected.item);
+    else if (action) this.#give(this.#list.selected.item, action, movesOn);
   }
 
-  togglePin() {
-    this.give(this.#allows("unpin") ? "unpin" : "pin");
+  /** What a button would do now, if anything. */
+  #actionOf(name) {
+    const { id, actions = [], undoable } = this.#list.selected ?? {};
+    if (name === "undo") return this.#last || undoable ? "undo" : null;
+    if (this.#pending.has(id)) return null;
+    const allowed = [name, ...(name === "pin" ? ["unpin"] : [])].find((each) => actions.includes(each));
+    return allowed ?? (name === "keep" && id && id !== this.#list.entries.at(-1).id ? "next" : null);
   }
 
-  /** Take back this page's last verdict; if it has none, the last one on the selected item. */
-  undo() {
-    if (this.#bar.hidden) return;
-    this.#inTurn(async () => {
-      const id = this.#judged.pop() ?? this.#list.selected?.item.id;
-      if (!id) return;
-      const { action, chain } = await call("undo", { id });
-      this.#list.update(chain);
-      this.#list.selectById(id);
-      announce(`Undid the ${action}: ${textOf(id, chain)}`);
+  /** The selection moves on at once, and the verdicts are written in order behind it. */
+  #give({ id, version, text }, action, movesOn) {
+    if (movesOn) this.#list.move(1);
+    const last = (this.#last = { id });
+    const other = { title: "As the page showed it", text, insist: `${label(action)} it all the same` };
+    this.#run(id, async () => {
+      const ruling = await write("judge", { id, version, action }, other);
+      if (ruling) this.#record(last, ruling);
+      return ruling;
     });
-  }
-
-  #allows(action) {
-    return this.#list.selected?.actions?.includes(action) ?? false;
-  }
-
-  async #judge(id, action, text) {
-    const { chain } = await call("judge", { id, action, text }).catch((error) => {
-      if (!this.#edited) this.#list.selectById(id);
-      throw error;
-    });
-    this.#judged.push(id);
-    this.#list.update(chain);
-    announce(`${DONE[action]}: ${textOf(id, chain)}`);
-  }
-
-  #inTurn(work) {
-    this.#queue = this.#queue.then(work).catch((error) => announce(error.message, { isError: true }));
   }
 
   #edit(item) {
-    this.#edited = item;
-    this.refresh();
-    if (!item) return this.#list.focus();
-    this.#editor.text.value = item.text;
-    this.#editor.text.focus();
-  }
-
-  /** The editor closes only once the text is written, so that a failure does not lose it. */
-  #save(event) {
-    event.preventDefault();
-    const [item, text] = [this.#edited, this.#editor.text.value];
-    this.#inTurn(async () => {
-      if (this.#edited !== item) return; // Enter was pressed twice
-      await this.#judge(item.id, "edit", text);
-      this.#edit(null);
-      this.#list.move(1);
+    const { id, version } = item;
+    let isGone = false;
+    openEditor("Edit item", item, async (fields) => {
+      if (isGone) return saveNew({ ...fields, kind: item.kind });
+      const changes = Object.entries(fields).filter(([name, value]) => value !== (item[name] ?? ""));
+      if (changes.length === 0) return true;
+      const other = { title: "Yours", text: fields.text, insist: "Save mine" };
+      const parameters = { id, version, action: "edit", text: fields.text, ...Object.fromEntries(changes) };
+      const ruling = await write("judge", parameters, other).catch((error) => {
+        isGone = error instanceof ChangedError;
+        throw isGone ? new Error("It is no longer in the notes. Save again to add your text anew.") : error;
+      });
+      if (!ruling) return false;
+      this.#record((this.#last = { id }), ruling);
+      return true;
     });
   }
-}
 
-const textOf = (id, chain) => chain.find(({ item }) => item.id === id).item.text;
+  /** Of the verdict that the status line tells of, or else of the last on the selected item. */
+  #undo() {
+    const { id, item, undoable } = this.#list.selected ?? {};
+    const target = this.#last ?? { id, version: item.version, undoable };
+    if (!this.#last && this.#pending.has(id)) return;
+    this.#list.select(target.id);
+    this.#last = null;
+    this.#run(target.id, async () => {
+      if (!target.undoable) return null; // that verdict was never written
+      const { action } = target.undoable;
+      const text = ["edit", "drop"].includes(action) ? target.undoable.text : undefined;
+      const other = { title: `With the ${action} undone`, text, insist: "Undo all the same" };
+      const ruling = await write("undo", { id: target.id, version: target.version, action }, other);
+      if (!ruling) return null;
+      this.#list.update(ruling.chain);
+      announce(`Undid the ${action}: ${ruling.item.text} ${ruling.notice}`.trim());
+      return ruling;
+    });
+  }
+
+  /** It tells of the item as the server left it. */
+  #record(last, { action, item, notice, chain }) {
+    const { promoted_to, undoable } = chain.find((each) => each.item.id === item.id);
+    Object.assign(last, { version: item.version, undoable });
+    this.#list.update(chain);
+    const done = action === "promote" ? `Promoted to ${promoted_to}` : DONE[action];
+    announce(`${done}: ${item.text} ${notice}`.trim());
+  }
+
+  /** If nothing was written, the selection goes back to the item. */
+  async #run(id, work) {
+    this.#pending.add(id);
+    this.refresh();
+    let ruling = null;
+    try {
+      ruling = await inTurn(work);
+      if (!ruling) announce("Nothing was changed.");
+    } finally {
+      this.#pending.delete(id);
+      if (!ruling) this.#list.select(id);
+      this.refresh();
+    }
+  }
+}

@@ -1,144 +1,114 @@
-/** @file What each list loads, and how its entries look in a row and in the source pane. */
+/** @file What each view loads. */
 
 import { call } from "./api.js";
-import { html, words } from "./dom.js";
-import { clock, count, longDay, moment, shortDay } from "./format.js";
+import { command } from "./details.js";
+import { count, longDay } from "./format.js";
+import { budgetLead, searchLead } from "./leads.js";
 
 /**
  * @typedef {{since: string, until: string}} Week
- * @typedef {{session: string | null, position: number | null, parts: import("./dom.js").Child[]}} Detail
  *
- * @typedef {object} View
- * @property {(week: Week, loaded: any[]) => Promise<{entries: any[], hasMore: boolean}>} load
- * @property {(entry: any) => string} id
- * @property {(entry: any) => string} group The heading that it stands under.
- * @property {(entry: any) => Node} row
- * @property {(entry: any) => Promise<Detail>} detail
+ * @typedef {object} Entry A row. That of an item also has the fields of a `QueuedItem`.
+ * @property {string} id
+ * @property {string} group The heading that it stands under.
+ * @property {string} [aside] Why it is in this view.
+ * @property {object} [item]
+ * @property {object} [omission]
+ * @property {{text: string, message: string | null}} [passage] Of a message or a note.
+ *
+ * @typedef {object} Page
+ * @property {Entry[]} entries
  * @property {string} nothing What an empty list says.
+ * @property {boolean} [hasMore]
+ * @property {import("./dom.js").Child[]} [lead] What stands above the rows.
+ *
+ * @typedef {(place: import("./place.js").Place, week: Week | null, loaded: Entry[]) => Promise<Page>} Load
  */
 
-/** @type {Record<string, View>} */
-export const VIEWS = {
-  unchecked: items(true, "Nothing in this week waits for a verdict. New items appear here after each flush."),
-  all: items(false, "Nothing was saved in this week. If you expected something, run memflush doctor."),
-  omitted: {
-    async load({ since, until }, loaded) {
-      const page = await call("omissions", { since, until, offset: loaded.length });
-      return { entries: page.omissions, hasMore: page.has_more };
-    },
-    id: (omission) => omission.id,
-    group: (omission) => longDay(omission.said),
-    row: omissionRow,
-    detail: omissionDetail,
-    nothing: "In this week no item was rejected, and no range was judged NO_FLUSH.",
-  },
-};
+/** @type {Record<string, Load>} */
+export const VIEWS = { unchecked, all, omitted, rules, search };
 
-/** @returns {View} */
-function items(unchecked, nothing) {
+/** Whether a view shows one week. */
+export const isWeekly = ({ view, time }) => ["unchecked", "all", "omitted"].includes(view) && !time;
+
+/** These may call a paid model, so they are not loaded again unasked. */
+export const isCostly = ({ view, prompt }) => view === "search" || Boolean(prompt);
+
+/** @returns {Entry} */
+export function entryOf(queued) {
+  const { id, held, day } = queued.item;
+  return { id, group: held ? "Held until you approve" : longDay(day), ...queued };
+}
+
+async function docket(parameters, loaded, nothing) {
+  const page = await call("docket", { ...parameters, seen: loaded.map(({ id }) => id) });
+  return { entries: page.cases.map(entryOf), hasMore: page.has_more, nothing };
+}
+
+/** @type {Load} */
+function unchecked(place, week, loaded) {
+  const nothing = "Nothing in this week waits for a verdict. New items appear here after each flush.";
+  return docket({ ...week, unchecked: true }, loaded, nothing);
+}
+
+/** @type {Load} */
+function all({ kind, project, status, time }, week, loaded) {
+  const when = time ? "" : " in this week";
+  const nothing =
+    kind || project || status
+      ? `No item${when} passes these filters.`
+      : `Nothing was saved${when}. If you expected something, run \`${command("doctor")}\`.`;
+  return docket({ ...(!time && week), unchecked: false, kind, project, status }, loaded, nothing);
+}
+
+/** @type {Load} */
+async function omitted(place, week, loaded) {
+  const page = await call("omissions", { ...week, offset: loaded.length });
   return {
-    async load({ since, until }, loaded) {
-      const page = await call("docket", { since, until, unchecked, seen: loaded.map(({ item }) => item.id) });
-      return { entries: page.cases, hasMore: page.has_more };
-    },
-    id: ({ item }) => item.id,
-    group: ({ item }) => (item.held ? "Held until you approve" : longDay(item.day)),
-    row: itemRow,
-    detail: itemDetail,
-    nothing,
+    entries: page.omissions.map((omission) => ({ id: omission.id, group: longDay(omission.said), omission })),
+    hasMore: page.has_more,
+    nothing: "In this week no item was rejected, and no range was judged NO_FLUSH.",
   };
 }
 
-const badge = (text, tone = text) => html(`span.badge.${tone}`, text);
-const facts = (...parts) => html("span.facts", parts.filter(Boolean).join(" · "));
-
-function itemRow({ item, promoted_to }) {
-  const standing = new Set([item.held && "held", item.verdict, item.status !== "live" && item.status]);
-  return html(
-    `div.entry.${item.status}`,
-    html(
-      "div.meta",
-      html(`span.kind.${item.kind}`, item.kind.replace("_", " ")),
-      facts(
-        item.held && shortDay(item.day),
-        item.speaker !== "owner" && `from ${item.speaker}`,
-        item.chat !== "private" && `in ${item.chat}`,
-        item.replaces && "replaces an earlier item",
-      ),
-      ...[...standing].filter(Boolean).map((each) => badge(each)),
-      item.pinned && badge("pinned"),
-      item.doubt && badge("in doubt", "doubt"),
-      promoted_to && badge("promoted"),
-    ),
-    words(item.text || "Its text is no longer known."),
-  );
-}
-
-async function itemDetail({ item, promoted_to }) {
-  const [evidence, history] = await Promise.all([
-    call("source", { message: item.message, quote: item.quote }),
-    item.replaces || item.successor ? call("history", { id: item.id }) : [],
+/** @type {Load} */
+async function rules({ prompt = "" }) {
+  const briefing = await call("briefing", { prompt });
+  const lines = (group, some) =>
+    some.map((line) => ({ ...line, group, aside: `${count(line.tokens, "token")} · ${line.reason}` }));
+  const entries = await withItems([
+    ...lines("Recalled for this prompt", briefing.brief),
+    ...lines("Standing rules", briefing.rules),
+    ...briefing.unfitted.map((item) => ({ item, group: "No room in the budget: pin one to put it first" })),
+    ...lines("Also given to a new session", briefing.opening),
   ]);
-  const place = [`${item.path}:${item.line}`, `^${item.id}`, promoted_to && `copied to ${promoted_to}`];
-  return detail(evidence, [
-    item.doubt && html("h3", "In doubt"),
-    item.doubt && words(`It stands in the source's own words, because ${item.doubt}`),
-    history.length > 1 && html("h3", "History"),
-    history.length > 1 && html("ol.history", ...history.map((step) => historyStep(step, item))),
-    html("h3", "Source"),
-    conversation(evidence),
-    html("p.note", facts(...place)),
-  ]);
+  const nothing = "There are no standing rules yet. Your constraints, preferences and corrections become them.";
+  return { entries, lead: budgetLead(briefing, prompt), nothing };
 }
 
-function historyStep(step, selected) {
-  const heading = html("div.meta", facts(shortDay(step.day)), badge(step.status));
-  const element = html(`li.entry.${step.status}`, heading, words(step.text));
-  if (step.id === selected.id) element.ariaCurrent = "step";
-  return element;
+/** @type {Load} */
+async function search({ q: query = "" }) {
+  const hits = await call("search", { query });
+  // Words such as "it" leave nothing to follow, which is no fault of the search.
+  const diagnosis = await call("inquire", { query }).catch((error) => ({ error }));
+  const found = hits.map(({ text, item, message, path, line, date, speaker, outdated }) => {
+    const origin = item ? [] : [message ? "conversation" : `${path}:${line}`, speaker];
+    const aside = [date, ...origin, !item && outdated && `history: ${outdated}`].filter(Boolean).join(" · ");
+    return { text, item, message, aside, group: "Best matches first" };
+  });
+  return { entries: await withItems(found), lead: searchLead(query, diagnosis), nothing: "Nothing matches." };
 }
 
-function omissionRow({ outcome, said, model, messages, reason, text }) {
-  const [label, sentence] = {
-    rejected: ["rejected", text],
-    no_flush: ["NO_FLUSH", `Nothing new to keep in ${count(messages, "message")}.`],
-    failed: ["failed", `Still pending: ${count(messages, "message")}.`],
-  }[outcome];
-  return html(
-    "div.entry",
-    html("div.meta", html(`span.kind.${outcome}`, label), facts(clock(said), model)),
-    words(sentence),
-    reason && html("p.note", reason),
-  );
-}
-
-async function omissionDetail({ outcome, flush, message, quote }) {
-  const evidence = await (message ? call("source", { message, quote }) : call("range", { flush }));
-  const isUnfounded = quote && !message;
-  const retry = outcome === "failed" ? "memflush flush" : `memflush reflush ${flush}`;
-  return detail(evidence, [
-    isUnfounded && html("h3", "What the model quoted"),
-    isUnfounded && html("blockquote", words(quote)),
-    html("h3", message ? "Source" : "What the model read"),
-    conversation(evidence),
-    html("p.note", html("code", retry), " shows these messages to a model again."),
-  ]);
-}
-
-/** @returns {Detail} */
-const detail = ({ session, position }, parts) => ({ session, position, parts });
-
-function conversation({ excerpts, left_out }) {
-  if (excerpts.length === 0) return html("p.note", "The journal has no copy of these words.");
-  const rest = left_out > 0 && html("li.note", `And ${count(left_out, "more message")}.`);
-  const time = shortDay(excerpts[0].at) === shortDay(excerpts.at(-1).at) ? clock : moment;
-  return html("ol.conversation", ...excerpts.map((each) => excerpt(each, time)), rest);
-}
-
-function excerpt({ speaker, at, before, quote, after, is_source }, time) {
-  return html(
-    is_source ? "li.source" : "li",
-    html("div.meta", html("b", speaker === "owner" ? "you" : speaker), facts(time(at))),
-    words(before, quote && html("mark", quote), after),
-  );
+/**
+ * A line that is an item becomes that item, with all that can be done to it.
+ * @param {{group: string, aside?: string, item: string | null, text?: string, message?: string | null}[]} lines
+ * @returns {Promise<Entry[]>}
+ */
+async function withItems(lines) {
+  const found = await call("cases", { ids: lines.map(({ item }) => item).filter(Boolean) });
+  const cases = new Map(found.map((each) => [each.item.id, each]));
+  return lines.flatMap(({ group, aside, item, text, message }, at) => {
+    if (!item) return { id: `passage-${at + 1}`, group, aside, passage: { text, message } };
+    return cases.has(item) ? { id: item, group, aside, ...cases.get(item) } : [];
+  });
 }
