@@ -19,8 +19,10 @@ from memflush.doctor.costs import Costs, Spending
 from memflush.doctor.status import MemoryStatus
 from memflush.errors import InputError, MemflushError
 from memflush.evaluation.questions import Accuracy, Question
+from memflush.exchange.backup import BackedUp
 from memflush.exchange.exporting import Exported
 from memflush.exchange.importing import Imported
+from memflush.exchange.restore import Restored, Side
 from memflush.flush.allowance import ModelCost
 from memflush.flush.intake import Indexed
 from memflush.flush.reconciler import Reconciled
@@ -40,11 +42,12 @@ from memflush.search.relations.neighbourhood import Neighbourhood
 from memflush.version import __version__
 
 __all__ = [
-    "Accuracy", "Action", "Audit", "AuditedItem", "Brief", "Briefing", "ChangedError", "Chart", "Context",
-    "ContextLine", "Costs", "Cued", "Curator", "Diagnosis", "Disposition", "Distillation", "Docket",
-    "Erasure", "Estimate", "Evidence", "Expansion", "Exported", "Fate", "Finding", "FlushResult", "Hit",
-    "Imported", "Indexed", "InputError", "Item", "ItemState", "Kind", "Level", "Mark", "MemflushError",
+    "Accuracy", "Action", "Audit", "AuditedItem", "BackedUp", "Brief", "Briefing", "ChangedError", "Chart",
+    "Context", "ContextLine", "Costs", "Cued", "Curator", "Diagnosis", "Disposition", "Distillation",
+    "Docket", "Erasure", "Estimate", "Evidence", "Expansion", "Exported", "Fate", "Finding", "FlushResult",
+    "Hit", "Imported", "Indexed", "InputError", "Item", "ItemState", "Kind", "Level", "Mark", "MemflushError",
     "Memory", "MemoryStatus", "ModelCost", "Neighbourhood", "Omissions", "Outcome", "Overview", "Progress",
-    "Published", "Question", "QueuedItem", "Reason", "Reconciled", "Remains", "Report", "Role", "Ruling",
-    "Scope", "Settings", "Signal", "Spending", "Status", "Tidying", "Trial", "Usage", "__version__",
+    "Published", "Question", "QueuedItem", "Reason", "Reconciled", "Remains", "Report", "Restored", "Role",
+    "Ruling", "Scope", "Settings", "Side", "Signal", "Spending", "Status", "Tidying", "Trial", "Usage",
+    "__version__",
 ]  # fmt: skip

@@ -13,6 +13,8 @@ from memflush.config.settings import Settings
 from memflush.journal.receipts import identity_of
 from memflush.text import fingerprint
 
+STAGED = "staged"
+"""The folder for the journal of a backup that is being made or restored."""
 _PLATE = "workspace.json"
 
 log = logging.getLogger(__name__)
@@ -53,17 +55,26 @@ class Home:
     def others(self) -> list[Path]:
         return sorted(each for each in self.folder.parent.iterdir() if each.is_dir() and each != self.folder)
 
+    def journals_of(self, identity: str | None) -> list[Path]:
+        """Those of the other workspaces that have, or had, this identity."""
+        journals = (folder / "journal.sqlite" for folder, _ in self._signed(identity))
+        return [path for path in journals if path.exists()]
+
     def delete_leftovers(self) -> None:
-        """Damaged journals, and those of the workspace's earlier places. They may hold forgotten text."""
-        for path in [*self.folder.glob("*.damaged-*"), *self._former()]:
+        """Damaged or staged journals, and those of earlier places. They may hold forgotten text."""
+        for path in [*self.folder.glob("*.damaged-*"), *self.folder.glob(STAGED), *self._former()]:
             log.warning("Deleting %s, an older copy of the journal that may hold the text.", path)
             shutil.rmtree(path) if path.is_dir() else path.unlink()
 
     def _former(self) -> Iterator[Path]:
         """A copy of a workspace has its identity too, but the original is then still in its place."""
         identity = identity_of(self._workspace)
+        return (folder for folder, place in self._signed(identity) if identity_of(place) != identity)
+
+    def _signed(self, identity: str | None) -> Iterator[tuple[Path, Path]]:
+        """The other folders whose plates have it, each with its workspace."""
         for folder in self.others() if identity else ():
             with suppress(OSError, ValueError, KeyError, TypeError):
                 plate = orjson.loads((folder / _PLATE).read_bytes())
-                if plate["identity"] == identity and identity_of(Path(plate["path"])) != identity:
-                    yield folder
+                if plate["identity"] == identity:
+                    yield folder, Path(plate["path"])

@@ -20,7 +20,9 @@ from memflush.errors import InputError, MemflushError, member_of
 from memflush.evaluation import questions as evaluation
 from memflush.evaluation.questions import Accuracy, Question
 from memflush.exchange import exporting, importing
+from memflush.exchange.backup import BackedUp, back_up
 from memflush.exchange.peer import Address, destination_at, origin_at
+from memflush.exchange.restore import Restored, Side, restore
 from memflush.flush.intake import Indexed
 from memflush.flush.remember import remember
 from memflush.flush.replay import replay
@@ -207,6 +209,28 @@ class Memory:
         """Send the live, private items to one of those, or to `cognee`. `prune` removes outdated copies."""
         with destination_at(Address(peer, location, user, dataset, self.settings.environment)) as there:
             return exporting.export_to(self.store, there, prune=prune, progress=progress)
+
+    @recovers
+    def backup(self, file: AnyPath, *, overwrite: bool = False) -> BackedUp:
+        """Save the notes, their cues, the inbox, the journal and the receipts. A gateway may be running."""
+        return back_up(self.store, Path(file).expanduser().absolute(), overwrite=overwrite)
+
+    @recovers
+    def restore(
+        self,
+        file: AnyPath,
+        *,
+        prefer: Side | str | None = None,
+        merge: bool = False,
+        dry_run: bool = False,
+        progress: Progress = unreported,
+    ) -> Restored:
+        """Add what a backup has and this memory lacks, but for what was forgotten since.
+
+        Notes that differ need a side to `prefer`, and the backup of another memory needs `merge`.
+        """
+        path, side = Path(file).expanduser().absolute(), member_of(Side, prefer, "side") if prefer else None
+        return restore(self.store, path, prefer=side, merge=merge, dry_run=dry_run, progress=progress)
 
     @recovers
     def publish(self) -> Published:

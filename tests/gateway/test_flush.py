@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from memflush import Memory
 from tests.gateway.loopback import eventually
 from tests.gateway.model import ACKNOWLEDGEMENT, PRICES
 
@@ -115,6 +116,23 @@ def test_the_memflush_command_gives_status_with_costs_or_usage(gateway, model, s
     assert "pending" in status
     assert re.search(r"flush: .*\$\d(?s:.*)added to prompts: about .*\n.*conversation itself: .*\$", status)
     assert "/memflush off" in gateway.say(session, "/memflush frobnicate")
+
+
+def test_a_backup_is_made_and_restored_while_the_gateway_runs(gateway, model, session, tmp_path):
+    gateway.say(session, "We decided to whitewash the dovecote.")
+    gateway.say(session, "/flush")
+    gateway.wait_for_note("whitewash the dovecote")
+    gateway.run("memflush", "backup", tmp_path / "main.zip", "--agent", "main")
+    gateway.say(session, "We decided to oil the weathervane.")
+
+    gateway.run("memflush", "restore", tmp_path / "main.zip", "--agent", "main", "--prefer", "workspace")
+    gateway.say(session, "/flush")
+
+    gateway.wait_for_note("oil the weathervane")
+    assert gateway.notes().count("whitewash the dovecote") == 1
+    with Memory(tmp_path / "elsewhere") as memory:
+        memory.restore(tmp_path / "main.zip")
+        assert any("dovecote" in item.quote for item in memory.curator.audit().items)
 
 
 def test_no_reply_waits_for_a_slow_flush(gateway, model, session):

@@ -87,7 +87,8 @@ def erasure(store: Store, named: Named) -> Erasure:
     store.intake.read_host(changed_only=True)  # so that the preview shows it
     with store.writer.exclusive():
         shelf = Shelf(store)
-    everything, salt = shelf.items(), secrets.token_hex(6)
+    # What a restore has set aside comes first, so that the item in the notes stands for both.
+    everything, salt = shelf.items(reversed(store.debts.note_paths())), secrets.token_hex(6)
     sessions = [session for name in named.sessions for session in sessions_named(store, name)]
     files = [path for path in shelf.paths() if _is_topic_of(named.projects, path)]
     oblivion = Oblivion(
@@ -214,7 +215,7 @@ def _preview(
     removed: list[NoteLine] = []
     cut: list[NoteLine] = []
     alike: list[NoteLine] = []
-    for path in shelf.paths():
+    for path in store.debts.note_paths():
         entries = shelf.entries(path)
         numbers, lines = list(entries), list(map(unwrapped, entries.values()))
         changes = dict.fromkeys(range(len(lines))) if path in files else dict(notes.changes(lines, oblivion))

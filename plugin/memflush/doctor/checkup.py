@@ -68,6 +68,7 @@ def _with_store(store: Store, installation: Installation | None, is_workspace_na
     examinations: dict[str, Callable[[Store], Iterable[Check]]] = {
         "journal": storage.journal,
         "forget": storage.forgetting,
+        "restore": storage.restoring,
         "transcripts": partial(storage.transcripts, follower=follower),
         "model": partial(flushing.model, follower=follower),
         "threshold": flushing.threshold,

@@ -5,6 +5,7 @@ from datetime import datetime, time
 from pathlib import Path
 
 from memflush.doctor.costs import Costs, costs_of
+from memflush.exchange.restore import RESUME, unfinished_restore
 from memflush.flush.trigger import limits_for
 from memflush.models.chat.choice import HOST
 from memflush.notes.item import Item
@@ -71,6 +72,8 @@ def as_journalled(store: Store, session: str | None = None) -> MemoryStatus:
             f"Not yet compared with the old ones, and tried again: {waiting}. {unreconciled.error}"
         )
     warnings += [f"{each.found} {each.remedy}" for each in store.transcripts.missing()]
+    if unfinished := unfinished_restore(store):
+        warnings.append(f"{unfinished} {RESUME}")
     warnings += _indexing(store)
     return MemoryStatus(
         workspace=settings.workspace,

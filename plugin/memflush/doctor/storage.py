@@ -11,6 +11,7 @@ from memflush.curation.items import Shelf
 from memflush.doctor.check import Check, advice, fault, ok, sentence
 from memflush.doctor.plugin import Follower
 from memflush.errors import MemflushError
+from memflush.exchange.restore import RESUME, unfinished_restore
 from memflush.journal import receipts
 from memflush.message import is_excluded
 from memflush.models.encoders.catalog import ENGLISH, MODEL_SETS, MULTILINGUAL
@@ -63,6 +64,11 @@ def forgetting(store: Store) -> Iterator[Check]:
         store.debts.pay()
     except MemflushError as error:
         yield fault("forget", sentence(error), "Free some disk space, or correct what it names.")
+
+
+def restoring(store: Store) -> Iterator[Check]:
+    if unfinished := unfinished_restore(store):
+        yield fault("restore", unfinished, RESUME)
 
 
 def transcripts(store: Store, follower: Follower) -> Iterator[Check]:

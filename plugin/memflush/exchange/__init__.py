@@ -1,1 +1,1 @@
-"""Import and export: memories on their way from and to other tools."""
+"""Memory on its way in or out: import and export, backup and restore."""

@@ -19,8 +19,8 @@ from memflush.journal.oblivion import Oblivion
 from memflush.journal.receipts import Debt, Receipts
 from memflush.notes.cues import remove_cues
 from memflush.notes.format import ids_in
-from memflush.notes.layout import CHAT_NOTES, CUES, INBOX, cue_file
-from memflush.notes.revise import revise, without_lines
+from memflush.notes.layout import CHAT_NOTES, CUES, INBOX, SET_ASIDE, cue_file
+from memflush.notes.revise import revise
 from memflush.notes.wrapping import entries_of
 from memflush.notes.write import draft_of, read_lines
 from memflush.search.backend import Backend
@@ -29,6 +29,7 @@ from memflush.search.index.note_files import find_notes
 from memflush.text import fingerprint
 
 log = logging.getLogger(__name__)
+_pass_over = partial(log.debug, "%s: %s")
 
 
 @dataclass(frozen=True)
@@ -67,10 +68,10 @@ class Debts:
                 f"A forget is not finished, so nothing is served. The next command tries again. {error}"
             ) from (error.__cause__ or error)
 
-    def note_paths(self) -> list[str]:
-        """Those that are searched, and the inbox."""
-        patterns = (*self.settings.search.paths, INBOX)
-        return list(find_notes(self.settings.workspace, patterns, partial(log.debug, "%s: %s")).notes)
+    def note_paths(self, complain: Callable[[str, object], None] = _pass_over) -> list[str]:
+        """Those that are searched, the inbox, and what a restore has set aside."""
+        patterns = (*self.settings.search.paths, INBOX, SET_ASIDE)
+        return list(find_notes(self.settings.workspace, patterns, complain).notes)
 
     def cue_files(self) -> list[Path]:
         workspace = self.settings.workspace
@@ -107,7 +108,7 @@ class Debts:
             if fingerprint(name, size=4) in in_notes.files:
                 path.unlink()
             elif any(True for _ in notes.changes(entries_of(read_lines(path)), in_notes)):
-                revise(path, partial(_left_of, in_notes))
+                revise(path, partial(notes.left_of, in_notes))
         for path in self.cue_files():
             draft_of(path).unlink(missing_ok=True)
             remove_cues(path, lambda id_, cues: id_ in oblivion.items or any(map(in_notes.phrases_in, cues)))
@@ -116,9 +117,3 @@ class Debts:
         for name in self.note_paths():
             for entry in entries_of(read_lines(self.settings.workspace / name)):
                 yield from ids_in(entry)
-
-
-def _left_of(oblivion: Oblivion, lines: list[str]) -> list[str]:
-    changed = dict(notes.changes(lines, oblivion))
-    cut = [changed.get(at) or line for at, line in enumerate(lines)]
-    return without_lines(cut, {at for at, left in changed.items() if left is None})

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from memflush.journal.oblivion import GAP, Oblivion
 from memflush.notes.format import ids_in, marked_in
 from memflush.notes.relation import without_relations
+from memflush.notes.revise import without_lines
 from memflush.notes.wrapping import unwrapped
 
 _OUR_MARKS = re.compile(r"<!-- (?:memflush:|replacement |[0-9a-f]{4} ).*?-->")
@@ -25,6 +26,12 @@ def changes(entries: list[str], oblivion: Oblivion) -> Iterator[tuple[int, str |
             yield at, None if marked_in(line) or _NOTHING_ELSE.fullmatch(rest) else rest + marker
         elif marker and (bare := without_relations(line, oblivion.phrases_in)) != line:
             yield at, bare
+
+
+def left_of(oblivion: Oblivion, lines: list[str]) -> list[str]:
+    changed = dict(changes(lines, oblivion))
+    cut = [changed.get(at) or line for at, line in enumerate(lines)]
+    return without_lines(cut, {at for at, left in changed.items() if left is None})
 
 
 def _split(line: str) -> tuple[str, str]:

@@ -233,8 +233,9 @@ class Ledger:
     def last_written(self, agent: str) -> list[Finding]:
         """The items of the agent's latest flush that wrote any."""
         flush = self._journal.db.value(
-            "SELECT max(f.id) FROM flushes f LEFT JOIN sessions s ON s.id = f.session"
-            " WHERE f.status = 'written' AND coalesce(s.agent, ?1) = ?1",
+            "SELECT f.id FROM flushes f LEFT JOIN sessions s ON s.id = f.session"
+            " WHERE f.status = 'written' AND coalesce(s.agent, ?1) = ?1"
+            " ORDER BY f.at DESC, f.id DESC LIMIT 1",
             [agent],
         )
         return self.findings_of(flush, Disposition.WRITTEN)
@@ -273,7 +274,7 @@ class Ledger:
 
     def last_success(self) -> float | None:
         at: float | None = self._journal.db.value(
-            "SELECT at FROM flushes WHERE status IN ('written', 'no_flush') ORDER BY id DESC LIMIT 1"
+            "SELECT at FROM flushes WHERE status IN ('written', 'no_flush') ORDER BY at DESC LIMIT 1"
         )
         return at
 

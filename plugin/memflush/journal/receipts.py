@@ -2,9 +2,11 @@
 
 import logging
 import os
+import secrets
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -40,9 +42,13 @@ class Debt:
 def identity_of(workspace: Path) -> str | None:
     """Its first receipt never changes, and goes wherever the workspace does."""
     with suppress(OSError), (workspace / FILE_NAME).open("rb") as file:
-        first = file.readline()
-        return fingerprint(first.strip()) if first.endswith(b"\n") else None
+        return identity_in(file.readline())
     return None
+
+
+def identity_in(receipts: bytes) -> str | None:
+    first, ended, _ = receipts.partition(b"\n")
+    return fingerprint(first.strip()) if ended else None
 
 
 class Receipts:
@@ -91,7 +97,7 @@ class Receipts:
 
     def add_keys(self, id_: str, keys: Iterable[str]) -> None:
         """Of the messages that have lost words to it."""
-        sql = "INSERT OR IGNORE INTO obliviated SELECT ?, value FROM json_each(?)"
+        sql = "INSERT OR IGNORE INTO obliviated SELECT value, ? FROM json_each(?)"
         self._journal.db.execute(sql, [id_, orjson.dumps(list(keys)).decode()])
 
     def keys_of(self, id_: str) -> set[str]:
@@ -133,14 +139,33 @@ class Receipts:
         return self._was_on(_recording(session_key, chat), at, default=True)
 
     def append(self, receipt: dict[str, Any]) -> None:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with self.path.open("a+b") as file:
-            # After a write that was cut short, start a fresh line.
-            file.seek(max(file.tell() - 1, 0))
-            lead = b"" if file.read(1) in (b"", b"\n") else b"\n"
-            file.write(lead + orjson.dumps({"v": VERSION} | receipt) + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
+        # A gateway gives all its workspaces the same first receipt, by which each must be told apart.
+        mark = {} if identity_of(self.path.parent) else {"workspace": secrets.token_hex(6)}
+        self._append([orjson.dumps({"v": VERSION} | receipt | mark)])
+
+    def share_any_of(self, theirs: bytes) -> bool:
+        """But for the switches of a gateway, which all its workspaces have."""
+        return not all(map(_moment_of_watching, set(self._lines()).intersection(_whole_lines(theirs))))
+
+    def merge(self, theirs: bytes, forgets: Iterable[Oblivion]) -> None:
+        """Add another file's receipts, and any of these finished forgets that neither file tells of."""
+        ours = set(self._lines())
+        # From its first switch on, only this workspace knows whether its gateway was watching.
+        since = min(filter(None, map(_moment_of_watching, ours)), default=inf)
+        new = [
+            line for line in _whole_lines(theirs) if line not in ours and _moment_of_watching(line) < since
+        ]
+        told = b"".join([*ours, *new])
+        for oblivion in forgets:
+            if orjson.dumps(oblivion.id) not in told:
+                receipts: list[dict[str, Any]] = [
+                    {"forget": oblivion.as_receipt()},
+                    {"notes_follow": oblivion.id},
+                ]
+                new += [orjson.dumps({"v": _OBLIVION_VERSION, **receipt}) for receipt in receipts]
+        if new:
+            self._append(new)
+        self.catch_up()
 
     def catch_up(self) -> None:
         """Apply the receipts that the journal has not seen: all of them, if it is new."""
@@ -161,6 +186,19 @@ class Receipts:
                             self._apply(line)
                             offset += len(line)
             self._journal.note("receipts_read", offset)
+
+    def _lines(self) -> list[bytes]:
+        return _whole_lines(self.path.read_bytes()) if self.path.exists() else []
+
+    def _append(self, lines: Sequence[bytes]) -> None:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self.path.open("a+b") as file:
+            # After a write that was cut short, start a fresh line.
+            file.seek(max(file.tell() - 1, 0))
+            lead = b"" if file.read(1) in (b"", b"\n") else b"\n"
+            file.write(lead + b"\n".join(lines) + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
 
     def _apply(self, line: bytes) -> None:
         db = self._journal.db
@@ -222,6 +260,18 @@ class Receipts:
             "SELECT is_on FROM switches WHERE subject = ? AND at <= ? ORDER BY at DESC LIMIT 1", [subject, at]
         )
         return default if latest is None else bool(latest)
+
+
+def _whole_lines(data: bytes) -> list[bytes]:
+    return [line.strip() for line in data.split(b"\n")[:-1] if line.strip()]
+
+
+def _moment_of_watching(line: bytes) -> float:
+    """0 for any other receipt."""
+    with suppress(ValueError, KeyError, TypeError):
+        receipt = orjson.loads(line)
+        return float(receipt["at"]) if receipt["switch"] == _WATCHING else 0
+    return 0
 
 
 def _recording(session_key: str, chat: str) -> str:

@@ -205,7 +205,7 @@ class Reports:
         return next(iter(self._flushes(f"{_FLUSHES} WHERE f.id = ?", [number])), None)
 
     def last_call(self, model_glob: str) -> AuditedFlush | None:
-        sql = f"{_FLUSHES} WHERE model GLOB ? ORDER BY f.id DESC LIMIT 1"
+        sql = f"{_FLUSHES} WHERE model GLOB ? ORDER BY f.at DESC, f.id DESC LIMIT 1"
         return next(iter(self._flushes(sql, [model_glob])), None)
 
     def omissions(self, extent: Extent, kind: str | None, *, offset: int, limit: int) -> list[Omission]:

@@ -146,7 +146,8 @@ MIGRATIONS = [
         notes_are_done INTEGER NOT NULL DEFAULT 0,
         is_paid INTEGER NOT NULL DEFAULT 0
     );
-    CREATE TABLE obliviated (oblivion TEXT, message TEXT, PRIMARY KEY (message, oblivion)) WITHOUT ROWID;
+    -- In the order of the key, or SQLite 3.40 reports a sound table as damaged.
+    CREATE TABLE obliviated (message TEXT, oblivion TEXT, PRIMARY KEY (message, oblivion)) WITHOUT ROWID;
     -- Until now, a forget that was cut short was never finished.
     INSERT INTO oblivions
     SELECT 'earlier', json_object('id', 'earlier', 'unexplained', keys), 1, 0

@@ -41,8 +41,10 @@ class VerdictLog:
         return self._read(f"SELECT {_COLUMNS} FROM verdicts WHERE batch = ? ORDER BY id", batch)
 
     def last(self, item_id: str | None = None, action: str | None = None) -> PastVerdict | None:
+        """Of several items, time tells, since a restore gives older verdicts higher numbers."""
         sql = f"""SELECT {_COLUMNS} FROM verdicts
-                  WHERE item = coalesce(?, item) AND action = coalesce(?, action) ORDER BY id DESC LIMIT 1"""
+                  WHERE item = coalesce(?1, item) AND action = coalesce(?2, action)
+                  ORDER BY iif(?1 IS NULL, at, 0) DESC, id DESC LIMIT 1"""
         return next(iter(self._read(sql, item_id, action)), None)
 
     def number_of_last_on(self, item_id: str) -> int | None:

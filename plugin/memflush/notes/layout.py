@@ -13,6 +13,9 @@ CHAT_NOTES = "chat-notes"
 INBOX = "memflush-inbox"
 """In review mode, new items wait here. Neither memflush nor the host searches it."""
 
+SET_ASIDE = "memflush-set-aside"
+"""The versions of notes that a restore did not prefer. Nothing searches it, but a forget does."""
+
 ARCHIVE = "archive"
 CUES = ".memflush-cues.jsonl"
 

@@ -22,7 +22,11 @@ class StaleLineError(MemflushError):
 
 def revise(path: Path, change: Change) -> None:
     """Like `amend`, for a change that works on entries."""
-    amend(path, lambda lines: lines_of(_tucked_away(change(list(map(revealed, entries_of(lines)))))))
+    amend(path, on_entries(change))
+
+
+def on_entries(change: Change) -> Change:
+    return lambda lines: lines_of(_tucked_away(change(list(map(revealed, entries_of(lines))))))
 
 
 def swap(path: Path, item_id: str, seen: Sequence[str], new: Sequence[str]) -> None:
@@ -67,7 +71,7 @@ def _tucked_away(entries: list[str]) -> list[str]:
     """Our headings over nothing but dropped items are hidden with those. The markers must stay."""
     bare = (at for at, entry in enumerate(entries) if "~~" in entry and _is_bare(entry))
     spent, unseen = set(bare), set[int]()
-    for start in (at for at, entry in enumerate(entries) if spent and _is_our_block(entry)):
+    for start in (at for at, entry in enumerate(entries) if spent and is_our_block(entry)):
         sections = [
             at for at in range(start, _end_of_section(entries, start)) if entries[at] in _OUR_SECTIONS
         ]
@@ -83,7 +87,7 @@ def _is_bare(entry: str) -> bool:
     return line is not None and line.is_bare
 
 
-def _is_our_block(line: str) -> bool:
+def is_our_block(line: str) -> bool:
     return line.startswith("## ") and "<!-- memflush:" in line
 
 
@@ -91,7 +95,7 @@ def without_lines(lines: list[str], gone: Set[int]) -> list[str]:
     """The headings of a block that loses its last item go with it."""
     gone = set(gone)
     for at in reversed(range(len(lines))):
-        if lines[at] in _OUR_SECTIONS or _is_our_block(lines[at]):
+        if lines[at] in _OUR_SECTIONS or is_our_block(lines[at]):
             body = range(at + 1, _end_of_section(lines, at))
             if gone.intersection(body) and all(line in gone or not lines[line].strip() for line in body):
                 gone.update([at, *body])

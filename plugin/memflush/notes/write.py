@@ -118,7 +118,11 @@ def _write_all_or_nothing(descriptor: int, data: bytes, path: Path) -> None:
 
 
 def read_lines(path: Path) -> list[str]:
-    return [_cleaned(line) for line in _raw_lines(_read(path))[0]]
+    return lines_in(_read(path))
+
+
+def lines_in(data: bytes) -> list[str]:
+    return [_cleaned(line) for line in _raw_lines(data)[0]]
 
 
 def amend(path: Path, change: Change) -> None:
@@ -154,12 +158,16 @@ def draft_of(path: Path) -> Path:
 
 
 def rewrite(path: Path, change: Change) -> None:
+    replace_bytes(path, lambda data: changed(data, change))
+
+
+def replace_bytes(path: Path, change: Callable[[bytes], bytes]) -> None:
     """A missing file counts as empty. If an editor saves meanwhile, the change is made to what it saved."""
     path = path.resolve()  # replace the file, and not a link to it
     draft = draft_of(path)
     for _ in range(_ATTEMPTS):
         before = _read(path)
-        after = changed(before, change)
+        after = change(before)
         if after == before:
             return
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -25,7 +25,7 @@ JOBS = [
     ),
     Job("Clean up", "distill tidy reconcile cues forget", "tidy --dry-run"),
     Job("Take in conversations", "flush reflush replay index watch", "flush"),
-    Job("Move and share", "import export publish team mcp", "export jsonl memories.jsonl"),
+    Job("Move and share", "backup restore import export publish team mcp", "export jsonl memories.jsonl"),
     Job("Measure", "eval score", "eval questions.json --draft"),
     Job("Set up", "install uninstall fetch", "install --dry-run"),
 ]
