@@ -31,7 +31,8 @@ class Eraser:
         """The keys of the messages that it changed. Doing it twice does no harm."""
         db, changed = self._journal.db, [left for _, left in self.changes(oblivion)]
         keys = [message.key for message in changed]
-        among = json.dumps([*keys, *oblivion.keys])
+        # The first release's receipts name only messages, and a journal that has seen one owes no more.
+        among = json.dumps([*keys, *oblivion.keys - oblivion.unexplained])
         written = db.rows(
             f"SELECT item FROM findings WHERE verdict = 'written' AND message {_AMONG}", [among]
         )
