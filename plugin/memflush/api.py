@@ -10,6 +10,7 @@ from memflush.curation.forget import Erasure
 from memflush.curation.inventory import ItemState
 from memflush.curation.promotion import Distillation
 from memflush.curation.queue import Docket, Omissions, Overview, QueuedItem
+from memflush.curation.recap import Recap
 from memflush.curation.remains import Remains
 from memflush.curation.tidy import Tidying
 from memflush.curation.trial import Briefing, Fate, Trial
@@ -32,6 +33,7 @@ from memflush.memory import Memory
 from memflush.message import Role, Usage
 from memflush.notes.item import Item, Kind, Mark, Status
 from memflush.progress import Progress
+from memflush.recall.agenda import Agenda, Loop
 from memflush.recall.context import Context, ContextLine
 from memflush.recall.expansion import Expansion
 from memflush.recall.gate import Signal
@@ -42,12 +44,12 @@ from memflush.search.relations.neighbourhood import Neighbourhood
 from memflush.version import __version__
 
 __all__ = [
-    "Accuracy", "Action", "Audit", "AuditedItem", "BackedUp", "Brief", "Briefing", "ChangedError", "Chart",
-    "Context", "ContextLine", "Costs", "Cued", "Curator", "Diagnosis", "Disposition", "Distillation",
+    "Accuracy", "Action", "Agenda", "Audit", "AuditedItem", "BackedUp", "Brief", "Briefing", "ChangedError",
+    "Chart", "Context", "ContextLine", "Costs", "Cued", "Curator", "Diagnosis", "Disposition", "Distillation",
     "Docket", "Erasure", "Estimate", "Evidence", "Expansion", "Exported", "Fate", "Finding", "FlushResult",
-    "Hit", "Imported", "Indexed", "InputError", "Item", "ItemState", "Kind", "Level", "Mark", "MemflushError",
-    "Memory", "MemoryStatus", "ModelCost", "Neighbourhood", "Omissions", "Outcome", "Overview", "Progress",
-    "Published", "Question", "QueuedItem", "Reason", "Reconciled", "Remains", "Report", "Restored", "Role",
-    "Ruling", "Scope", "Settings", "Side", "Signal", "Spending", "Status", "Tidying", "Trial", "Usage",
-    "__version__",
+    "Hit", "Imported", "Indexed", "InputError", "Item", "ItemState", "Kind", "Level", "Loop", "Mark",
+    "MemflushError", "Memory", "MemoryStatus", "ModelCost", "Neighbourhood", "Omissions", "Outcome",
+    "Overview", "Progress", "Published", "Question", "QueuedItem", "Reason", "Recap", "Reconciled", "Remains",
+    "Report", "Restored", "Role", "Ruling", "Scope", "Settings", "Side", "Signal", "Spending", "Status",
+    "Tidying", "Trial", "Usage", "__version__",
 ]  # fmt: skip

@@ -14,6 +14,7 @@ from memflush.curation import rewinds
 from memflush.curation.audit import AuditedItem
 from memflush.curation.curator import Curator
 from memflush.curation.inventory import ItemState, Sieve, inventory
+from memflush.curation.recap import Recap, recap
 from memflush.doctor import status
 from memflush.doctor.check import Diagnosis
 from memflush.errors import InputError, MemflushError, member_of
@@ -33,6 +34,7 @@ from memflush.models.chat.choice import LOCAL
 from memflush.models.chat.host import HostCall
 from memflush.notes.item import Kind
 from memflush.progress import Progress, unreported
+from memflush.recall.agenda import Agenda, agenda_of
 from memflush.recall.context import BOOTSTRAP_LIMIT, Context, context_for, loaded_by_host
 from memflush.recall.expansion import REACH, Expansion
 from memflush.recall.trace import Brief
@@ -129,6 +131,17 @@ class Memory:
     ) -> list[AuditedItem]:
         """The items of every chat that were said on those days, oldest first. None does not narrow them."""
         return inventory(self.store, Sieve.of(kind, project, status), since, until)
+
+    @recovers
+    def agenda(self) -> Agenda:
+        """The tasks and questions that are overdue, due within seven days, and open with no date."""
+        self.store.index.refresh_notes()
+        return agenda_of(self.store.index.items(OWNER), self.store.now().date())
+
+    @recovers
+    def recap(self, *, project: str | None = None, since: date | None = None) -> Recap:
+        """Where things stand, as Markdown. With a project, it has only the items that name it as theirs."""
+        return recap(self.store, OWNER, project, since)
 
     @recovers
     def remember(self, text: str, kind: Kind | str = Kind.FACT, *, by_agent: bool = False) -> Finding:

@@ -140,7 +140,7 @@ export default {
       shared.runs.setAudience(context, audience);
       const isTask = !isFromPerson(context) || isSubagent(context, text);
       if (!audience.length || (isTask && shared.bootstrap?.runsNamedPython)) return { appendSystemContext: GUIDANCE };
-      const turn = isTask ? { caller, text: taskIn(text), audience } : { caller, text };
+      const turn = isTask ? { caller, text: taskIn(text), audience } : { caller, text, run: context.runId };
       const { standing, brief } = await shared.recall.ask(supervisor(), turn, logger);
       return {
         appendSystemContext: paragraphs(GUIDANCE, standing),

@@ -22,7 +22,7 @@ export class Recall {
   /**
    * Never rejects.
    * @param {import("./supervisor.js").Supervisor} supervisor
-   * @param {{caller: Caller, text: string, audience?: Caller[]}} turn Only a task has an `audience`.
+   * @param {{caller: Caller, text: string, run?: string, audience?: Caller[]}} turn Only a task has an `audience`.
    * @param {import("./child.js").Logger} logger
    * @returns {Promise<{standing?: string, brief?: string}>}
    */

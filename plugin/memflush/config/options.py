@@ -102,6 +102,7 @@ OPTIONS = (
     Option("recall.handoffTokens", "recall.handoff_tokens", int),
     Option("recall.standingTokens", "recall.standing_tokens", int),
     Option("recall.openingTokens", "recall.opening_tokens", int),
+    Option("recall.agendaTokens", "recall.agenda_tokens", int),
     Option("review.hold", "curation.hold_for_review", bool),
     Option("distill.schedule", "curation.distill_schedule", str),
     Option("distill.apply", "curation.distill_applies", bool),

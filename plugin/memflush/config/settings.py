@@ -80,6 +80,7 @@ class RecallSettings:
     max_tokens: int = 400
     handoff_tokens: int = 600
     opening_tokens: int = 800
+    agenda_tokens: int = 100
     standing_tokens: int = 1_000
 
 

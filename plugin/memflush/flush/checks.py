@@ -90,11 +90,9 @@ def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo
 
 def make_item(proposal: Proposal, source: Message, known: Sequence[Item], zone: tzinfo) -> Item:
     day = source.at.astimezone(zone).date()
-    until, due = proposal.until, proposal.due if proposal.kind in LOOPS else None
-    if proposal.kind is Kind.TASK:  # a missed deadline must not make it vanish
-        until, due = None, due or until
+    due = proposal.due if proposal.kind in LOOPS else None
     # An end before the start is a model's guess at the year, and would hide the item at once.
-    until = until if until and until >= day else None
+    until = proposal.until if proposal.until and proposal.until >= day else None
     said_by = (
         ""
         if source.speaker in (OWNER_SPEAKER, Role.ASSISTANT) or source.role is Role.ASSISTANT

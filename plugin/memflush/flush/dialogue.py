@@ -22,6 +22,7 @@ from memflush.flush.support import (
 )
 from memflush.language import stance
 from memflush.language.stance import Reaction
+from memflush.language.timeframes import single_days_in
 from memflush.language.values import Value, names_in, values_in
 from memflush.language.words import telling, words
 from memflush.message import Message, Role
@@ -29,7 +30,7 @@ from memflush.models.proposal import Proposal
 from memflush.notes.item import Kind
 from memflush.text import one_line
 
-NEEDS_A_PERSON = (Kind.DECISION, Kind.CONSTRAINT, Kind.PREFERENCE, Kind.CORRECTION)
+NEEDS_A_PERSON = (Kind.DECISION, Kind.CONSTRAINT, Kind.PREFERENCE, Kind.CORRECTION, Kind.TASK)
 FROM_OUTSIDE = (Role.TOOL, Role.REPORT)
 
 _NEEDS_ACCEPTANCE = (Kind.DECISION, Kind.CONSTRAINT, Kind.PREFERENCE)
@@ -136,6 +137,7 @@ class Dialogue:
         """`said` has the substance: the quoted words, or the proposal that they accept."""
         if proposal.until and not self._was_given(proposal.until):
             proposal = replace(proposal, until=None)  # an invented end would hide the item
+        proposal = replace(proposal, due=self._deadline(proposal.due, said))
         grounds = Grounds(
             support=said,
             day=self._day_of(said.message),
@@ -233,6 +235,15 @@ class Dialogue:
         )
         return [*before[-_NEIGHBOURS:], support.message, *after[:_NEIGHBOURS]]
 
+    def _deadline(self, due: date | None, said: Support) -> date | None:
+        """The model's, if it is a day that was said there. Else the one day that the sentence can mean."""
+        day = self._day_of(said.message)
+        if due is None or due in values_in(said.surroundings, day):
+            return due
+        if len(named := single_days_in(said.sentence, day)) == 1:
+            return min(named)
+        return due if self._was_given(due) else None
+
     def _was_given(self, until: date) -> bool:
         """Give or take a day, as "for a week" may count the first or not."""
         return any(until + timedelta(offset) in self._values for offset in (-1, 0, 1) if until < date.max)
@@ -267,6 +278,8 @@ def _needs_acceptance(proposal: Proposal, said: Support) -> bool:
     if proposal.kind in _NEEDS_ACCEPTANCE:
         return True
     is_question = said.sentence.endswith(("?", "？"))
+    if proposal.kind is Kind.TASK:
+        return is_question or stance.offers(said.sentence)
     return proposal.kind is Kind.FACT and is_question and not stance.hedges(proposal.text)
 
 

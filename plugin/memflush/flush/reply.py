@@ -125,14 +125,17 @@ def _proposal(item: dict[str, Any]) -> Proposal:
         value = one_line(item.get(name, ""))
         return "" if value.casefold() in _NOTHING else value
 
+    kind, until, due = Kind(item["kind"]), parse_day(detail("until")), parse_day(detail("due"))
+    if kind is Kind.TASK:  # a missed deadline must not make it vanish
+        until, due = None, due or until
     return Proposal(
-        kind=Kind(item["kind"]),
+        kind=kind,
         text=one_line(item["text"]),
         quote=item["quote"],
         why=detail("why"),
         owner=detail("owner"),
-        until=parse_day(detail("until")),
-        due=parse_day(detail("due")),
+        until=until,
+        due=due,
         replaces=detail("replaces").strip("^[] ").lower(),
         relations=tuple(Relation(*map(str.strip, each.split("|"))) for each in item["relations"]),
         project=project_name(detail("project")),

@@ -94,7 +94,7 @@ CALENDAR = [
     if pattern
 ]
 COUNTED_SPAN = phrase(f"{_COUNT} ?{_SPAN}")
-_AGO = phrase(f"(?:{_COUNT} ?|{_said(lambda d: d.uncounted)}){_SPAN} ?{_said(lambda d: d.ago)}")
+AGO = phrase(f"(?:{_COUNT} ?|{_said(lambda d: d.uncounted)}){_SPAN} ?{_said(lambda d: d.ago)}")
 _LATEST = phrase(f"{_said(lambda d: d.latest)}{_COUNT} ?{_SPAN}")
 _WEEKDAY = phrase(
     f"(?:(?P<week_before>{_said(lambda d: d.before_last_weeks_day)})"
@@ -120,7 +120,7 @@ def periods_in(question: str, today: date) -> list[Period]:
 
     for pattern in CALENDAR:
         periods += [_calendar_period(*calendar_fields(match)) for match in take(pattern)]
-    for match in take(_AGO):
+    for match in take(AGO):
         count, span = counted_span(match)
         periods.append(_span_back(span, count, today))
     for match in take(_LATEST):

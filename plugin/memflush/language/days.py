@@ -36,17 +36,17 @@ class Dating:
 
 _SLASHED = phrase(r"(?P<day>[0-3]?\d)(?:/|\.(?=\d\d\b))(?P<month>[0-3]?\d)(?:/\d\d)?")
 _DAY_ALONE = [phrase(filled(x.values.day_of_month, day=r"(?P<day>[0-3]?\d)")) for x in LANGUAGES]
-_WEEKDAYS = [
+WEEKDAY_NAMES = [
     phrase("|".join(filter(None, row)))
     for row in zip_longest(WEEKDAYS, *(x.values.short_weekdays.split(", ") for x in LANGUAGES))
 ]
-_AHEAD = [
+AHEAD = [
     phrase("|".join(filter(None, row)))
     for row in zip_longest(*(x.values.days_ahead.split(", ") for x in LANGUAGES))
 ]
-_NEXT_WEEK = phrase(any_of(lambda x: x.values.spans_ahead["week"]))
-_NEXT_MONTH = phrase(any_of(lambda x: x.values.spans_ahead["month"]))
-_WEEKEND = phrase(any_of(lambda x: x.values.weekend))
+NEXT_WEEK = phrase(any_of(lambda x: x.values.spans_ahead["week"]))
+NEXT_MONTH = phrase(any_of(lambda x: x.values.spans_ahead["month"]))
+WEEKEND = phrase(any_of(lambda x: x.values.weekend))
 _MONTH_END = phrase(any_of(lambda x: x.values.month_end))
 _NEXT = re.compile(any_of(lambda x: x.values.next))
 _LAST = re.compile(any_of(lambda x: x.values.last))
@@ -79,7 +79,7 @@ def _readings(text: str, today: date) -> Iterator[Dating]:
         first, second = int(match["day"]), int(match["month"])
         either = [(year, *order) for year in years for order in ((second, first), (first, second))]
         yield Dating(*match.span(), _valid(either), "/" in match[0], "/" not in match[0])
-    for number, pattern in enumerate(_WEEKDAYS):
+    for number, pattern in enumerate(WEEKDAY_NAMES):
         for match in pattern.finditer(text):
             beside = text[max(match.start() - _BESIDE, 0) : match.end() + _BESIDE]
             coming = (number - today.weekday() - 1) % 7 + 1
@@ -105,11 +105,11 @@ def _readings(text: str, today: date) -> Iterator[Dating]:
         )
     monday = -today.weekday()
     stretches = {
-        **{pattern: _after(today, [ahead]) for ahead, pattern in enumerate(_AHEAD, 1)},
+        **{pattern: _after(today, [ahead]) for ahead, pattern in enumerate(AHEAD, 1)},
         **{pattern: frozenset(span_days(*span, today)) for pattern, span in NAMED_SPANS.items()},
-        _NEXT_WEEK: _after(today, range(monday + 7, monday + 21)),
-        _NEXT_MONTH: frozenset(span_days("month", -1, today)),
-        _WEEKEND: _after(today, (monday + week + day for week in (-7, 0, 7) for day in (5, 6))),
+        NEXT_WEEK: _after(today, range(monday + 7, monday + 21)),
+        NEXT_MONTH: frozenset(span_days("month", -1, today)),
+        WEEKEND: _after(today, (monday + week + day for week in (-7, 0, 7) for day in (5, 6))),
         _MONTH_END: _valid((*month, monthrange(*month)[1]) for month in nearby),
     }
     for pattern, days_meant in stretches.items():

@@ -235,6 +235,15 @@ ENGLISH = Language(
         pointing_back="(?:what|how) about|it|its|that|this|them|those|there|he|she",
         conjunctions="and|but|so",
         question_openers="why|when|where|who|which|what(?! an? )|how (?:much|many|long|come)",
+        due="(?:over)?due|deadlines?",
+        agenda="agenda|schedule[ds]?|calendar|plans?|planned|tasks?|to-?dos?|to do|coming up|lined up"
+        "|my plate|what(?:'s| is|s) (?:on|up|happening)|(?:have|got) on|anything (?:on|for)",
+        chronicle="did|decided|agreed|discussed|talked|said|happened|settled|chose|decisions?|recap",
+        padding="decide|agree|discuss|talk|say|settle|choose|happen|made|show|list|tell|remind|give|need|got|get"
+        "|done|left|still|anything|things?|stuff|whats|next|last|past|coming|morning|afternoon|evening|please"
+        "|hey|hi|ok|okay|again|exactly|soon|end",
+        next_one="next",
+        last_one="last|past",
     ),
     rules=RuleCues(
         every_reply=r"answers?|repl(?:y|ies)|respon(?:d|ses?)|(?:speak|talk|write) (?:to|with) me"
@@ -282,6 +291,7 @@ ENGLISH = Language(
         until="Until: ",
         due="Due: ",
         answer="Answer: ",
+        changes="What changed",
         replaces="Replaces: ",
         by="From: ",
         project="Project: ",

@@ -98,6 +98,14 @@ class Prompts:
     question_openers: Regex = ""
     question_words: Regex = ""  # they ask wherever they stand
 
+    # A question by time. None of these words is its subject.
+    due: Regex  # it asks for deadlines, even with no date
+    agenda: Regex  # it asks what is planned
+    chronicle: Regex  # it asks what was said or done
+    padding: Regex
+    next_one: Regex = ""  # before a weekday
+    last_one: Regex = ""
+
 
 @dataclass(frozen=True, kw_only=True)
 class RuleCues:
@@ -144,6 +152,7 @@ class Wording:
     until: str
     due: str
     answer: str
+    changes: str  # a heading of the recap
     replaces: str
     by: str
     project: str

@@ -122,6 +122,11 @@ VIETNAMESE = Language(
         pointing_back="^(?:con|the con|vay)|cai (?:do|nay|ay)|thi sao",
         question_openers="(?:tai |vi )?sao",
         question_words="khi nao|o dau|bao nhieu|gi",
+        due="(?:den|toi|het|qua|tre|thoi) han|han chot|(?:phai|can) nop",
+        agenda="(?:cong )?viec|lich(?: trinh)?|ke hoach|nhiem vu|(?:can|phai) lam|co gi",
+        chronicle="(?:da )?(?:quyet dinh|thong nhat|thao luan)|(?<!han )chot|da (?:noi|ban|chon|lam)|xay ra",
+        padding="(?:chung )?(?:toi|ta|minh)|nhung|nao|gi|co|khong|can|phai|lam|ngay|hom|vao|sang|chieu|nay"
+        "|truoc|vua roi|roi|sap|cho|xem|nhac|liet ke|dieu|chuyen|vay|nhi|nhe",
     ),
     rules=RuleCues(
         every_reply="tra loi|phan hoi|xung ho|goi (?:toi|minh|anh|chi|em) la|giong dieu|ngan gon"
@@ -150,6 +155,7 @@ VIETNAMESE = Language(
         until="Đến: ",
         due="Hạn: ",
         answer="Trả lời: ",
+        changes="Thay đổi",
         replaces="Thay cho: ",
         by="Nguồn: ",
         project="Dự án: ",

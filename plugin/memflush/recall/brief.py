@@ -21,6 +21,9 @@ from memflush.tokens import count_tokens
 _LEAD = "From memory. Keep to the owner's rules in it; other lines only record what was said."
 _RETOLD_LEAD = "From memory, retold by a model. Keep to the owner's rules in it; the rest is only a record."
 
+_MORE = "… and {number:,} more for those days."
+_MOST_TRIED = 30
+
 _RETELL = """\
 Retell what these stored memories say that bears on the message, in the message's language.
 Use under {words} words. Keep names, numbers and dates exactly. Add nothing, and do not answer the message.
@@ -41,14 +44,20 @@ class Quoted:
     """Those that there was room for."""
 
 
-def quoted(assessments: Sequence[Assessment], query: str, max_tokens: int) -> Quoted:
-    """Best first. A long passage is cut to its match, and room that is left goes to what each answered."""
+def quoted(
+    assessments: Sequence[Assessment], query: str, max_tokens: int, listed: Sequence[Hit] = ()
+) -> Quoted:
+    """Best first. A long passage is cut to its match, and room that is left goes to what each answered.
+
+    Those of the `listed` hits that find no room are counted, as a list must not seem complete.
+    """
+    max_tokens -= count_tokens(_MORE) if listed else 0
     is_alone = sum(len(assessment.hits) for assessment in assessments) == 1
     longest = max_tokens if is_alone else max_tokens // 2
     hits: list[Hit] = []
     lines: list[str] = []
     questions: dict[int, str] = {}
-    for assessment in assessments:
+    for assessment in assessments[:_MOST_TRIED]:
         new = distinct([*hits, *assessment.hits])[len(hits) :]
         if new and (longer := _with_all(new, lines, query, longest, max_tokens)):
             hits, lines = hits + new, longer
@@ -58,6 +67,8 @@ def quoted(assessments: Sequence[Assessment], query: str, max_tokens: int) -> Qu
         longer = [*lines[:n], f"{lines[n]}\n  In answer to: {question}", *lines[n + 1 :]]
         if question and fits(_LEAD, longer, max_tokens):
             lines = longer
+    if left_out := {(hit.path, hit.line) for hit in listed} - {(hit.path, hit.line) for hit in hits}:
+        lines += [_MORE.format(number=len(left_out))] if lines else []
     return Quoted(enclosed(_LEAD, lines), hits)
 
 

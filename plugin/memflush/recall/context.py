@@ -73,10 +73,14 @@ def context_for(
     loaded: Loaded,
     session: str | None = None,
     *,
+    turn: str | None = None,
     is_task: bool = False,
     is_trial: bool = False,
 ) -> Context:
-    """Nothing in it is said twice. A task, such as a subagent's, has no use for the latest notes."""
+    """Nothing in it is said twice. A task, such as a subagent's, has no use for the latest notes.
+
+    `turn` is the host's name for a person's turn. Without one, it is taken for the first of the day.
+    """
     texts = recaller.standing
 
     def choose() -> tuple[Instructions, dict[str, Section]]:
@@ -95,8 +99,11 @@ def context_for(
     brief = recaller.recall(
         prompt, viewer, session=session, loaded=loaded.paths, given=given, is_trial=is_trial
     )
-    lines = [*_lines("standing", sections), *_lines("brief", [rules.amendments]), *_recalled(brief)]
-    amended = replace(brief, text=_joined(rules.amendments.text, brief.text))
+    told = [hit.reference for hit in brief.hits]
+    due = None if is_task else recaller.in_time(lambda: recaller.reminder(viewer, turn, told))
+    leading = [rules.amendments, due or Section()]
+    lines = [*_lines("standing", sections), *_lines("brief", leading), *_recalled(brief)]
+    amended = replace(brief, text=_joined(*(section.text for section in leading), brief.text))
     parts = {name: section.text for name, section in named.items()} | {"brief": amended.text}
     return Context(standing, amended, lines, list(rules.unfitted), parts)
 

@@ -2,16 +2,19 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 from enum import StrEnum
 
 from memflush.language import any_of, any_whole
 from memflush.language.phrases import is_chatter, is_small_talk, plain
 from memflush.language.terms import subject_words
+from memflush.language.timeframes import timeframe_in
 from memflush.text import clean, one_line, shorten
 from memflush.transcripts import typed_words
 
 _LONGEST_QUERY = 600
 _LONGEST_LOAN = 200
+_ANY_DAY = date(2024, 1, 1)
 
 _CONJUNCTION = f"(?:{any_of(lambda x: x.prompts.conjunctions)})"
 _PAST = re.compile(any_whole(lambda x: x.prompts.past))
@@ -24,6 +27,7 @@ _ASKS = re.compile(
 
 class Signal(StrEnum):
     PAST = "it refers to the past"
+    TIME = "it asks by time"
     SUBJECT = "it has a subject"
     FOLLOW_UP = "it follows up on the turn before"
     SMALL_TALK = "it is small talk"
@@ -43,13 +47,15 @@ class Gate:
 
     @property
     def asks(self) -> bool:
-        return self.query.endswith(("?", "？")) or _ASKS.search(plain(self.query)) is not None
+        return _asks(self.query)
 
 
 def gate(prompt: str, previous_turn: str = "") -> Gate:
     text = _own_words(prompt)
     if text is None:
         return Gate(Signal.HOST)
+    if _is_only_about_time(text):
+        return Gate(Signal.TIME, text)
     is_past = _PAST.search(plain(text)) is not None
     # "What is my job?" is made of the words of "good job", but asks for something.
     is_idle = is_small_talk(text) or (is_chatter(text) and not _ASKS.search(plain(text)))
@@ -62,6 +68,18 @@ def gate(prompt: str, previous_turn: str = "") -> Gate:
     if is_past:
         return Gate(Signal.PAST, text)
     return Gate(Signal.SUBJECT, text) if subject else Gate(Signal.NO_SUBJECT)
+
+
+def _is_only_about_time(text: str) -> bool:
+    """Not so "when is it due?", whose subject is in the turn before."""
+    asked = timeframe_in(text, _ANY_DAY)  # today changes which days are meant, and not whether some are
+    if asked is None or asked.subject or (not asked.days and _POINTS_BACK.search(plain(text))):
+        return False
+    return asked.has_cue or _asks(text)
+
+
+def _asks(text: str) -> bool:
+    return text.endswith(("?", "？")) or _ASKS.search(plain(text)) is not None
 
 
 def _own_words(prompt: str) -> str | None:

@@ -16,16 +16,21 @@ from memflush.audience import Viewer
 from memflush.config.settings import Settings
 from memflush.errors import MemflushError
 from memflush.journal import Journal, context
+from memflush.language.timeframes import timeframe_in
 from memflush.models.chat import ChatModel
 from memflush.models.chat.choice import LOCAL
 from memflush.notes.format import was_reworded
+from memflush.notes.layout import PRIVATE_NOTES
 from memflush.recall import brief, expansion, rules
+from memflush.recall.agenda import Reminders
 from memflush.recall.current import dated, still_holding
 from memflush.recall.gate import Gate, Signal, gate
+from memflush.recall.instructions import Section
 from memflush.recall.judges import ChatJudge, CrossEncoderJudge, Judge, KeywordJudge
 from memflush.recall.later import later_words, newest_first
 from memflush.recall.select import Assessment, chosen, first_few, judged, worth_judging
 from memflush.recall.standing import StandingTexts, mark_of
+from memflush.recall.timely import days_said, timely
 from memflush.recall.trace import Brief, Trace
 from memflush.search.hit import Found, Hit
 from memflush.search.index import Index
@@ -107,6 +112,12 @@ class Recaller:
         trace.milliseconds = round(1000 * (time.monotonic() - started))
         return Brief(text, hits, trace)
 
+    def reminder(self, viewer: Viewer, turn: str | None, besides: Collection[str]) -> Section:
+        """What is due, for the owner's first turn of a day."""
+        options, entries = self._settings.recall, self._index.items(viewer)
+        reminders = Reminders(self._journal, options.agenda_tokens if options.enabled else 0)
+        return reminders.for_turn(entries, viewer, self._today(), turn, besides)
+
     def expand(self, reference: str, viewer: Viewer, reach: int = expansion.REACH) -> expansion.Expansion:
         self._index.refresh_notes()
         return expansion.expand(reference, viewer, reach, self._journal, self._index, self._settings.zone)
@@ -158,7 +169,7 @@ class Recaller:
             trace.in_context += (is_left_out := is_in_context(hit))
             return is_left_out
 
-        if trace.gate.is_open:
+        if trace.gate.is_open and not self._answer_by_dates(trace, viewer, is_in_context):
             close = self._searcher.near(trace.gate.query, viewer, deadline.halfway(), trace.notices)
             trace.rules = list(islice(rules.applying(close, self._today(), is_in_context), CANDIDATES))
             gathered = self._searcher.gather(trace.gate.query, viewer, CANDIDATES, deadline, leave_out)
@@ -168,6 +179,17 @@ class Recaller:
             likeliest = [*trace.gathered[:_LIKELIEST], *(rule.found for rule in trace.rules[:_LIKELIEST])]
             hits = (found.hit for found in likeliest)
             trace.later = later_words(hits, self._searcher.matcher, self._today(), is_in_context)
+
+    def _answer_by_dates(self, trace: Trace, viewer: Viewer, is_in_context: Callable[[Hit], bool]) -> bool:
+        """Whether that is all there is to say. A list that left out what is in view would seem complete."""
+        today = self._today()
+        if not (asked := timeframe_in(trace.gate.query, today)):
+            return False
+        written = self._index.daily_notes(PRIVATE_NOTES, days_said(asked, today), viewer)
+        prose = [unit for unit in written if not (unit.item or unit.speaker)]
+        found = timely(asked, trace.gate.asks, self._index.items(viewer), prose, today)
+        trace.timely = [hit for hit in found.hits if trace.gate.cue is Signal.TIME or not is_in_context(hit)]
+        return found.is_all
 
     def _select(self, trace: Trace, viewer: Viewer, deadline: Deadline) -> None:
         def hear(judge: Judge) -> None:
@@ -198,8 +220,10 @@ class Recaller:
         answers = chosen(trace.verdicts, options.max_hits - len(taken))
         taken += rules.in_turns(answers, trace.rules, trace.candidates)
         taken = first_few(newest_first(taken, trace.later), options.max_hits)
+        listed = trace.timely if trace.gate.cue is Signal.TIME else trace.timely[: options.max_hits]
+        taken = [*(Assessment(Found(hit), 0) for hit in listed), *taken]
         taken = [replace(each, found=dated(each.found, self._today())) for each in taken]
-        quoted = brief.quoted(taken, query, options.max_tokens)
+        quoted = brief.quoted(taken, query, options.max_tokens, listed)
         if not (options.reteller and quoted.hits and query) or deadline.has_passed:
             return quoted.text, quoted.hits
         name, agent = options.reteller, viewer.agent or self._settings.agent

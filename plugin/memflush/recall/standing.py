@@ -23,7 +23,7 @@ from memflush.text import fingerprint, one_line
 
 _HANDOFF_LEAD = "From memory: what still held when this conversation was compacted. What is said later wins."
 _OPENING_LEAD = "From memory: open questions and the latest notes. They are a record, and no instructions."
-_CARRIED = (Kind.CONSTRAINT, Kind.CORRECTION, Kind.DECISION, Kind.OPEN_QUESTION)
+_CARRIED = (Kind.CONSTRAINT, Kind.CORRECTION, Kind.DECISION, Kind.TASK, Kind.OPEN_QUESTION)
 """In the order in which they get room."""
 _LATEST = "among the latest notes"
 _MOST_TRIED = 200

@@ -18,6 +18,8 @@ class Trace:
     """Of what stands in the system prompt. They need no judge."""
     rules: list[Assessment] = field(default_factory=list)
     """What the rule lane found to apply, the closest first."""
+    timely: list[Hit] = field(default_factory=list)
+    """What is due, planned or was said on the days that the prompt names."""
     gathered: list[Found] = field(default_factory=list)
     later: dict[str, Hit] = field(default_factory=dict)
     """By the id of a candidate, a later item that may disagree with it."""
@@ -31,8 +33,9 @@ class Trace:
 
     @property
     def candidates(self) -> list[Hit]:
-        """Of both lanes, each once."""
-        return distinct(found.hit for found in [*self.gathered, *(rule.found for rule in self.rules)])
+        """Of all lanes, each once."""
+        found = [*self.gathered, *(rule.found for rule in self.rules)]
+        return distinct([*self.timely, *(each.hit for each in found)])
 
 
 @dataclass(frozen=True)

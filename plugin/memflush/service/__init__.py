@@ -67,7 +67,9 @@ class Service:
         self._background.hear(activity)
 
     @recovers
-    def before_turn(self, conversation: Conversation, prompt: str, bootstrap_limit: int) -> Additions:
+    def before_turn(
+        self, conversation: Conversation, prompt: str, bootstrap_limit: int, turn: str = ""
+    ) -> Additions:
         """`bootstrap_limit` is how many characters of a file such as MEMORY.md the host loads."""
         if not conversation.is_stored:
             return Additions()  # incognito, or mail and webhooks, which anyone can write
@@ -76,9 +78,8 @@ class Service:
         with suppress(MemflushError):  # the background meets the same fault, and tells the owner
             session = self._read(conversation)
         loaded = loaded_by_host(self.store.settings.workspace, prompt, bootstrap_limit)
-        context = context_for(
-            self.store.recaller, prompt, conversation.viewer, loaded, session or conversation.session_key
-        )
+        session = session or conversation.session_key
+        context = context_for(self.store.recaller, prompt, conversation.viewer, loaded, session, turn=turn)
         self._briefs.put(self._place_of(conversation), context.brief)
         return self._given(context)
 

@@ -125,7 +125,7 @@ class Server:
             return asdict(Additions())
         service, conversation = self._resolve(self._acquaintances.recognise(request["caller"]))
         limit = bootstrap_limit(self._config, conversation.agent)
-        return asdict(service.before_turn(conversation, request["text"], limit))
+        return asdict(service.before_turn(conversation, request["text"], limit, request.get("run", "")))
 
     def turn(self, request: Json) -> str | None:
         """A person has begun a turn. Returns what they must be told, if anything."""

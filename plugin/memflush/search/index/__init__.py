@@ -137,7 +137,7 @@ class Index:
         return self.read(items.recalls)
 
     def related_items(self, text: str, viewer: Viewer, limit: int) -> list[Item]:
-        """Live items that share rare words with a text of any length, then the newest open questions."""
+        """Live items that share rare words with a text of any length, then the newest open loops."""
         return self.read(lambda database: items.related_items(database, text, viewer, limit))
 
     def similar_notes(self, text: str, viewer: Viewer, limit: int) -> list[str]:

@@ -10,7 +10,7 @@ from memflush.audience import Viewer
 from memflush.database import Database
 from memflush.language.terms import all_terms, subject_terms
 from memflush.notes.format import foremost
-from memflush.notes.item import Item, Kind, Status, status_of
+from memflush.notes.item import LOOPS, Item, Kind, Status, status_of
 from memflush.search import weights
 from memflush.search.index.schema import any_of, as_json, content_hash, seen_by, visible
 from memflush.search.units import IndexedItem, passages
@@ -141,9 +141,10 @@ def related_items(database: Database, text: str, viewer: Viewer, limit: int) -> 
                 ORDER BY bm25(note_postings), entries.day DESC LIMIT :limit""",
             {"match": any_of(rare), **parameters},
         )
+    is_open = "kind IN (SELECT value FROM json_each(:kinds))"
     rows += database.rows(
-        f"SELECT * FROM entries WHERE kind = :kind AND {live} ORDER BY day DESC, line DESC LIMIT :limit",
-        {"kind": Kind.OPEN_QUESTION, **parameters},
+        f"SELECT * FROM entries WHERE {is_open} AND {live} ORDER BY day DESC, line DESC LIMIT :limit",
+        {"kinds": as_json(LOOPS), **parameters},
     )
     return [entry.item for entry in _entries(rows)][:limit]
 

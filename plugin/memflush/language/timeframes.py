@@ -1,0 +1,132 @@
+"""The days that a question asks about. Unlike `days`, it settles on one reading: "Friday" is one day."""
+
+import re
+from calendar import monthrange
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from memflush.language import any_whole, dates, days
+from memflush.language.phrases import plain
+from memflush.language.terms import subject_words
+
+_LOOKS_AHEAD = re.compile(any_whole(lambda x: x.prompts.agenda))
+_DUE = re.compile(any_whole(lambda x: x.prompts.due))
+_LOOKS_BACK = re.compile(any_whole(lambda x: x.prompts.chronicle))
+_PADDING = re.compile(any_whole(lambda x: x.prompts.padding))
+_NEXT_ONE = re.compile(f"(?:{any_whole(lambda x: x.prompts.next_one)}) ?$")
+_LAST_ONE = re.compile(f"(?:{any_whole(lambda x: x.prompts.last_one)}) ?$")
+_A_NAME = re.compile(r"(?<=\w )(?<![Nn]gày )(?<![Nn]gay )Mai\b")
+"""In lower case, it is Vietnamese for tomorrow."""
+_WEEKS = {days.NEXT_WEEK: 1} | {
+    cue: -back for cue, (span, back) in dates.NAMED_SPANS.items() if span == "week"
+}
+_LONGEST_STRETCH = 366
+
+_Reading = tuple[re.Match[str], list[date]]
+
+
+@dataclass(frozen=True)
+class Timeframe:
+    days: frozenset[date]
+    """Empty if it names none, as in "what is due?"."""
+    subject: frozenset[str]
+    """The words that are about something else than time."""
+    is_relative: bool
+    """Whether its words, as "tomorrow" does, meant other days in older messages."""
+    asks_for_deadlines: bool
+    asks_for_plans: bool
+    asks_what_was_said: bool
+
+    @property
+    def has_cue(self) -> bool:
+        return self.asks_for_deadlines or self.asks_for_plans or self.asks_what_was_said
+
+
+def timeframe_in(prompt: str, today: date) -> Timeframe | None:
+    text = _as_matched(prompt)
+    due, plans, said = (bool(cue.search(text)) for cue in (_DUE, _LOOKS_AHEAD, _LOOKS_BACK))
+    readings = _readings(text, today, looks_back=said)
+    if not (readings or due):
+        return None
+    rest = list(prompt)
+    cues = (match for cue in (_DUE, _LOOKS_AHEAD, _LOOKS_BACK, _PADDING) for match in cue.finditer(text))
+    for match in [*cues, *(match for match, _ in readings)]:
+        rest[match.start() : match.end()] = " " * len(match[0])
+    named = frozenset(day for _, meant in readings for day in meant)
+    is_relative = bool(named) and not any([*_calendar(text, today, said), *_weekdays(text, today, said)])
+    subject = frozenset(subject_words("".join(rest)))
+    return Timeframe(named, subject, is_relative, due, plans, said and not due)
+
+
+def single_days_in(statement: str, said_on: date) -> frozenset[date]:
+    """Those on which something is to happen."""
+    readings = _readings(_as_matched(statement), said_on, looks_back=False)
+    return frozenset(meant[0] for _, meant in readings if len(meant) == 1)
+
+
+def _as_matched(text: str) -> str:
+    return plain(_A_NAME.sub("___", text))
+
+
+def _readings(text: str, today: date, *, looks_back: bool) -> list[_Reading]:
+    """The most exact kind of phrase wins: in "Friday next week", the week only says which Friday."""
+    kinds = [list(read(text, today, looks_back)) for read in (_calendar, _weekdays, _stretches)]
+    exact = next(filter(None, kinds), [])
+    meant: list[_Reading] = []
+    for match, some in sorted(exact, key=lambda reading: -len(reading[0][0])):
+        if not any(other.start() < match.end() and match.start() < other.end() for other, _ in meant):
+            meant.append((match, some))
+    return [*meant, *((match, []) for kind in kinds for match, _ in kind)]
+
+
+def _calendar(text: str, today: date, looks_back: bool) -> Iterator[_Reading]:
+    for match in (match for pattern in dates.CALENDAR for match in pattern.finditer(text)):
+        year, month, day = dates.calendar_fields(match)
+        options = []
+        for each in [year] if year else range(today.year - 1, today.year + 2):
+            with suppress(ValueError):
+                length = 1 if day else monthrange(each, month)[1]
+                options.append(_run(date(each, month, day or 1), length))
+        options = [option for option in options if option[0] <= today or not looks_back] or options
+        if options:
+            yield match, min(options, key=lambda option: abs(option[0] - today))
+
+
+def _weekdays(text: str, today: date, looks_back: bool) -> Iterator[_Reading]:
+    weeks = [ahead for cue, ahead in _WEEKS.items() if cue.search(text)]
+    for number, pattern in enumerate(days.WEEKDAY_NAMES):
+        for match in pattern.finditer(text):
+            offset, before = number - today.weekday(), text[: match.start()]
+            if weeks:
+                offsets = {offset + 7 * ahead for ahead in weeks}
+            elif _NEXT_ONE.search(before):  # some mean the coming one, and some that of next week
+                offsets = {offset % 7 or 7, offset + 7}
+            elif looks_back or _LAST_ONE.search(before):
+                offsets = {offset % 7 - 7}
+            else:
+                offsets = {offset % 7}
+            yield match, [today + timedelta(each) for each in offsets]
+
+
+def _stretches(text: str, today: date, looks_back: bool) -> Iterator[_Reading]:
+    saturday = today + timedelta(5 - today.weekday())
+    spans = dates.NAMED_SPANS | {days.NEXT_WEEK: ("week", -1), days.NEXT_MONTH: ("month", -1)}
+    spans |= {cue: ("day", -ahead) for ahead, cue in enumerate(days.AHEAD, 1)}
+    for cue, span in spans.items():
+        yield from ((match, dates.span_days(*span, today)) for match in cue.finditer(text))
+    for match in days.WEEKEND.finditer(text):
+        yield match, _run(saturday - timedelta(7 * (looks_back and saturday > today)), 2)
+    for match in dates.AGO.finditer(text):
+        count, unit = dates.counted_span(match)
+        yield match, dates.span_days(unit, count, today)
+    for match in dates.COUNTED_SPAN.finditer(text):
+        count, unit = dates.counted_span(match)
+        length = min(count * dates.DAYS_IN[unit], _LONGEST_STRETCH)
+        is_past = looks_back or _LAST_ONE.search(text[: match.start()])
+        yield match, _run(today - timedelta(length if is_past else 0), length + 1)
+
+
+def _run(first: date, length: int) -> list[date]:
+    return [first + timedelta(offset) for offset in range(length)]

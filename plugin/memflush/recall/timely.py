@@ -1,0 +1,87 @@
+"""The lane for a prompt that asks by time. Dates answer it, and no judge: none can read a calendar."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from functools import lru_cache
+
+from memflush.language.terms import subject_words
+from memflush.language.timeframes import Timeframe, single_days_in
+from memflush.notes.format import statement_in
+from memflush.notes.item import Item, Kind
+from memflush.recall.agenda import WEEK
+from memflush.search.hit import Hit, Score
+from memflush.search.units import IndexedItem, Unit
+
+_FIRST = (Kind.DECISION, Kind.CONSTRAINT, Kind.TASK)
+_RECENT = 2 * WEEK
+"""After this, what an item said of "Friday" is over, so only digits can date it."""
+_TEXTS = 20_000
+
+
+@dataclass(frozen=True)
+class Timely:
+    hits: list[Hit] = field(default_factory=list)
+    is_all: bool = False
+    """Whether any other match would be wrong, such as an old message with the word "tomorrow"."""
+
+
+def days_said(asked: Timeframe, today: date) -> list[date]:
+    """Those of which it asks what was said, and not only what was planned for them."""
+    past = sorted(day for day in asked.days if day <= today)
+    is_over = not asked.asks_for_deadlines and today not in past
+    return past if asked.asks_what_was_said or is_over else []
+
+
+def timely(
+    asked: Timeframe, is_question: bool, entries: Sequence[IndexedItem], prose: Sequence[Unit], today: date
+) -> Timely:
+    """`prose` is what the user wrote in the notes of `days_said`."""
+    said_on = set(days_said(asked, today))
+    planned = [entry for entry in entries if entry.holds(today) and _is_on(entry.item, asked, today)]
+    said = _as_they_stand([entry for entry in entries if entry.item.day in said_on], entries, today)
+    units = [
+        *(entry.unit for entry in sorted(said, key=_by_weight)),
+        *(entry.unit for entry in sorted(planned, key=lambda entry: entry.item.due or date.min)),
+        *prose,
+    ]
+    hits = [Hit.of(unit, Score(date=1)) for unit in dict.fromkeys(units)]
+    if not asked.subject:
+        is_all = bool(hits and asked.days) or (asked.is_relative and not said_on)
+        return Timely(hits, is_all) if is_question or asked.has_cue else Timely()
+    on_subject = [hit for hit in hits if asked.subject & _words(hit.passage)]
+    # Words that memory has never heard are likelier a way of asking than a subject.
+    is_wording = asked.has_cue and is_question and hits and not on_subject
+    is_wording = is_wording and not any(asked.subject & _words(entry.item.text) for entry in entries)
+    return Timely(hits if is_wording else on_subject)
+
+
+def _is_on(item: Item, asked: Timeframe, today: date) -> bool:
+    if not asked.days:
+        return item.due is not None and item.due <= today + WEEK
+    if item.due:
+        return item.due in asked.days
+    text = statement_in(item.text)
+    may_be_dated = today - item.day <= _RECENT or any(map(str.isdigit, text))
+    return may_be_dated and not asked.days.isdisjoint(_days(text, item.day))
+
+
+def _as_they_stand(
+    said: Sequence[IndexedItem], entries: Sequence[IndexedItem], today: date
+) -> Iterator[IndexedItem]:
+    by_id = {entry.item.id: entry for entry in entries}
+    for entry in said:
+        passed = {entry.item.id}
+        while entry.successor in by_id and entry.successor not in passed:
+            entry = by_id[entry.successor]
+            passed.add(entry.item.id)
+        if entry.holds(today):
+            yield entry
+
+
+def _by_weight(entry: IndexedItem) -> int:
+    return _FIRST.index(entry.item.kind) if entry.item.kind in _FIRST else len(_FIRST)
+
+
+_days = lru_cache(_TEXTS)(single_days_in)
+_words = lru_cache(_TEXTS)(subject_words)
