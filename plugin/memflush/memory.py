@@ -139,7 +139,7 @@ class Memory:
         return agenda_of(self.store.index.items(OWNER), self.store.now().date())
 
     @recovers
-    def recap(self, *, project: str | None = None, since: date | None = None) -> Recap:
+    def recap(self, *, project: str | None = None, since: date | str | None = None) -> Recap:
         """Where things stand, as Markdown. With a project, it has only the items that name it as theirs."""
         return recap(self.store, OWNER, project, since)
 

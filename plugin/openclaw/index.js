@@ -125,22 +125,22 @@ export default {
 
     // The only hook that a reply waits for.
     on("before_prompt_build", async (event, context) => {
-      shared.runs.begin(context);
+      const text = event.currentUserMessage ?? event.prompt ?? "";
+      const isOwnTurn = isFromPerson(context) && !isSubagent(context, text);
+      shared.runs.begin(context, isOwnTurn);
       if (isReport(context)) {
         const [person] = shared.runs.audienceIn(context.sessionKey, context);
         const standing = person?.sessionKey === context.sessionKey ? shared.recall.standingOf(person) : undefined;
         return { appendSystemContext: paragraphs(GUIDANCE, standing) };
       }
       const caller = callerOf(context);
-      const text = event.currentUserMessage ?? event.prompt ?? "";
       const audience = await audienceOf(context, text, { ...shared, runtime: api.runtime }).catch((error) => {
         logger.warn(`a task went without memory: ${messageOf(error)}`);
         return [];
       });
       shared.runs.setAudience(context, audience);
-      const isTask = !isFromPerson(context) || isSubagent(context, text);
-      if (!audience.length || (isTask && shared.bootstrap?.runsNamedPython)) return { appendSystemContext: GUIDANCE };
-      const turn = isTask ? { caller, text: taskIn(text), audience } : { caller, text, run: context.runId };
+      if (!audience.length || (!isOwnTurn && shared.bootstrap?.runsNamedPython)) return { appendSystemContext: GUIDANCE };
+      const turn = isOwnTurn ? { caller, text, run: context.runId } : { caller, text: taskIn(text), audience };
       const { standing, brief } = await shared.recall.ask(supervisor(), turn, logger);
       return {
         appendSystemContext: paragraphs(GUIDANCE, standing),
@@ -163,7 +163,8 @@ export default {
       const boundTo = (context) => ({
         ...tool,
         async execute(_callId, args) {
-          const { text, failed } = await ask("tool", { name, args, caller: callerOf(context) });
+          const ownTurn = shared.runs.isOwnTurnIn(context.sessionKey) || undefined;
+          const { text, failed } = await ask("tool", { name, args, caller: callerOf(context), ownTurn });
           return { content: [{ type: "text", text }], details: { status: failed ? "error" : "ok" } };
         },
       });

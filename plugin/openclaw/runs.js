@@ -5,15 +5,20 @@ import { isFromPerson } from "./payloads.js";
 const RUNS = 200;
 
 export class Runs {
-  /** @type {Map<string, {context: any, isAnnounced: boolean, audience?: import("./payloads.js").Caller[]}>} */
+  /** @type {Map<string, {context: any, isAnnounced: boolean, isOwnTurn: boolean, audience?: import("./payloads.js").Caller[]}>} */
   #recent = new Map();
 
-  /** A run that is tried again builds its prompt again. @param {any} context */
-  begin(context) {
+  /** A run that is tried again builds its prompt again. @param {any} context @param {boolean} isOwnTurn */
+  begin(context, isOwnTurn) {
     if (context.runId && !this.#recent.has(context.runId)) {
-      this.#recent.set(context.runId, { context, isAnnounced: false });
+      this.#recent.set(context.runId, { context, isOwnTurn, isAnnounced: false });
     }
     if (this.#recent.size > RUNS) this.#recent.delete(this.#recent.keys().next().value);
+  }
+
+  /** Whether a person began the session's latest run. A tool is not told its run. @param {string} [sessionKey] */
+  isOwnTurnIn(sessionKey) {
+    return Boolean([...this.#recent.values()].findLast((run) => run.context.sessionKey === sessionKey)?.isOwnTurn);
   }
 
   /** @param {any} context @param {import("./payloads.js").Caller[]} audience */

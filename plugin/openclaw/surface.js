@@ -1,5 +1,7 @@
 // What the agent and the user see of memflush. Python does the work behind each name.
 
+const KINDS = ["decision", "constraint", "open_question", "preference", "correction", "fact", "outcome", "task"];
+
 // The host's directory of hidden tools shows about 60 characters of each description.
 export const TOOLS = [
   {
@@ -42,11 +44,7 @@ export const TOOLS = [
       type: "object",
       properties: {
         text: { type: "string", description: "One statement that makes sense alone, in the user's language." },
-        kind: {
-          type: "string",
-          enum: ["decision", "constraint", "open_question", "preference", "correction", "fact", "outcome", "task"],
-          description: "What sort of note it is. The default is fact.",
-        },
+        kind: { type: "string", enum: KINDS, description: "The default is fact. A task's text names its day." },
       },
       required: ["text"],
     },
@@ -73,16 +71,47 @@ export const TOOLS = [
       required: ["numbers"],
     },
   },
+  {
+    name: "memflush_list",
+    label: "List memory",
+    description: "List remembered items, the agenda of what is due, or a recap. Each item comes with its id.",
+    parameters: {
+      type: "object",
+      properties: {
+        view: { type: "string", enum: ["items", "agenda", "recap"] },
+        kind: { type: "string", enum: KINDS },
+        project: { type: "string" },
+        since: { type: "string", description: "YYYY-MM-DD, of when it was said." },
+        until: { type: "string" },
+      },
+    },
+  },
+  {
+    name: "memflush_change",
+    label: "Change a memory",
+    description: "Resolve, correct or drop a memory: the user says it is done or wrong. It can be undone.",
+    parameters: {
+      type: "object",
+      properties: {
+        id: { type: "string" },
+        action: { type: "string", enum: ["resolve", "correct", "drop", "undo"] },
+        text: { type: "string", description: "The corrected statement, or a question's answer." },
+        due: { type: "string", description: "A task's corrected day, YYYY-MM-DD." },
+      },
+      required: ["id", "action"],
+    },
+  },
 ];
 
 export const COMMANDS = [
   { name: "flush", description: "Save what matters in this conversation to memory now" },
-  { name: "memflush", description: "Check and mend memory: why, last, drop, questions, preview, off, on" },
+  { name: "memflush", description: "Check and mend memory: agenda, recap, why, last, done, drop, forget, off, on" },
 ];
 
 /** Constant, because a change to the system prompt costs the provider's cache of the whole history. */
 export const GUIDANCE =
   "Long-term memory: before you answer about an earlier decision, preference or conversation that is not in " +
   "view, use the tool memflush_search; memflush_expand shows the messages behind a memory. When asked to " +
-  "remember something, use memflush_remember, and when asked what is worth saving, memflush_preview. If they " +
+  "remember something, use memflush_remember, and when asked what is worth saving, memflush_preview. " +
+  "memflush_list has the agenda; when the user says that a memory is done or wrong, use memflush_change. If they " +
   "are not among your direct tools, reach them through tool_search.";

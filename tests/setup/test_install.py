@@ -16,7 +16,7 @@ from memflush.version import __version__
 GUIDE = (Path(__file__).parents[2] / "fixtures/configs/published-guide.json").read_text(encoding="utf-8")
 HOOK_ON = {"hooks": {"internal": {"entries": {"session-memory": {"enabled": True}}}}}
 HOOK = key("hooks.internal.entries.session-memory.enabled")
-TOOLS = ["memflush_search", "memflush_expand", "memflush_remember", "memflush_preview", "memflush_save"]
+TOOLS = [f"memflush_{name}" for name in ("search", "expand", "remember", "preview", "save", "list", "change")]
 
 
 def test_install_registers_the_adapter_and_turns_the_hosts_flush_off(host):

@@ -3,6 +3,7 @@
 It is their own word, so it is checked against nothing, is never held, and stands as kept.
 """
 
+import secrets
 from dataclasses import replace
 
 from memflush.audience import PRIVATE
@@ -13,9 +14,18 @@ from memflush.flush.remember import LONGEST_NOTE
 from memflush.flush.support import Quotable, find_quote, find_retold
 from memflush.flush.writer import WritePlan, own_chat
 from memflush.journal.records import Attempt, Disposition, Finding, Reason
+from memflush.language import language_of
 from memflush.message import OWNER_SPEAKER, Message, Role
 from memflush.models.proposal import Proposal
-from memflush.notes.format import Block, project_name, render_item, restyle
+from memflush.notes.format import (
+    WORDING,
+    Block,
+    project_name,
+    render_item,
+    restyle,
+    statement_in,
+    was_reworded,
+)
 from memflush.notes.item import LOOPS, Item, Kind, Mark
 from memflush.redaction import redact
 from memflush.store import Store
@@ -24,7 +34,7 @@ from memflush.text import clean, fingerprint, one_line
 _SOURCE = "typed"
 
 
-def add(store: Store, proposal: Proposal, message_key: str | None) -> Finding:
+def add(store: Store, proposal: Proposal, message_key: str | None, answered: Item | None = None) -> Finding:
     """With no message, the text is its own source. What a live item says already is a repeat."""
     text = one_line(redact(clean(proposal.text)))
     if not 0 < len(text) <= LONGEST_NOTE:
@@ -34,7 +44,9 @@ def add(store: Store, proposal: Proposal, message_key: str | None) -> Finding:
     store.writer.ensure_writable()
     with store.writer.exclusive():
         source = _typed(store, text) if message_key is None else _said(store, message_key)
-        item = make_item(proposal, source, (), store.settings.zone)
+        if answered:
+            source = replace(source, agent=answered.agent, chat=answered.chat)
+        item = make_item(proposal, source, [answered] if answered else (), store.settings.zone)
         finding = Finding(
             Disposition.WRITTEN, item.kind, item.text, _quote(text, source), source.key, item.id
         )
@@ -51,6 +63,25 @@ def add(store: Store, proposal: Proposal, message_key: str | None) -> Finding:
     return finding
 
 
+def add_answer(store: Store, loop: Item, answer: str) -> None:
+    """With the question, since "Postgres" alone says nothing."""
+    asked = statement_in(loop.text)
+    text = f"{asked} {WORDING[language_of(asked)].answer}{answer}"
+    kind = Kind.OUTCOME if loop.kind is Kind.TASK else Kind.FACT
+    add(store, Proposal(kind, text, text, replaces=loop.id), None, loop)
+
+
+def answer_to(store: Store, item_id: str) -> str | None:
+    """The id of one that `add_answer` wrote, unless a person has reworded it since."""
+    store.index.refresh_notes()
+    for item in (entry.item for entry in store.index.lineage([item_id])):
+        source = store.journal.message(item.message)
+        is_typed = item.replaces == item_id and source and source.source == _SOURCE
+        if is_typed and not was_reworded(item.id, item.message, item.text):
+            return item.id
+    return None
+
+
 def _refuse_odd_dates(store: Store, proposal: Proposal) -> None:
     """A flush passes over a date that makes no sense. A person is told."""
     if proposal.due and proposal.kind not in LOOPS:
@@ -63,7 +94,7 @@ def _refuse_odd_dates(store: Store, proposal: Proposal) -> None:
 
 def _typed(store: Store, text: str) -> Message:
     """In a session of its own, as what was typed before it is no context."""
-    key = fingerprint(_SOURCE, text, store.clock())
+    key = secrets.token_hex(8)
     message = Message(key, Role.USER, text, store.now(), session=f"{_SOURCE}:{key}", source=_SOURCE)
     return replace(message, agent=store.settings.agent, chat=PRIVATE, speaker=OWNER_SPEAKER)
 

@@ -20,6 +20,7 @@ from memflush.curation import (
 from memflush.curation.audit import Audit, AuditedItem, Scope
 from memflush.curation.forget import Erasure
 from memflush.curation.inventory import ItemState, Sieve
+from memflush.curation.items import Shelf
 from memflush.curation.queue import QueuedItem
 from memflush.curation.remains import Remains
 from memflush.curation.trial import Briefing
@@ -30,6 +31,7 @@ from memflush.flush.reconciler import Reconciled
 from memflush.flush.runner import Report
 from memflush.journal.records import Finding
 from memflush.models.proposal import Proposal
+from memflush.notes.edit import Edit, NewDay
 from memflush.notes.item import Kind
 from memflush.progress import Progress, unreported
 from memflush.store import Store, recovers
@@ -135,14 +137,26 @@ class Curator:
         text: str | None = None,
         *,
         project: str | None = None,
+        kind: Kind | str | None = None,
+        due: NewDay = None,
+        until: NewDay = None,
         version: str | None = None,
     ) -> Ruling:
-        """An edit takes a `text`, a `project`, or both. An empty project means all projects.
+        """An edit changes what is not None, and "" takes a project or a date away.
 
         If the item is no longer at the `version` that was shown, it raises `ChangedError`.
         """
         action = member_of(Action, action, "action")
-        return verdicts.judge(self.store, item_id, action, text, project, version)
+        edit = Edit(text, project, None if kind is None else member_of(Kind, kind, "kind"), due, until)
+        return verdicts.judge(self.store, item_id, action, edit, version)
+
+    def resolve(self, item_id: str, answer: str | None = None, *, version: str | None = None) -> Ruling:
+        """Close a task or a question. The answer becomes an item, and an undo takes back both."""
+        return self.judge(item_id, Action.RESOLVE, answer, version=version)
+
+    @recovers
+    def has_item(self, item_id: str) -> bool:
+        return Shelf(self.store).lookup(item_id) is not None
 
     @recovers
     def judge_all(self, item_ids: Sequence[str], action: Action | str) -> list[Ruling]:

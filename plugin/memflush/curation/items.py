@@ -170,8 +170,8 @@ def note_files(store: Store) -> dict[str, os.stat_result]:
 
 
 def bare_id(item_id: str) -> str:
-    """People copy an id from a note with its `^`."""
-    return item_id.strip().removeprefix("^")
+    """People copy an id from a note with its `^`, and a phone may capitalise it."""
+    return item_id.strip().removeprefix("^").lower()
 
 
 def is_held(path: str) -> bool:

@@ -16,7 +16,7 @@ from memflush.flush.copies import follow_notes
 from memflush.flush.repeats import repeats
 from memflush.journal.verdicts import PastVerdict
 from memflush.message import OWNER_SPEAKER
-from memflush.notes.item import Item, Kind, Mark, Status
+from memflush.notes.item import LOOPS, Item, Kind, Mark, Status
 from memflush.notes.layout import MAIN_FILE, PRIVATE_NOTES
 from memflush.notes.promoted import Sectioned
 from memflush.notes.wrapping import lines_of
@@ -87,7 +87,7 @@ class _Merit:
         """Other people's words, and what a tool said, need a person."""
         item = self.item
         is_owners = item.chat == PRIVATE and item.speaker in (OWNER_SPEAKER, "assistant")
-        lasts = item.until is None and item.kind is not Kind.OPEN_QUESTION
+        lasts = item.until is None and item.kind not in LOOPS
         stands = item.kind in (*_ALWAYS_NEEDED, Kind.DECISION)
         return self.pinned or (is_owners and lasts and (stands or self.has_proved_useful))
 

@@ -7,6 +7,7 @@ from datetime import date
 from memflush.audience import Viewer, is_direct
 from memflush.errors import InputError
 from memflush.language import language_of
+from memflush.language.timeframes import first_day_of
 from memflush.notes.format import WORDING, statement_in, with_project
 from memflush.notes.item import LOOPS, Item, Kind
 from memflush.notes.markdown import escape
@@ -24,7 +25,7 @@ class Recap:
     """The ids of those in it."""
 
 
-def recap(store: Store, viewer: Viewer, project: str | None, since: date | None) -> Recap:
+def recap(store: Store, viewer: Viewer, project: str | None, since: date | str | None) -> Recap:
     store.index.refresh_notes()
     entries = store.index.items(viewer)
     if project is not None:
@@ -37,7 +38,8 @@ def recap(store: Store, viewer: Viewer, project: str | None, since: date | None)
         entries = [entry for entry in entries if entry.item.project.casefold() == name.casefold()]
     # What a guest said in a direct chat is not the owner's to pass on.
     entries = [entry for entry in entries if viewer.chats or not is_direct(entry.item.chat)]
-    return recap_of(entries, project, since, store.now().date())
+    today = store.now().date()
+    return recap_of(entries, project, first_day_of(since, today), today)
 
 
 def recap_of(entries: Sequence[IndexedItem], project: str | None, since: date | None, today: date) -> Recap:

@@ -4,7 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from itertools import combinations
 from pathlib import Path, PurePath
@@ -16,7 +16,7 @@ from memflush.curation.items import Shelf, day_of
 from memflush.curation.promotion import MAIN_FILE_LINES
 from memflush.flush.repeats import signature, statement_of
 from memflush.language.words import is_negation
-from memflush.notes.item import Item, Kind, Status
+from memflush.notes.item import LOOPS, Item, Kind, Status
 from memflush.notes.layout import MAIN_FILE, archived_note, chat_of_note, daily_note
 from memflush.notes.links import Link, Vault, links_in
 from memflush.notes.write import amend, read_lines, writing
@@ -60,6 +60,7 @@ class Tidying:
     left_in_place: list[str]
     """Old notes that are not archived, because a link by path to or from them would break."""
     overlong_memory_lines: int | None
+    long_overdue: list[Item] = field(default_factory=list)
 
     @property
     def changes_something(self) -> bool:
@@ -103,6 +104,7 @@ def survey(store: Store) -> Tidying:
         ],
         left_in_place=[path for path in old if path in anchored],
         overlong_memory_lines=memory_lines if memory_lines > MAIN_FILE_LINES else None,
+        long_overdue=[item for item in live if item.kind in LOOPS and (item.due or today) < long_ago],
     )
 
 
@@ -143,7 +145,7 @@ def contradictions(items: Sequence[Item]) -> Iterator[tuple[Item, Item]]:
     """Pairs that are the same sentence but for one word, its numbers or a negation."""
     frames: dict[tuple[str, ...], dict[tuple[str, ...], Item]] = defaultdict(dict)
     for item in items:
-        if item.kind not in (Kind.OPEN_QUESTION, Kind.OUTCOME):
+        if item.kind not in (*LOOPS, Kind.OUTCOME):
             words = signature(statement_of(item.text))
             for frame in _frames(words):
                 frames[item.agent, item.chat, *frame].setdefault(tuple(words), item)

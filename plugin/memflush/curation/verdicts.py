@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import PurePosixPath
 
-from memflush.curation import promotion
+from memflush.curation import adding, promotion
 from memflush.curation.audit import AuditedItem, ChangedError, describe, text_of
 from memflush.curation.items import Placed, Shelf, bare_id, is_held
 from memflush.errors import InputError, MemflushError
 from memflush.journal.verdicts import PastVerdict
-from memflush.notes.format import Block, was_reworded, with_project
+from memflush.notes.edit import Edit
+from memflush.notes.format import Block, was_reworded
 from memflush.notes.item import LOOPS, Item, Kind, Mark, Status
 from memflush.notes.layout import MAIN_FILE, daily_note, inbox_note
 from memflush.notes.line import ItemLine
@@ -22,6 +23,7 @@ from memflush.store import Store
 from memflush.text import clean, count, fingerprint, one_line
 
 LONGEST_TEXT = 4_000
+_NO_EDIT = Edit()
 
 
 class Action(StrEnum):
@@ -58,20 +60,23 @@ def judge(
     store: Store,
     item_id: str,
     action: Action,
-    text: str | None = None,
-    project: str | None = None,
+    edit: Edit = _NO_EDIT,
     version: str | None = None,
 ) -> Ruling:
-    """`text` and `project` are for an edit. Any verdict but a drop also approves an item that is held."""
+    """With a resolve, the edit's text is the answer. Any verdict but a drop approves an item that is held."""
     with store.writer.exclusive():
         shelf = Shelf(store)
-        _require_version(store, shelf, item_id, version, text or "")
+        _require_version(store, shelf, item_id, version, edit.text or "")
         placed = shelf.find(item_id)
-        if project is not None:
-            text = with_project(placed.item.text if text is None else _checked_text(text), project)
-        text = _checked_text(text) if action is Action.EDIT else None
         _refuse_nonsense(store, shelf, placed, action)
-        item, fields = placed.item, _fields_for(action, shelf, placed)
+        item, text, fields = placed.item, None, _fields_for(action, shelf, placed)
+        if action is Action.EDIT:
+            is_worded = edit.text is not None or edit == _NO_EDIT
+            text, fields = replace(edit, text=_checked_text(edit.text) if is_worded else None).applied_to(
+                item
+            )
+        elif action is Action.RESOLVE and edit.text:
+            adding.add_answer(store, item, edit.text)  # first, as the answer alone closes it too
         judged = {
             copy: copy.parts.judged(
                 _mark_for(action, copy), text if _is_meant(copy, item) else None, **fields
@@ -142,6 +147,9 @@ def undo(
             raise ChangedError(f"The item {item_id} was deleted from the notes, so it stays as it is.")
         earlier = dict(_earlier_lines(store, shelf, placed, verdict))
         list(_put(store, shelf, earlier, verdict.text, to_inbox=verdict.was_held))
+        if verdict.action == Action.RESOLVE and (answer := adding.answer_to(store, item_id)):
+            judge(store, answer, Action.DROP)
+            store.verdicts.remove(store.verdicts.on(answer)[-1])
         notice = _undo_promotion(store, verdict)
         store.verdicts.remove(verdict)
         return Ruling(Action(verdict.action), _as_it_stands(store, item_id), notice)

@@ -137,7 +137,7 @@ class Dialogue:
         """`said` has the substance: the quoted words, or the proposal that they accept."""
         if proposal.until and not self._was_given(proposal.until):
             proposal = replace(proposal, until=None)  # an invented end would hide the item
-        proposal = replace(proposal, due=self._deadline(proposal.due, said))
+        proposal = replace(proposal, due=self._deadline(proposal, said))
         grounds = Grounds(
             support=said,
             day=self._day_of(said.message),
@@ -235,14 +235,15 @@ class Dialogue:
         )
         return [*before[-_NEIGHBOURS:], support.message, *after[:_NEIGHBOURS]]
 
-    def _deadline(self, due: date | None, said: Support) -> date | None:
-        """The model's, if it is a day that was said there. Else the one day that the sentence can mean."""
-        day = self._day_of(said.message)
-        if due is None or due in values_in(said.surroundings, day):
+    def _deadline(self, proposal: Proposal, said: Support) -> date | None:
+        """The model's, if it is a day that was said there. Else the one coming day that is named."""
+        due, day = proposal.due, self._day_of(said.message)
+        if proposal.kind is not Kind.TASK and due is None:
+            return None
+        if due in values_in(said.surroundings, day):
             return due
-        if len(named := single_days_in(said.sentence, day)) == 1:
-            return min(named)
-        return due if self._was_given(due) else None
+        named = [each for each in single_days_in(said.sentence if due else proposal.text, day) if each >= day]
+        return named[0] if len(named) == 1 else due if due and self._was_given(due) else None
 
     def _was_given(self, until: date) -> bool:
         """Give or take a day, as "for a week" may count the first or not."""

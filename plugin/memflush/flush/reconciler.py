@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from itertools import groupby
 
@@ -11,7 +12,7 @@ from filelock import FileLock
 from memflush.audience import OWNER
 from memflush.config.settings import Settings
 from memflush.errors import MemflushError
-from memflush.flush import allowance
+from memflush.flush import allowance, copies
 from memflush.flush.allowance import ModelCost
 from memflush.flush.extractors import request_tokens
 from memflush.flush.reconcile import Comparison, may_replace, replacements_in
@@ -182,6 +183,9 @@ class Reconciler:
                     amend(path, partial(with_replacements, pairs=[(old, new)]))
                     made.append(Replacement(old.id, new.id))
             self.index.refresh_notes()
+        if made:
+            today = datetime.fromtimestamp(self.clock(), self.settings.zone).date()
+            copies.follow_notes(self.settings.workspace, self.index, self.ledger, self.writer, today)
         return made
 
 

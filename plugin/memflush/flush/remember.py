@@ -1,5 +1,6 @@
 """Writing one note on request. It passes the same checks as a flush's items."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -44,9 +45,7 @@ def remember(
     # An earlier request is no reason to pass over a new one, once its note is gone.
     recent = [each for each in recent if not (each.source == _SOURCE and writer.was_taken_out(each))]
     recent = [each for each in recent if each.text == text or not is_trusted]
-    outside = [message.text for message in recent if message.role in FROM_OUTSIDE]
-    people = [message.text for message in recent if message.role is Role.USER]
-    if kind in NEEDS_A_PERSON and leans_on(text, outside, rather_than=people):
+    if kind in NEEDS_A_PERSON and _leans_on_outside(text, recent):
         raise InputError(
             f"Not saved: a {kind} must come from a person, and this came from a tool or an agent."
         )
@@ -71,3 +70,13 @@ def remember(
     if finding.verdict is Disposition.WRITTEN and finding.message == request.key:
         journal.add(request, state="flushed")
     return finding
+
+
+def is_hearsay(text: str, journal: Journal, session: str, chat: str) -> bool:
+    """Whether the agent has it from a tool or another agent, and not from a person."""
+    return _leans_on_outside(text, Ledger(journal).latest(session, chat, _RECENT_MESSAGES))
+
+
+def _leans_on_outside(text: str, recent: Sequence[Message]) -> bool:
+    outside = [message.text for message in recent if message.role in FROM_OUTSIDE]
+    return leans_on(text, outside, rather_than=[each.text for each in recent if each.role is Role.USER])

@@ -58,6 +58,12 @@ def server_for(memory: Memory) -> MCPServer:
         with _telling_the_agent():
             return memory.expand(reference, reach).text
 
+    @server.tool(annotations=_READS, structured_output=False)
+    def agenda() -> str:
+        """The user's tasks and questions that are overdue, due within seven days, or open with no date."""
+        with _telling_the_agent():
+            return display.for_agent(display.agenda(memory.agenda()), display.NO_AGENDA)
+
     @server.tool(annotations=_APPENDS, structured_output=False)
     def remember(text: Text, kind: Kind = Kind.FACT) -> str:
         """Save one statement that makes sense alone to today's note. Secrets are removed from it."""

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from memflush.errors import InputError
 from memflush.language import any_whole, dates, days
 from memflush.language.phrases import plain
 from memflush.language.terms import subject_words
@@ -64,6 +65,15 @@ def single_days_in(statement: str, said_on: date) -> frozenset[date]:
     """Those on which something is to happen."""
     readings = _readings(_as_matched(statement), said_on, looks_back=False)
     return frozenset(meant[0] for _, meant in readings if len(meant) == 1)
+
+
+def first_day_of(when: date | str | None, today: date) -> date | None:
+    """Of a time gone by, such as "monday" or "2 weeks"."""
+    if not isinstance(when, str):
+        return when
+    if named := [day for _, meant in _readings(plain(when), today, looks_back=True) for day in meant]:
+        return min(named)
+    raise InputError(f'{when!r} names no day. Write one such as 2026-03-01, monday or "last week".')
 
 
 def _as_matched(text: str) -> str:

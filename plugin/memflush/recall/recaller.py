@@ -35,6 +35,7 @@ from memflush.recall.trace import Brief, Trace
 from memflush.search.hit import Found, Hit
 from memflush.search.index import Index
 from memflush.search.index.retracted import Retracted
+from memflush.search.index.retractions import Withholding
 from memflush.search.searcher import Searcher
 from memflush.search.weights import CANDIDATES
 from memflush.search.workers import Deadline, Workers
@@ -137,7 +138,15 @@ class Recaller:
     def _marked(self, hits: list[Hit]) -> list[Hit]:
         """What recall would withhold, a search shows as history."""
         retractions = self._retracted.on(self._today())
-        return [replace(hit, outdated=str(retractions.remainder(hit).why or "")) for hit in hits]
+
+        def why(hit: Hit) -> Withholding | None:
+            if not (hit.item and (entry := self._index.item(hit.item))):
+                return retractions.remainder(hit).why
+            if entry.item.resolved:
+                return Withholding.CLOSED
+            return Withholding.EXPIRED if entry.has_expired(self._today()) else None
+
+        return [replace(hit, outdated=str(why(hit) or "")) for hit in hits]
 
     def _gather(
         self,

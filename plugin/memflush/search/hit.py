@@ -74,7 +74,7 @@ class Hit:
     via: str = ""
     """The thing that both of them name."""
     outdated: str = ""
-    """If some of it is history, why: `dropped`, `held for review`, `edited`, `replaced` or `expired`."""
+    """If some of it is history, why: dropped, held for review, edited, replaced, expired or closed."""
     is_excerpt: bool = False
     """Whether its message goes on, or began earlier. `expand` gives all of it."""
 

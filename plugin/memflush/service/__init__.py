@@ -4,12 +4,14 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 
 from memflush.audience import PRIVATE, UNKNOWN, is_direct, viewer_in
 from memflush.curation.audit import AuditedItem, describe
 from memflush.curation.curator import Curator
+from memflush.curation.inventory import Sieve, inventory
 from memflush.curation.items import Shelf
+from memflush.curation.recap import Recap, recap
 from memflush.doctor import status
 from memflush.errors import InputError, MemflushError
 from memflush.flush.remember import remember
@@ -17,12 +19,14 @@ from memflush.journal.chats import has_spoken
 from memflush.journal.records import Finding, FlushResult, Reason
 from memflush.models.chat.choice import HOST
 from memflush.notes.item import Kind
+from memflush.recall.agenda import Agenda, agenda_of
 from memflush.recall.context import TASK_FILES, Additions, Context, context_for, loaded_by_host
 from memflush.recall.expansion import Expansion
 from memflush.recall.trace import Brief, Trace
 from memflush.search.searcher import Results
 from memflush.service.background import Activity, Background
 from memflush.service.conversation import ChatStatus, Conversation
+from memflush.service.mending import Mending
 from memflush.service.previews import Previews
 from memflush.service.recent import Recent
 from memflush.service.worker import Worker
@@ -44,6 +48,7 @@ class Service:
         self._curator = Curator(store)
         self._briefs: Recent[tuple[object, ...], Brief] = Recent(_CONVERSATIONS)
         self.previews = Previews(store, self._flusher, self._read)
+        self.mending = Mending(store, self._read)
         self._background = Background(
             store, self._flusher, started.timestamp(), self.previews.awaits_choice, worker
         )
@@ -114,6 +119,23 @@ class Service:
     @recovers
     def expand(self, conversation: Conversation, reference: str) -> Expansion:
         return self.store.recaller.expand(reference, conversation.viewer)
+
+    @recovers
+    def items(
+        self, conversation: Conversation, sieve: Sieve, since: date | None, until: date | None
+    ) -> list[AuditedItem]:
+        self.store.index.refresh_notes()
+        seen = {(entry.item.chat, entry.item.id) for entry in self.store.index.items(conversation.viewer)}
+        return [item for item in inventory(self.store, sieve, since, until) if (item.chat, item.id) in seen]
+
+    @recovers
+    def agenda(self, conversation: Conversation) -> Agenda:
+        self.store.index.refresh_notes()
+        return agenda_of(self.store.index.items(conversation.viewer), self.store.now().date())
+
+    @recovers
+    def recap(self, conversation: Conversation, project: str | None, since: date | None) -> Recap:
+        return recap(self.store, conversation.viewer, project, since)
 
     @recovers
     def remember(self, conversation: Conversation, text: str, kind: Kind) -> Finding:

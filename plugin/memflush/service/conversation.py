@@ -20,6 +20,8 @@ class Conversation:
     """For the owner in private: where their words go if the host stores them as a guest's."""
     unlisted_sender: str | None = None
     """The sender of a direct chat, as `channel:id`, while the host has no owner at all."""
+    is_own_turn: bool = False
+    """For a tool: whether a person began this turn, and no heartbeat, job or other agent."""
 
     @property
     def viewer(self) -> Viewer:
@@ -47,6 +49,11 @@ class Conversation:
         if not self.is_private:
             refusal = "Only the owner can do that, in a private chat."
             raise InputError("\n".join(filter(None, [refusal, self.owner_advice])))
+
+    def require_owners_turn(self) -> None:
+        self.require_owner()
+        if not self.is_own_turn:
+            raise InputError("Nothing was changed: only the owner's own message can ask for that.")
 
 
 @dataclass(frozen=True)

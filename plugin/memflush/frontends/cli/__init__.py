@@ -9,6 +9,7 @@ from memflush.frontends.cli import (
     exchange,
     flush,
     items,
+    loops,
     search,
     serve,
     setup,
@@ -29,6 +30,6 @@ def main() -> None:
     """
 
 
-for module in (audit, curate, doctor, exchange, flush, items, search, serve, setup, team):
+for module in (audit, curate, doctor, exchange, flush, items, loops, search, serve, setup, team):
     for command in module.COMMANDS:
         main.add_command(command)

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from memflush.frontends.cli.common import Call, command, progress_bar
+from memflush.frontends.cli.common import DAY, Call, command, progress_bar
 from memflush.frontends.cli.flush import conclude, model_option
 
 if TYPE_CHECKING:
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from memflush.curation.verdicts import Ruling
 
 _ids = click.argument("ids", metavar="ID...", nargs=-1, required=True)
+_DAY_OR_NONE = click.types.FuncParamType(lambda text: text and DAY(text))
+_DAY_OR_NONE.name = DAY.name
 _yes = click.option("--yes", "-y", is_flag=True, help="Do it without asking.")
 _seen = click.option(
     "--seen", metavar="VERSION", help="Only if the item is still at this `version` of the JSON."
@@ -33,17 +35,20 @@ def keep(call: Call, ids: tuple[str, ...]) -> None:
 @click.argument("text", required=False)
 @click.option("--project", metavar="NAME", help='The one project in which it holds, or "" for all.')
 @_seen
-def edit(call: Call, id_: str, text: str | None, project: str | None, seen: str | None) -> None:
-    """Give an item a new text, or another project."""
+@click.option("--kind", help="Such as decision, constraint or task.")
+@click.option("--due", type=_DAY_OR_NONE, help='When a task is due, or "" for no day.')
+@click.option("--until", type=_DAY_OR_NONE, help='The last day on which it holds, or "" for none.')
+def edit(call: Call, id_: str, text: str | None, seen: str | None, **details: Any) -> None:
+    """Give an item a new text, kind, project or date."""
     from memflush.curation.audit import ChangedError
 
     with call.memory() as memory:
         curator = memory.curator
         try:
-            ruling = curator.judge(id_, "edit", text, project=project, version=seen)
+            ruling = curator.judge(id_, "edit", text, **details, version=seen)
         except ChangedError as error:
             now = _agreed_to_replace(call, error)
-            ruling = curator.judge(id_, "edit", text, project=project, version=now.version)
+            ruling = curator.judge(id_, "edit", text, **details, version=now.version)
     _show_rulings(call, [ruling])
 
 
@@ -55,10 +60,14 @@ def drop(call: Call, ids: tuple[str, ...]) -> None:
 
 
 @command
-@_ids
+@click.argument("ids", metavar='ID... | ID "ANSWER"', nargs=-1, required=True)
 def resolve(call: Call, ids: tuple[str, ...]) -> None:
-    """Close open questions."""
-    _judge(call, ids, "resolve")
+    """Close tasks and open questions, or close one with its answer."""
+    with call.memory() as memory:
+        curator = memory.curator
+        has_answer = len(ids) == 2 and not curator.has_item(ids[1])
+        rulings = [curator.resolve(*ids)] if has_answer else curator.judge_all(ids, "resolve")
+    _show_rulings(call, rulings, *([f"Answer: {ids[1]}"] if has_answer else []))
 
 
 @command
@@ -178,6 +187,11 @@ def tidy(call: Call, yes: bool, dry_run: bool) -> None:
         agreed = plan.changes_something and not dry_run and call.confirm("Make these changes?", yes=yes)
         if agreed:
             memory.curator.tidy(plan)
+        # --yes agrees only to what is certain.
+        overdue = [] if yes or dry_run or call.as_json else [task.id for task in plan.long_overdue]
+        with suppress(click.Abort):
+            if overdue and click.confirm("Close what is long overdue?", err=True):
+                agreed = bool(memory.curator.judge_all(overdue, "resolve"))
     call.show(asdict(plan) | {"applied": agreed}, "Done." if agreed else "Nothing was changed.")
 
 
@@ -230,13 +244,13 @@ def _agreed_to_replace(call: Call, error: "ChangedError") -> "AuditedItem":
     raise error
 
 
-def _show_rulings(call: Call, rulings: "list[Ruling]") -> None:
+def _show_rulings(call: Call, rulings: "list[Ruling]", *details: str) -> None:
     from memflush.frontends.cli import listing
 
     items = [ruling.item for ruling in rulings]
     notices = [ruling.notice for ruling in rulings if ruling.notice]
     hint = "`memflush undo ID` takes one back." if len(items) > 1 else "`memflush undo` takes it back."
-    call.show(items, "\n".join([*map(listing.item, items), *notices, hint]))
+    call.show(items, "\n".join([*map(listing.item, items), *details, *notices, hint]))
 
 
 COMMANDS = [

@@ -17,7 +17,8 @@ class Job:
 
 JOBS = [
     Job("Every day", "search list remember review status doctor", 'search "when do backups run"'),
-    Job("See what the agent knows", "context recall questions expand graph audit", 'context "book a table"'),
+    Job("See where things stand", "agenda recap questions", 'recap --since "last week"'),
+    Job("See what the agent knows", "context recall expand graph audit", 'context "book a table"'),
     Job(
         "Mend an item, by the id that `list` shows",
         "keep edit drop resolve promote pin unpin reinstate undo",

@@ -87,6 +87,7 @@ def tidying(plan: Tidying) -> str:
             "Questions open for more than 30 days; resolve or drop them",
             (f"{question.id} {question.day} {question.text}" for question in plan.stale_questions),
         ),
+        *_section("Overdue for more than 30 days", (f"{task.id} {task.text}" for task in plan.long_overdue)),
         *_section("Broken links", (f"{link.path}:{link.line} → {link.target}" for link in plan.broken_links)),
         *_section("Not archived, since a link by path would break", _some(plan.left_in_place)),
         *_section(

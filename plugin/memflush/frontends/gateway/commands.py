@@ -21,7 +21,10 @@ _USAGE = (
     "/memflush setup, /memflush learn and /memflush models are the first steps, and each asks first.\n"
     "/memflush why shows what was recalled for your last message.\n"
     "/memflush last lists the last flush, and /memflush questions what is still open.\n"
+    "/memflush agenda shows what is due, and /memflush recap [PROJECT] where things stand.\n"
+    "/memflush done ID [ANSWER] closes a task or a question.\n"
     "/memflush drop ID removes an item, and /memflush undo brings it back.\n"
+    "/memflush forget ID, WORDS or project NAME erases for good, and shows what first.\n"
     "/memflush pin ID puts an item first among the standing rules, and /memflush unpin ID ends that.\n"
     "/memflush cues helps recall to find your older rules, and shows the cost first.\n"
     "/memflush reconcile finds older items that later ones replace, and /memflush reinstate ID undoes one.\n"
@@ -35,9 +38,9 @@ _slow_work = ThreadPoolExecutor(4, "command")
 
 def run(service: Service, conversation: Conversation, name: str, arguments: str) -> str:
     """The reply to `/<name> <arguments>`."""
-    line = " ".join([name, *arguments.lower().replace(",", " ").split()])
+    line = " ".join([name, *arguments.split()])
     for pattern, command in _COMMANDS.items():
-        if match := re.fullmatch(pattern, line):
+        if match := re.fullmatch(pattern, line, re.IGNORECASE):
             return command(service, conversation, *match.groups())
     raise InputError(_USAGE)
 
@@ -50,7 +53,7 @@ def _flush(service: Service, conversation: Conversation) -> str:
 
 
 def _paid_work(service: Service, conversation: Conversation, name: str, agreed: str | None) -> str:
-    curator = service.curator_for(conversation)
+    curator, name = service.curator_for(conversation), name.lower()
 
     def show_cost() -> str:
         estimate = curator.estimate_cues() if name == "cues" else curator.estimate_reconcile()
@@ -111,11 +114,36 @@ def _questions(service: Service, conversation: Conversation) -> str:
 
 
 def _drop(service: Service, conversation: Conversation, item_id: str) -> str:
-    return replies.dropped(service.curator_for(conversation).judge(item_id, Action.DROP))
+    return replies.changed(service.curator_for(conversation).judge(item_id, Action.DROP))
+
+
+def _done(service: Service, conversation: Conversation, item_id: str, answer: str | None) -> str:
+    return replies.changed(service.curator_for(conversation).resolve(item_id, answer))
+
+
+def _agenda(service: Service, conversation: Conversation) -> str:
+    return replies.agenda(service.agenda(conversation))
+
+
+def _recap(service: Service, conversation: Conversation, project: str | None) -> str:
+    return service.recap(conversation, project, None).markdown
+
+
+def _ask_to_forget(service: Service, conversation: Conversation, project: str | None, name: str) -> str:
+    plan = service.mending.ask_to_forget(conversation, name.strip('"“”«»'), is_project=bool(project))
+    return replies.erasure(plan)
+
+
+def _forget(service: Service, conversation: Conversation, yes: str | None) -> str:
+    def forget() -> str:
+        done = service.mending.answer(conversation, agrees=bool(yes))
+        return replies.forgotten(*done) if done else "Nothing was changed."
+
+    return _if_quick(forget) or "It is being forgotten. In a while, the same request shows if any is left."
 
 
 def _pin(service: Service, conversation: Conversation, action: str, item_id: str) -> str:
-    return replies.pinned(service.curator_for(conversation).judge(item_id, action))
+    return replies.pinned(service.curator_for(conversation).judge(item_id, action.lower()))
 
 
 def _reinstate(service: Service, conversation: Conversation, item_id: str) -> str:
@@ -134,7 +162,7 @@ def _preview(service: Service, conversation: Conversation) -> str:
 
 
 def _save(service: Service, conversation: Conversation, numbers: str | None) -> str:
-    chosen = {int(number) for number in (numbers or "").split()}
+    chosen = {int(number) for number in re.findall(r"\d+", numbers or "")}
     return replies.chosen(service.previews.save(conversation, chosen, by_agent=False))
 
 
@@ -149,12 +177,17 @@ _COMMANDS: dict[str, Callable[..., str]] = {
     r"memflush why": _why,
     r"memflush last": _last,
     r"memflush questions": _questions,
+    r"memflush agenda": _agenda,
+    r"memflush recap(?: (.+))?": _recap,
+    r"memflush (?:done|resolve) \^?(\w+)(?: (.+))?": _done,
+    r"memflush forget (?:(yes)|no)": _forget,
+    r"memflush forget (project )?(.+)": _ask_to_forget,
     r"memflush drop \^?(\w+)": _drop,
     r"memflush (pin|unpin) \^?(\w+)": _pin,
     r"memflush (cues|reconcile)( yes)?": _paid_work,
     r"memflush reinstate \^?(\w+)": _reinstate,
     r"memflush undo(?: \^?(\w+))?": _undo,
     r"memflush preview": _preview,
-    r"memflush save(?: none|((?: \d{1,4})+))": _save,
+    r"memflush save(?: none|((?:,? ?\b\d{1,4})+))": _save,
 }
 """A pattern's groups are its command's further arguments."""

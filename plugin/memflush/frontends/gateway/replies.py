@@ -4,12 +4,15 @@ from collections.abc import Sequence
 
 from memflush.curation.audit import AuditedItem
 from memflush.curation.cueing import Cued
+from memflush.curation.forget import Erasure
+from memflush.curation.remains import Remains
 from memflush.curation.verdicts import Action, Ruling
 from memflush.flush.allowance import ModelCost
 from memflush.flush.reconciler import Reconciled
 from memflush.frontends import display
 from memflush.journal.records import Disposition, Finding
 from memflush.notes.item import Status
+from memflush.recall.agenda import Agenda
 from memflush.recall.brief import enclosed
 from memflush.recall.trace import Brief
 from memflush.text import count, one_line, shorten
@@ -43,17 +46,43 @@ def why(brief: Brief | None) -> str:
 def last_flush(items: Sequence[AuditedItem]) -> str:
     if not items:
         return "There is no item of a last flush to show."
-    return _listing("The last flush saved", items, "/memflush drop ID removes one.")
+    return _listing(["The last flush saved:", *map(line, items)], "/memflush drop ID removes one.")
 
 
 def questions(items: Sequence[AuditedItem]) -> str:
     if not items:
         return "No question is open."
-    return _listing("Still open", items[::-1], "/memflush drop ID removes one.")
+    return _listing(["Still open:", *map(line, items[::-1])], "/memflush done ID ANSWER closes one.")
 
 
-def dropped(ruling: Ruling) -> str:
-    return f"Dropped: {_short(ruling.item.text)}\n/memflush undo {ruling.item.id} brings it back."
+def changed(ruling: Ruling) -> str:
+    done = {Action.DROP: "Dropped", Action.RESOLVE: "Closed", Action.EDIT: "It now says"}[ruling.action]
+    return f"{done}: {_short(ruling.item.text)}\n/memflush undo {ruling.item.id} brings it back."
+
+
+def agenda(found: Agenda) -> str:
+    lines = display.agenda(found)
+    return _listing(lines, "/memflush done ID closes one.") if lines else display.NO_AGENDA
+
+
+def erasure(plan: Erasure) -> str:
+    if plan.is_empty:
+        return "No note or message has this, or it is gone already."
+    said, noted = [*plan.erased_messages, *plan.cut_messages], [*plan.lines, *plan.cut_lines]
+    lines = [
+        f"This takes {count(len(plan.items), 'item')}, and words from {count(len(noted), 'line')} of your "
+        f"notes and {count(len(said), 'message')}:",
+        *(f"• the file {path}" for path in plan.files),
+        *(f"• {_short(at.text.partition(' <!--')[0].lstrip('- '))} ({at.path})" for at in noted),
+        *(f"• {each.speaker}: {_short(each.text)}" for each in said),
+    ]
+    return _listing(lines, "It cannot be undone. Send /memflush forget yes, or /memflush forget no.")
+
+
+def forgotten(plan: Erasure, remains: Remains) -> str:
+    found = [f"The words are still in {path}, as part of what stays." for path in remains.found_in]
+    copies = [f"• {copy}" for copy in [*plan.copies_that_remain, "this chat's own history"]]
+    return "\n".join(["Forgotten.", *found, "Copies that are not ours remain:", *copies])
 
 
 def pinned(ruling: Ruling) -> str:
@@ -62,7 +91,7 @@ def pinned(ruling: Ruling) -> str:
         if ruling.item.pinned
         else "takes its turn with the other rules"
     )
-    return f"From the next session or compaction on, this {effect}:\n{_line(ruling.item)}"
+    return f"From the next session or compaction on, this {effect}:\n{line(ruling.item)}"
 
 
 def cost(estimate: ModelCost) -> str:
@@ -88,8 +117,8 @@ def cued(result: Cued) -> str:
 
 def undone(ruling: Ruling) -> str:
     if ruling.action is Action.REINSTATE and ruling.item.status is Status.LIVE:
-        return f"It holds again:\n{_line(ruling.item)}"
-    return f"The {ruling.action} is undone:\n{_line(ruling.item)}\n{ruling.notice}".rstrip()
+        return f"It holds again:\n{line(ruling.item)}"
+    return f"The {ruling.action} is undone:\n{line(ruling.item)}\n{ruling.notice}".rstrip()
 
 
 def preview_for_owner(findings: Sequence[Finding]) -> str:
@@ -114,14 +143,14 @@ def _numbered(findings: Sequence[Finding]) -> list[str]:
     return [f"{number}. {display.item(finding)}" for number, finding in enumerate(findings, 1)]
 
 
-def _listing(title: str, items: Sequence[AuditedItem], hint: str) -> str:
-    lines = [f"{title}:", *map(_line, items[:_MOST_LISTED])]
-    if len(items) > _MOST_LISTED:
-        lines += [f"… and {len(items) - _MOST_LISTED} more, which `memflush audit` lists."]
-    return "\n".join([*lines, hint])
+def _listing(lines: Sequence[str], hint: str) -> str:
+    """The first line is a title."""
+    left = len(lines) - 1 - _MOST_LISTED
+    more = [f"… and {left} more, which the command line lists."] if left > 0 else []
+    return "\n".join([*lines[: _MOST_LISTED + 1], *more, hint])
 
 
-def _line(item: AuditedItem) -> str:
+def line(item: AuditedItem) -> str:
     standing = "held for review" if item.held else "" if item.status is Status.LIVE else item.status
     details = ", ".join(filter(None, [item.kind.replace("_", " "), str(item.day), standing]))
     return f"• {item.id} {_short(item.text)} ({details})"

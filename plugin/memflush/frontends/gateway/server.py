@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -140,7 +140,11 @@ class Server:
         if not self._may_read:
             return {"text": welcome.NOT_ALLOWED, "failed": True}
         tool, arguments = TOOLS[request["name"]], request.get("args") or {}
-        return self._reply(request, lambda service, conversation: tool(service, conversation, arguments))
+        is_own_turn = request.get("ownTurn") is True
+        return self._reply(
+            request,
+            lambda service, asking: tool(service, replace(asking, is_own_turn=is_own_turn), arguments),
+        )
 
     def command(self, request: Json) -> Json:
         name, arguments = request["name"], request.get("args") or ""

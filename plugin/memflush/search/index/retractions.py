@@ -35,6 +35,7 @@ class Withholding(StrEnum):
     EDITED = "edited"
     REPLACED = "replaced"
     EXPIRED = "expired"
+    CLOSED = "closed"
 
 
 @dataclass(frozen=True, eq=False)

@@ -85,8 +85,7 @@ class History:
         if candidate.item:
             entry = self._entries[candidate.chat, candidate.item]
             stands = entry.holds(self._today) and not self._is_stale_copy(candidate)
-            for current in [candidate] if stands else self._current(entry):
-                yield current, 1
+            yield from [(candidate, 1)] if stands else self._current(entry)
             return
         sources = self._sources[candidate.id]
         outdated = [entry for entry in sources + self._echoes[candidate.id] if self._overrules(entry)]
@@ -99,8 +98,7 @@ class History:
             heirs = outdated
             yield candidate, weights.OUTDATED if outdated or candidate.message in self._disowned else 1
         for entry in heirs:
-            for current in self._current(entry):
-                yield current, 1
+            yield from self._current(entry)
 
     def _is_stale_copy(self, found: Candidate) -> bool:
         """Whether it is as we wrote it, while a person has reworded another line of the item."""
@@ -114,14 +112,15 @@ class History:
         item = entry.item
         return not entry.holds(self._today) or was_reworded(item.id, item.message, item.text)
 
-    def _current(self, entry: IndexedItem) -> list[Candidate]:
-        """The newest item of a chain, unless it has expired, is closed, or is hidden from the viewer."""
+    def _current(self, entry: IndexedItem) -> list[tuple[Candidate, float]]:
+        """The newest item of a chain, if the viewer may see it. Expired or closed, it is history."""
         passed = set()
         while entry.successor and entry.successor not in passed:  # edits can make a circle
             passed.add(entry.successor)
             entry = self._entries[entry.item.chat, entry.successor]
         found = self._units.get((entry.item.chat, entry.item.id))
-        return [found] if found and not (entry.has_expired(self._today) or entry.item.resolved) else []
+        has_ended = entry.has_expired(self._today) or entry.item.resolved
+        return [(found, weights.OUTDATED if has_ended else 1)] if found else []
 
     def _trace(self, messages: Sequence[Candidate]) -> None:
         """Find the passage that each item came from, and the turns beside it that repeat its words."""
