@@ -41,7 +41,7 @@ def test_a_task_is_due_on_the_day_that_was_said_and_never_ends(desk, said, detai
     assert (task.due, task.until) == (due, None)
     assert f"- [ ] {said}" in desk.notes()
     desk.clock.now += 90 * DAY
-    assert desk.memory.recall("Did the invoice go out?").hits[0].item == task.id
+    assert [(hit.item, hit.outdated) for hit in desk.memory.search("invoice")][:1] == [(task.id, "")]
 
 
 def test_no_task_comes_from_a_tool_or_an_offer_that_was_refused(desk):
@@ -133,7 +133,7 @@ def test_edit_changes_dates_kind_and_project(desk, run):
     assert edited("--due", "") == ("task", None, None, "Acme")
     assert run("edit", old.id, "--until", "2026-04-02").exit_code == 2
     assert edited("--kind", "fact", "--until", "2026-04-02") == ("fact", None, date(2026, 4, 2), "Acme")
-    assert desk.texts() == ["Send both invoices. Until: 2026-04-02. Project: Acme."]
+    assert desk.texts() == ["Send both invoices. Project: Acme. Until: 2026-04-02."]
     assert edited("--until", "") == ("fact", None, None, "Acme")
 
 

@@ -51,6 +51,7 @@ def gateway(openclaw, model, telegram, tmp_path_factory):
     anthropic = {"plugins": {"allow": ["memory-core", "telegram", "anthropic"]}}
     with Gateway(openclaw, home, model, telegram.config(), agents, anthropic) as host:
         claude.put_on_path(host.environment, home / "bin", model.url)
+        host.rig_clock()
         host.say_once("agent:main:history", "We decided to keep the marmalade in the cellar.")
         host.install()
         # It is the child's current directory, and the child imports json.

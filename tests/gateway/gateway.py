@@ -15,6 +15,11 @@ from tests.gateway.loopback import eventually, free_port
 TOKEN = "token-of-a-test-gateway"
 CHILD_MODULE = "memflush.frontends.gateway"
 RELOADED = "config hot reload applied"
+MOVED_CLOCK = """\
+import pathlib, time
+real, ahead = time.time, pathlib.Path(__file__).with_name("ahead")
+time.time = lambda: real() + int(ahead.read_text())
+"""
 
 
 def merged(base, *changes):
@@ -59,6 +64,20 @@ class Gateway:
         earlier = self.log().count(RELOADED)
         self.configure(change)
         eventually(lambda: self.log().count(RELOADED) > earlier, "the reload", seconds=120)
+
+    def rig_clock(self):
+        """Every Python that the host starts then adds the seconds in a file to the time."""
+        folder = self.home / "clock"
+        folder.mkdir()
+        (folder / "ahead").write_text("0")
+        (folder / "sitecustomize.py").write_text(MOVED_CLOCK)
+        self.environment["PYTHONPATH"] = str(folder)
+
+    def move_clock(self, days):
+        """To so many days from now. The host's own stays."""
+        draft = self.home / "clock/draft"
+        draft.write_text(str(days * 86_400))
+        draft.replace(self.home / "clock/ahead")
 
     def install(self):
         self.run("memflush", "install", "--yes", "--no-fetch")

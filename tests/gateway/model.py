@@ -1,10 +1,10 @@
 """A scripted model behind an OpenAI-compatible API. It keeps every request.
 
 - In a flush it proposes each sentence that starts with "We decided" or "We must", and what follows
-  "Remember this:".
+  "Remember this:". One that starts with "I will" is a task.
 - In a chat, an errand such as "Look up: X" makes it find a tool by `tool_search`, call it, and repeat
   the result. "Delegate: X" hands "Make up: X" to a subagent, and that gets "We decided to X."
-  Anything else gets "Understood."
+  "that's done" makes it close the task that it was last reminded of. Anything else gets "Understood."
 - Its summaries keep nothing, so what the agent knows after a compaction came from memflush.
 """
 
@@ -25,7 +25,7 @@ WINDOW = 64_000
 ACKNOWLEDGEMENT = "Understood."
 
 INSTRUCTIONS = Path(prompt.__file__).with_suffix(".md").read_text(encoding="utf-8").splitlines()[0]
-WORTH_KEEPING = re.compile(r"We (?:decided|must) [^.\n]+\.|(?<=Remember this: )[^.\n]+\.")
+WORTH_KEEPING = re.compile(r"(?:We decided|We must|I will) [^.\n]+\.|(?<=Remember this: )[^.\n]+\.")
 ERRANDS = {
     "Look up": ("search earlier decisions in memory", "memflush_search", "query"),
     "Note down": ("save a note to memory", "memflush_remember", "text"),
@@ -157,10 +157,8 @@ class ScriptedModel(LoopbackServer):
 
 def flush(request):
     sentences = dict.fromkeys(WORTH_KEEPING.findall(text_of(request.body["messages"][1:])))
-    items = [
-        {"kind": "constraint" if text.startswith("We must") else "decision", "text": text, "quote": text}
-        for text in sentences
-    ]
+    kinds = {"We mus": "constraint", "I will": "task"}
+    items = [{"kind": kinds.get(text[:6], "decision"), "text": text, "quote": text} for text in sentences]
     return {"content": json.dumps({"items": items})}
 
 
@@ -189,15 +187,23 @@ def chat(request):
     if invention:
         return {"content": f"We decided to {invention[1]}."}
     errands = re.findall(rf"({'|'.join(ERRANDS)}): ([^\n\"\\]+)", asked)
-    if not errands:
+    if "that's done" in asked:
+        reminded = re.findall(r"\(today, (\w+)\)", text_of(request.body["messages"]))
+        need, tool, arguments = (
+            "a memory is done",
+            "memflush_change",
+            {"id": reminded[-1], "action": "resolve"},
+        )
+    elif errands:
+        need, tool, parameter = ERRANDS[errands[-1][0]]
+        arguments = {parameter: errands[-1][1]} if parameter else {}
+    else:
         return {"content": ACKNOWLEDGEMENT}
-    errand, argument = errands[-1]
-    need, tool, parameter = ERRANDS[errand]
     match results:
         case []:
             return call("tool_search", query=need)
         case [found] if tool in found:
-            return call("tool_call", id=tool, args={parameter: argument} if parameter else {})
+            return call("tool_call", id=tool, args=arguments)
         case _:
             return {"content": f"The tool said: {unwrapped(results[-1])}"}
 

@@ -26,13 +26,14 @@ ITEMS = {
 }  # fmt: skip
 # This week, tomorrow, Friday, next week, last Tuesday.
 QUESTIONS = {
-    "en": ["What is due this week?", "what's on tomorrow?", "Anything for Friday?", "show my tasks for next week",
-           "what did we decide last Tuesday?"],
-    "zh": ["这周有什么要到期的？", "明天有什么安排", "周五要做什么？", "下周有哪些任务？", "上周二我们决定了什么？"],
+    "en": ["What is due this week?", "what's on tomorrow?", "Anything for Friday?",
+           "show my tasks for next week", "what did we decide last Tuesday?"],
+    "zh": ["这周有什么要到期的？", "明天有什么安排", "周五要做什么？", "下周有哪些任务？",
+           "上周二我们决定了什么？"],
     "ru": ["Что нужно сделать на этой неделе?", "что у меня завтра", "Какие планы на пятницу?",
            "Какие дедлайны на следующей неделе?", "Что мы решили в прошлый вторник?"],
-    "vi": ["Tuần này có gì đến hạn?", "mai co viec gi khong", "Thứ sáu tôi phải làm gì?", "Tuần sau có lịch gì?",
-           "Thứ ba tuần trước chúng ta đã quyết định gì?"],
+    "vi": ["Tuần này có gì đến hạn?", "mai co viec gi khong", "Thứ sáu tôi phải làm gì?",
+           "Tuần sau có lịch gì?", "Thứ ba tuần trước chúng ta đã quyết định gì?"],
 }  # fmt: skip
 
 

@@ -292,10 +292,8 @@ def _reaction_to(proposed: Sequence[str], reply: str) -> Reaction:
             if clause.negations:
                 return Reaction.REFUSES
             # One shared word in a long clause may be chance.
-            is_a_choice = (
-                opening is not Reaction.REFUSES and Vocabulary(proposed).share_of(clause.words) >= 1 / 2
-            )
-            if is_a_choice or share >= 1 / 2:
+            is_a_choice = max(share, Vocabulary(proposed).share_of(clause.words)) >= 1 / 2
+            if share > 1 / 2 or (is_a_choice and opening is not Reaction.REFUSES):
                 return Reaction.ACCEPTS
     return opening
 
