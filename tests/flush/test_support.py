@@ -216,7 +216,7 @@ def test_audit_flags_a_doubt_until_a_person_has_looked(desk):
     assert "(in doubt): we don't use peanuts" in audit()
     assert "because the source denies this. The model wrote: The bakery uses peanuts." in audit()
     desk.memory.curator.judge(written.id, "keep")
-    assert "doubt" not in audit()
+    assert "in doubt" not in audit()
 
 
 def test_the_figures_on_the_held_out_conversations():

@@ -77,6 +77,7 @@ def test_only_remember_writes_and_it_writes_once_without_secrets(desk):
         "search": True,
         "recall": True,
         "context": True,
+        "agenda": True,
         "expand": True,
         "remember": False,
     }

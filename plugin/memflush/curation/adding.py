@@ -29,7 +29,7 @@ from memflush.notes.format import (
 from memflush.notes.item import LOOPS, Item, Kind, Mark
 from memflush.redaction import redact
 from memflush.store import Store
-from memflush.text import clean, fingerprint, one_line
+from memflush.text import clean, one_line
 
 _SOURCE = "typed"
 

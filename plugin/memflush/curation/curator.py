@@ -31,7 +31,7 @@ from memflush.flush.reconciler import Reconciled
 from memflush.flush.runner import Report
 from memflush.journal.records import Finding
 from memflush.models.proposal import Proposal
-from memflush.notes.edit import Edit, NewDay
+from memflush.notes.edit import NewDay, Revision
 from memflush.notes.item import Kind
 from memflush.progress import Progress, unreported
 from memflush.store import Store, recovers
@@ -147,12 +147,15 @@ class Curator:
         If the item is no longer at the `version` that was shown, it raises `ChangedError`.
         """
         action = member_of(Action, action, "action")
-        edit = Edit(text, project, None if kind is None else member_of(Kind, kind, "kind"), due, until)
-        return verdicts.judge(self.store, item_id, action, edit, version)
+        edit = Revision(text, project, None if kind is None else member_of(Kind, kind, "kind"), due, until)
+        return verdicts.judge(
+            self.store, item_id, action, edit if action is Action.EDIT else Revision(), version
+        )
 
+    @recovers
     def resolve(self, item_id: str, answer: str | None = None, *, version: str | None = None) -> Ruling:
         """Close a task or a question. The answer becomes an item, and an undo takes back both."""
-        return self.judge(item_id, Action.RESOLVE, answer, version=version)
+        return verdicts.judge(self.store, item_id, Action.RESOLVE, Revision(answer), version)
 
     @recovers
     def has_item(self, item_id: str) -> bool:

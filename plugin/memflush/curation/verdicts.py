@@ -11,7 +11,7 @@ from memflush.curation.audit import AuditedItem, ChangedError, describe, text_of
 from memflush.curation.items import Placed, Shelf, bare_id, is_held
 from memflush.errors import InputError, MemflushError
 from memflush.journal.verdicts import PastVerdict
-from memflush.notes.edit import Edit
+from memflush.notes.edit import Revision
 from memflush.notes.format import Block, was_reworded
 from memflush.notes.item import LOOPS, Item, Kind, Mark, Status
 from memflush.notes.layout import MAIN_FILE, daily_note, inbox_note
@@ -23,7 +23,7 @@ from memflush.store import Store
 from memflush.text import clean, count, fingerprint, one_line
 
 LONGEST_TEXT = 4_000
-_NO_EDIT = Edit()
+_UNREVISED = Revision()
 
 
 class Action(StrEnum):
@@ -60,7 +60,7 @@ def judge(
     store: Store,
     item_id: str,
     action: Action,
-    edit: Edit = _NO_EDIT,
+    edit: Revision = _UNREVISED,
     version: str | None = None,
 ) -> Ruling:
     """With a resolve, the edit's text is the answer. Any verdict but a drop approves an item that is held."""
@@ -71,7 +71,7 @@ def judge(
         _refuse_nonsense(store, shelf, placed, action)
         item, text, fields = placed.item, None, _fields_for(action, shelf, placed)
         if action is Action.EDIT:
-            is_worded = edit.text is not None or edit == _NO_EDIT
+            is_worded = edit.text is not None or edit == _UNREVISED
             text, fields = replace(edit, text=_checked_text(edit.text) if is_worded else None).applied_to(
                 item
             )

@@ -8,6 +8,7 @@ from memflush.notes.format import ids_in, marked_in
 from memflush.notes.relation import without_relations
 from memflush.notes.revise import without_lines
 from memflush.notes.wrapping import unwrapped
+from memflush.transcripts import read_dump
 
 _OUR_MARKS = re.compile(r"<!-- (?:memflush:|replacement |[0-9a-f]{4} ).*?-->")
 _NOTHING_ELSE = re.compile(rf"(?:\s*\d+[.)])?(?:{re.escape(GAP)}|[\W_])*")
@@ -18,7 +19,12 @@ def changes(entries: list[str], oblivion: Oblivion) -> Iterator[tuple[int, str |
     # Our markers are not the user's text, though a phrase such as "decision" is in them.
     lines = list(map(unwrapped, entries))
     parts = [_split(line) for line in lines]
-    left = oblivion.without_phrases("\n".join(words for words, _ in parts)).split("\n")
+    text = "\n".join(words for words, _ in parts)
+    left = oblivion.without_phrases(text).split("\n")
+    # What the host has copied from a conversation loses what a message would.
+    for at, prose in enumerate(read_dump(text).rest.split("\n")):
+        if not prose.strip() and left[at]:
+            left[at] = oblivion.without_words(left[at])
     for at, (line, (words, marker), rest) in enumerate(zip(lines, parts, left, strict=True)):
         if marker and not oblivion.items.isdisjoint(ids_in(line)):
             yield at, None

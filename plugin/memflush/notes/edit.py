@@ -16,7 +16,7 @@ NewDay = date | Literal[""] | None
 
 
 @dataclass(frozen=True)
-class Edit:
+class Revision:
     """What is None stays as it is, and an empty string takes it away."""
 
     text: str | None = None

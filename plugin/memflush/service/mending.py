@@ -39,6 +39,8 @@ class Mending:
         session = self._catch_up(conversation) or conversation.session_key
         if text and is_hearsay(text, self.store.journal, session, conversation.chat):
             raise InputError("Nothing was changed: those words came from a tool or an agent, not the user.")
+        if action is Action.RESOLVE:
+            return self._curator.resolve(item_id, text)
         return self._curator.judge(item_id, action, text, due=due)
 
     def undo(self, conversation: Conversation, item_id: str) -> Ruling:

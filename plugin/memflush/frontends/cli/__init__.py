@@ -15,11 +15,11 @@ from memflush.frontends.cli import (
     setup,
     team,
 )
-from memflush.frontends.cli.common import Commands
+from memflush.frontends.cli.common import HELP, Commands
 from memflush.version import __version__
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(cls=Commands, context_settings=HELP)
 @click.version_option(__version__, prog_name="memflush")
 def main() -> None:
     """Save what was decided before the context is lost, and find it again.

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 FAILED = 1
 BAD_INPUT = 2
+HELP = {"help_option_names": ["-h", "--help"], "max_content_width": 110}
 FILE = click.Path(path_type=Path)
 
 
@@ -150,7 +151,7 @@ def command(function: Callable[..., int | None]) -> click.Command:
             code = BAD_INPUT if isinstance(error, InputError) else FAILED
         sys.exit(code or 0)
 
-    made = click.command(function.__name__.rstrip("_"))(run)
+    made = click.command(function.__name__.rstrip("_"), context_settings=HELP)(run)
     made.params += [
         click.Option(["--workspace"], type=FILE, metavar="DIR", help="The agent's workspace."),
         click.Option(["--config"], type=FILE, metavar="FILE", help="The openclaw.json to read."),

@@ -12,9 +12,12 @@ def agenda(call: Call) -> None:
 
     with call.memory() as memory:
         found = memory.agenda()
-    lines = display.agenda(found)
+    lines, first = display.agenda(found), next(iter([*found.overdue, *found.due, *found.open[::-1]]), None)
     call.show(
-        found, "\n".join([*lines, "`memflush resolve ID` closes one."] if lines else [display.NO_AGENDA])
+        found,
+        "\n".join(
+            [*lines, f"`memflush resolve {first.id}` closes the first."] if first else [display.NO_AGENDA]
+        ),
     )
 
 
