@@ -198,3 +198,18 @@ def test_a_receipt_has_no_words(desk):
 
     assert [each["v"] for each in receipts[-2:]] == [2, 2]
     assert not any(word in str(receipts).lower() for word in ("elope", "zanzibar", "elm"))
+
+
+def test_two_workspaces_of_the_first_release_are_told_apart(tmp_path):
+    """Its gateway wrote the same first receipt to each."""
+    desks = [Desk(tmp_path / name) for name in "ab"]
+    for desk in desks:
+        (desk.workspace / FILE_NAME).write_text('{"v":1,"switch":"watching","on":true,"at":1.0}\n')
+        desk.replay(conversation())
+        desk.close()
+    desks[0].workspace.rename(tmp_path / "not opened yet")
+    desks[1].restart()
+    forget(desks[1].memory, {"phrase": "Zanzibar"})
+    desks[1].close()
+
+    assert (desks[0].store.folder / "journal.sqlite").exists()

@@ -147,10 +147,9 @@ class Curator:
         If the item is no longer at the `version` that was shown, it raises `ChangedError`.
         """
         action = member_of(Action, action, "action")
-        edit = Revision(text, project, None if kind is None else member_of(Kind, kind, "kind"), due, until)
-        return verdicts.judge(
-            self.store, item_id, action, edit if action is Action.EDIT else Revision(), version
-        )
+        kind = None if kind is None else member_of(Kind, kind, "kind")
+        edit = Revision(text, project, kind, due, until) if action is Action.EDIT else Revision()
+        return verdicts.judge(self.store, item_id, action, edit, version)
 
     @recovers
     def resolve(self, item_id: str, answer: str | None = None, *, version: str | None = None) -> Ruling:

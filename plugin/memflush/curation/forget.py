@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
+from math import inf
 from pathlib import PurePosixPath
 
 from memflush.curation import remains
@@ -93,7 +94,7 @@ def erasure(store: Store, named: Named) -> Erasure:
     files = [path for path in shelf.paths() if _is_topic_of(named.projects, path)]
     oblivion = Oblivion(
         salt,
-        store.clock(),
+        inf,  # all that the journal has by now, even if the host's clock is ahead
         sessions=frozenset(fingerprint(session, size=4) for session in sessions),
         messages=frozenset(each.key for session in sessions for each in store.reports.messages_of(session)),
         files=frozenset(fingerprint(path, size=4) for path in files),

@@ -151,7 +151,7 @@ def _unpack(file: Path, staged: Path) -> tuple[Contents, set[str]]:
 def _all_forgets(store: Store, their_receipts: bytes, staged: Path) -> list[Oblivion]:
     """Also those made in the place that the backup came from, if its journal is on this machine."""
     forgets = store.receipts.oblivions()
-    for path in store.home.journals_of(receipts.identity_in(their_receipts)):
+    for path in store.home.journals_of(receipts.identity_in(their_receipts.splitlines(True))):
         try:
             forgets += transfer.forgets_in(path) if transfer.share_a_message(staged, path) else []
         except (sqlite3.Error, MemflushError) as error:

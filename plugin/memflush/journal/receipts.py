@@ -42,13 +42,14 @@ class Debt:
 def identity_of(workspace: Path) -> str | None:
     """Its first receipt never changes, and goes wherever the workspace does."""
     with suppress(OSError), (workspace / FILE_NAME).open("rb") as file:
-        return identity_in(file.readline())
+        return identity_in(file)
     return None
 
 
-def identity_in(receipts: bytes) -> str | None:
-    first, ended, _ = receipts.partition(b"\n")
-    return fingerprint(first.strip()) if ended else None
+def identity_in(receipts: Iterable[bytes]) -> str | None:
+    """The first release gave all the workspaces of a gateway the same switches, so those do not count."""
+    own = (line for line in receipts if b'"workspace"' in line or not _moment_of_watching(line))
+    return next((fingerprint(line.strip()) for line in own if line.endswith(b"\n")), None)
 
 
 class Receipts:

@@ -124,8 +124,8 @@ def _stretches(text: str, today: date, looks_back: bool) -> Iterator[_Reading]:
     saturday = today + timedelta(5 - today.weekday())
     spans = dates.NAMED_SPANS | {days.NEXT_WEEK: ("week", -1), days.NEXT_MONTH: ("month", -1)}
     spans |= {cue: ("day", -ahead) for ahead, cue in enumerate(days.AHEAD, 1)}
-    for cue, span in spans.items():
-        yield from ((match, dates.span_days(*span, today)) for match in cue.finditer(text))
+    for cue, (span, back) in spans.items():
+        yield from ((match, dates.span_days(span, back, today)) for match in cue.finditer(text))
     for match in days.WEEKEND.finditer(text):
         yield match, _run(saturday - timedelta(7 * (looks_back and saturday > today)), 2)
     for match in dates.AGO.finditer(text):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from memflush.curation.verdicts import Ruling
 
 _ids = click.argument("ids", metavar="ID...", nargs=-1, required=True)
-_DAY_OR_NONE = click.types.FuncParamType(lambda text: text and DAY(text))
+_DAY_OR_NONE: "click.ParamType[Any]" = click.types.FuncParamType(lambda text: text and DAY(text))
 _DAY_OR_NONE.name = DAY.name
 _yes = click.option("--yes", "-y", is_flag=True, help="Do it without asking.")
 _seen = click.option(

@@ -12,13 +12,9 @@ def agenda(call: Call) -> None:
 
     with call.memory() as memory:
         found = memory.agenda()
-    lines, first = display.agenda(found), next(iter([*found.overdue, *found.due, *found.open[::-1]]), None)
-    call.show(
-        found,
-        "\n".join(
-            [*lines, f"`memflush resolve {first.id}` closes the first."] if first else [display.NO_AGENDA]
-        ),
-    )
+    loops = [*found.overdue, *found.due, *reversed(found.open)]
+    hint = f"`memflush resolve {loops[0].id}` closes the first." if loops else display.NO_AGENDA
+    call.show(found, "\n".join([*display.agenda(found), hint]))
 
 
 @command
