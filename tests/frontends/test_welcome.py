@@ -126,3 +126,13 @@ def test_what_is_said_while_the_host_has_the_plugin_off_is_history(newcomer):
 
     with Memory(newcomer.workspace) as memory:
         assert memory.estimate(at.date() - timedelta(1)).messages == 2
+
+
+def test_a_download_that_fails_says_why(newcomer, monkeypatch):
+    monkeypatch.setattr(welcome, "model_sets_for", lambda _: [])
+    newcomer.start(may_read=True)
+    reply = newcomer.send("models yes")
+    while "goes on" in reply:
+        reply = newcomer.send("models")
+
+    assert reply.startswith("Could not fetch") and reply.endswith("tries again.")

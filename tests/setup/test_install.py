@@ -6,14 +6,17 @@ import pytest
 
 from memflush.config.load import load_settings
 from memflush.config.tree import key, lookup
+from memflush.database import Database
 from memflush.errors import MemflushError
 from memflush.frontends.cli import setup
 from memflush.setup.openclaw.apply import apply
 from memflush.setup.openclaw.plan import plan_install
 from memflush.setup.openclaw.site import Site
 from memflush.version import __version__
+from tests.builders import HostStore, Transcript
 
 GUIDE = (Path(__file__).parents[2] / "fixtures/configs/published-guide.json").read_text(encoding="utf-8")
+LOCAL = {"model": "local"}
 HOOK_ON = {"hooks": {"internal": {"entries": {"session-memory": {"enabled": True}}}}}
 HOOK = key("hooks.internal.entries.session-memory.enabled")
 TOOLS = [f"memflush_{name}" for name in ("search", "expand", "remember", "preview", "save", "list", "change")]
@@ -209,6 +212,24 @@ def test_an_edit_made_while_we_asked_is_not_overwritten(host):
     with pytest.raises(MemflushError, match="has just changed"):
         apply(plan)
     assert host.read() == {"new": True}
+
+
+@pytest.mark.parametrize(("answer", "is_flushed"), [("y", True), ("", False)])
+def test_the_past_sessions_are_offered_at_their_cost(host, monkeypatch, answer, is_flushed):
+    monkeypatch.setattr(setup, "_can_ask", lambda: True)
+    host.write({"plugins": {"entries": {"memflush": {"config": {"compaction": {"memoryFlush": LOCAL}}}}}})
+    (host.state / "workspace").mkdir()
+    HostStore(host.state).save(Transcript().turn("We decided to back up nightly with restic."))
+    output = host.run("install", "--no-fetch", answers=f"y\n{answer}\n").output
+
+    assert "1 past session with 2 messages" in output and "1 model call" in output
+    assert ("restic" in output, (host.state / "workspace/memory").exists()) == (is_flushed, is_flushed)
+
+
+def test_an_old_sqlite_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 36, 0))
+    with pytest.raises(MemflushError, match=r"needs 3\.37"):
+        Database(tmp_path / "any.sqlite", [])
 
 
 def test_a_failed_download_is_only_a_warning(host, monkeypatch):
