@@ -97,9 +97,11 @@ class Server:
         return {"recallMs": max(settings.recall.deadline_ms for settings in everyone)}
 
     def stop(self) -> None:
-        self._follow_switch()
+        is_off = self._follow_switch()
         for service in set(self._services.values()):
             service.stop()
+            if is_off:  # what is said until it is on again is history
+                service.store.receipts.set_watching(False, service.store.clock())
 
     def event(self, event: Json) -> None:
         if not (self._services and self._may_read):
@@ -154,16 +156,14 @@ class Server:
             request, lambda service, conversation: commands.run(service, conversation, name, arguments)
         )
 
-    def _follow_switch(self) -> None:
-        """The host may have started or stopped this process because the user turned the plugin on or off."""
-        stores = [service.store for service in set(self._services.values())]
+    def _follow_switch(self) -> bool:
+        """The host may be turning the plugin on or off. Returns whether it is off."""
         # A config that cannot be read is the host's to report, and `memflush doctor` sees two flushes.
         with suppress(MemflushError, OSError):
-            if stores:
-                site = Site.find(state_dir=stores[0].settings.state_dir)
-                switch.follow_later(site)
-                for store in stores if site.has_plugin_off else ():
-                    store.receipts.set_watching(False, store.clock())
+            site = Site.find(state_dir=self._service_of(self._default_agent).store.settings.state_dir)
+            switch.follow_later(site)
+            return site.has_plugin_off
+        return False
 
     def _for_task(self, request: Json) -> Additions:
         """The audience is whoever started the subagent or the job, and whoever will read its output."""
