@@ -4,7 +4,7 @@
   "Remember this:". One that starts with "I will" is a task.
 - In a chat, an errand such as "Look up: X" makes it find a tool by `tool_search`, call it, and repeat
   the result. "Delegate: X" hands "Make up: X" to a subagent, and that gets "We decided to X."
-  "that's done" makes it close the task that it was last reminded of. Anything else gets "Understood."
+  "that's done" makes it close the first task on the agenda. Anything else gets "Understood."
 - Its summaries keep nothing, so what the agent knows after a compaction came from memflush.
 """
 
@@ -188,24 +188,27 @@ def chat(request):
         return {"content": f"We decided to {invention[1]}."}
     errands = re.findall(rf"({'|'.join(ERRANDS)}): ([^\n\"\\]+)", asked)
     if "that's done" in asked:
-        reminded = re.findall(r"\(today, (\w+)\)", text_of(request.body["messages"]))
-        need, tool, arguments = (
-            "a memory is done",
-            "memflush_change",
-            {"id": reminded[-1], "action": "resolve"},
-        )
-    elif errands:
-        need, tool, parameter = ERRANDS[errands[-1][0]]
-        arguments = {parameter: errands[-1][1]} if parameter else {}
-    else:
+        return closing(results)
+    if not errands:
         return {"content": ACKNOWLEDGEMENT}
+    errand, argument = errands[-1]
+    need, tool, parameter = ERRANDS[errand]
     match results:
         case []:
             return call("tool_search", query=need)
         case [found] if tool in found:
-            return call("tool_call", id=tool, args=arguments)
+            return call("tool_call", id=tool, args={parameter: argument} if parameter else {})
         case _:
             return {"content": f"The tool said: {unwrapped(results[-1])}"}
+
+
+def closing(results):
+    """The host keeps no earlier turn's brief, so the id must come from the agenda."""
+    if not results:
+        return call("tool_call", id="memflush_list", args={"view": "agenda"})
+    if len(results) == 1 and (task := re.search(r"(\w+) I will", unwrapped(results[0]))):
+        return call("tool_call", id="memflush_change", args={"id": task[1], "action": "resolve"})
+    return {"content": f"The tool said: {unwrapped(results[-1])}"}
 
 
 def current_turn(messages):
