@@ -5,6 +5,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ Span = tuple[int, int]
 _OPENING = 16
 """So many letters of a needle pick the places at which the whole is compared."""
 _LOOKALIKES = str.maketrans("‘’ʼ′“”„«»‐‑‒–—−ё", '\'\'\'\'"""""------е', "*_~`\\[]")
-_PIECE = re.compile(r"&#\d{1,7};|.", re.DOTALL)
+_PIECE = re.compile(r"(?P<plain>[A-Za-z0-9а-яА-Я一-鿿]+(?: [A-Za-z0-9а-яА-Я]+)*)|&#\d{1,7};|.", re.DOTALL)
 _REFERENCE = re.compile(r"&#\d{1,7};")
 _SPACES = re.compile(" {2,}")
 
@@ -83,6 +84,10 @@ def _places(text: str) -> Iterator[Span]:
     """For each letter of `as_seen(text)`, where it comes from."""
     previous = ""
     for piece in _PIECE.finditer(text):
+        if piece["plain"]:  # most of any text, and letter for letter as it is seen
+            yield from pairwise(range(piece.start(), piece.end() + 1))
+            previous = ""
+            continue
         for letter in html.unescape(piece[0]).translate(_FOLDS):
             if letter != " " or previous != " ":
                 yield piece.span()
