@@ -6,6 +6,7 @@ The server runs in this process, so it has the desk's clock and starts at once.
 import re
 import subprocess
 from contextlib import ExitStack, contextmanager
+from datetime import date
 from threading import Thread
 
 import pytest
@@ -267,5 +268,53 @@ def test_the_rules_stand_against_their_budget_and_a_pin_makes_room(desk, sit_dow
     expect(me.page.locator(".row").first).to_contain_text(left_out.text)
 
     me.submit("Try a prompt", "What did we decide on for the backups?")
-    expect(me.page.locator("#rows li").first).to_contain_text(re.compile("Recalled for this prompt.*restic"))
+    expect(me.page.locator("#rows li").first).to_contain_text(re.compile("the first message.*restic"))
     assert desk.store.index.recalls() == {}
+
+
+def test_the_agenda_closes_a_task_and_takes_an_answer(desk, sit_down):
+    desk.memory.curator.add("Who pays for the domain?", "open_question")
+    desk.memory.curator.add("Renew the lease.", "task", due=date(2026, 2, 20))
+    me = sit_down()
+
+    me.press("Agenda")
+    me.press("New task")
+    me.text_box.fill("Call the roofer.")
+    me.page.get_by_label("Due", exact=True).fill("2026-03-03")
+    me.press("Save", "Saved")
+    me.sees("lease", "roofer", "domain")
+    expect(me.page.locator("#rows h2")).to_contain_text(["Overdue", "Due within", "Open"])
+
+    me.press("Done", "Resolved: Renew the lease.")
+    me.pick("domain")
+    me.press("Resolve")
+    me.text_box.fill("Priya")
+    me.press("Save", "Resolved: Who pays")
+
+    assert "- [x] Renew the lease." in desk.notes()
+    assert "Priya" in desk.memory.items(kind="fact")[0].text
+    assert desk.memory.agenda().overdue == desk.memory.agenda().open == []
+
+
+def test_an_edit_changes_kind_project_and_dates(desk, sit_down):
+    desk.replay(Transcript().turn("We decided on oak."))
+    me = sit_down()
+    box = me.page.get_by_role("dialog")
+
+    me.press("Edit")
+    box.get_by_label("Project").fill("Shed")
+    box.get_by_label("Holds until").fill("2026-04-01")
+    me.press("Save", "Project: Shed")
+    assert desk.memory.items(project="Shed")[0].until == date(2026, 4, 1)
+
+    me.press("Edit")
+    box.get_by_label("Kind").select_option("task")
+    expect(box.get_by_label("Holds until")).to_be_hidden()
+    box.get_by_label("Due").fill("2026-03-05")
+    me.press("Save", "Due: 2026-03-05")
+    assert [(each.due, each.project) for each in desk.memory.agenda().due] == [(date(2026, 3, 5), "Shed")]
+
+    me.press("Edit")
+    expect(box.get_by_label("Due")).to_have_value("2026-03-05")
+    box.get_by_label("Due").fill("")
+    me.press("Save", "Edited: We decided on oak. Project: Shed.")

@@ -43,7 +43,9 @@ def test_a_whole_review_by_keyboard(desk, review):
         elif "Stripe" in each.text:
             press(page, "d", f"Dropped: {each.text}")
         elif "VAT" in each.text:
-            press(page, "r", f"Resolved: {each.text}")
+            page.keyboard.press("r")
+            press(page, "Enter", f"Resolved: {each.text}")
+            page.keyboard.press("j")
         elif "Friday" in each.text:
             press(page, "p", f"Promoted to MEMORY.md: {each.text}")
         else:

@@ -14,7 +14,7 @@ from memflush.curation.inventory import ItemState, Sieve, state_of
 from memflush.curation.items import Placed, Shelf, day_of, is_held
 from memflush.curation.verdicts import Action
 from memflush.journal.reports import Omission, SessionSummary
-from memflush.notes.item import LOOPS, Status
+from memflush.notes.item import LOOPS, Status, due_in
 from memflush.store import Store
 
 PAGE = 40
@@ -56,6 +56,7 @@ class QueuedItem:
     """The verdicts that make sense for it now."""
     state: ItemState
     undoable: Undoable | None
+    due: date | None
 
 
 @dataclass(frozen=True)
@@ -167,6 +168,6 @@ def _queued(store: Store, shelf: Shelf, items: Iterable[AuditedItem]) -> list[Qu
         actions = _actions_for(item, state, is_promoted=item.id in homes)
         past = store.verdicts.on(item.id)
         undoable = Undoable(Action(past[-1].action), past[-1].text) if past else None
-        return QueuedItem(item, homes.get(item.id), actions, state, undoable)
+        return QueuedItem(item, homes.get(item.id), actions, state, undoable, due_in(item.text))
 
     return [queued(item) for item in items]

@@ -11,6 +11,7 @@ from memflush.curation.verdicts import Action, Ruling
 from memflush.errors import InputError
 from memflush.frontends.pasting import Invocation
 from memflush.memory import Memory
+from memflush.notes.edit import NewDay
 from memflush.notes.item import Kind
 from memflush.text import clean
 
@@ -57,6 +58,9 @@ class Arguments:
             raise InputError(f"`{name}` is out of range.")
         return day
 
+    def new_day(self, name: str) -> NewDay:
+        return "" if self.text_if_any(name) == "" else self.day(name)
+
     def scope(self) -> Scope:
         return Scope(self.day("since"), self.day("until"), kind=self.text_if_any("kind"))
 
@@ -78,8 +82,16 @@ def _judge(memory: Memory, given: Arguments) -> object:
         given.parsed("action", Action),
         given.text_if_any("text"),
         project=given.text_if_any("project"),
+        kind=given.text_if_any("kind"),
+        due=given.new_day("due"),
+        until=given.new_day("until"),
         version=given.text("version"),
     )
+    return _with_chain(memory, ruling)
+
+
+def _resolve(memory: Memory, given: Arguments) -> object:
+    ruling = memory.curator.resolve(given.text("id"), given.text("answer"), version=given.text("version"))
     return _with_chain(memory, ruling)
 
 
@@ -131,7 +143,9 @@ def calls_on(memory: Memory, invocation: Invocation) -> dict[str, Call]:
         "search": lambda given: memory.search(given.text("query"), _MOST_HITS),
         "inquire": lambda given: invocation.complete_fixes(memory.inquire(given.text("query"))),
         "briefing": lambda given: curator.briefing(given.text("prompt")),
+        "agenda": lambda given: memory.agenda(),
         "add": partial(_add, memory),
         "judge": partial(_judge, memory),
+        "resolve": partial(_resolve, memory),
         "undo": partial(_undo, memory),
     }

@@ -24,7 +24,7 @@ export async function write(name, parameters, other, agreed) {
     const { id, version } = error.now;
     if (version !== agreed && !(await ask(error.now, other))) return null;
     if (version !== parameters.version) return write(name, { ...parameters, version }, other, version);
-    if (!error.wanted) throw new Error(error.message);
+    if (name !== "undo" || !error.wanted) throw new Error(error.message);
     // No undo overwrites typed words. To put the earlier text in their place is an edit, and can be undone.
     return call("judge", { id, version, action: "edit", text: error.wanted });
   }

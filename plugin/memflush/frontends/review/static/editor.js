@@ -18,7 +18,7 @@ let save = null;
 /**
  * The box closes only once the text is written, so that a failure does not lose it.
  * @param {string} title
- * @param {Fields & {quote?: string}} start
+ * @param {Fields & {quote?: string}} start With no kind, it asks only for a text, which may be empty.
  * @param {(fields: Fields) => Promise<boolean>} write Gives whether it wrote.
  */
 export function openEditor(title, start, write) {
@@ -26,15 +26,15 @@ export function openEditor(title, start, write) {
   fill(byId("editor-quote"), start.quote && words(start.quote));
   fill(byId("editor-error"));
   for (const name of NAMES) form.elements[name].value = start[name] ?? "";
+  form.querySelector(".fields").hidden = !start.kind;
+  text.required = Boolean(start.kind);
   offerDates();
-  kind.disabled = Boolean(start.id);
-  if (start.id) due.disabled = until.disabled = true;
   save = write;
   dialog.showModal();
   text.focus();
 }
 
-/** @param {{text?: string, message?: string, quote?: string}} start With a message, the item rests on it. */
+/** @param {Fields & {message?: string, quote?: string}} start With a message, the item rests on it. */
 export function addItem({ message, ...start } = {}) {
   const title = message ? "Save as an item" : "New item";
   openEditor(title, { kind: "fact", ...start }, (fields) => saveNew(fields, message));
@@ -47,8 +47,8 @@ export function addItem({ message, ...start } = {}) {
 export async function saveNew(fields, message) {
   const filled = Object.entries(fields).filter(([, value]) => value);
   const added = await call("add", { ...Object.fromEntries(filled), message });
-  // Whoever works through what was not saved wants to stay there.
-  if (here().view !== "omitted") go(placeOfItem(added.id));
+  // Whoever works through one of these lists wants to stay there.
+  if (!["omitted", "agenda"].includes(here().view)) go(placeOfItem(added.id));
   inTurn(async () => announce(`${added.verdict === "written" ? "Saved" : "Known already"}: ${added.text}`));
   return true;
 }

@@ -1,4 +1,4 @@
-/** @file What stands above the rows: why a search is not remembered, and what fills a session's prompt. */
+/** @file What stands above a view's rows, such as why a search is not remembered. */
 
 import { button, html, prose, words } from "./dom.js";
 import { addItem } from "./editor.js";
@@ -45,6 +45,12 @@ export function budgetLead({ budget, tokens, trial }, prompt) {
     html("div.budget", html("b", budget ? used : "Standing rules are turned off"), budget > 0 && meter),
     !prompt && html("p.note", "The budget is recall.standingTokens. What MEMORY.md has is not given twice."),
   ];
+}
+
+/** @returns {Child[]} */
+export function agendaLead() {
+  const later = link({ view: "all", kind: "task", status: "live", time: "any" }, "All tasks, with later ones");
+  return [html("div.choices", button("New task", () => addItem({ kind: "task" })), later)];
 }
 
 function trialSteps(trial) {

@@ -53,11 +53,12 @@ export class Verdicts {
 
   /** @param {string} name A button's. */
   press(name, { movesOn = true } = {}) {
-    const action = this.#actionOf(name);
+    const [action, entry] = [this.#actionOf(name), this.#list.selected];
     if (action === "next") this.#list.move(1);
     else if (action === "undo") this.#undo();
-    else if (action === "edit") this.#edit(this.#list.selected.item);
-    else if (action) this.#give(this.#list.selected.item, action, movesOn);
+    else if (action === "edit") this.#edit(entry);
+    else if (action === "resolve" && entry.item.kind !== "task") this.#answer(entry.item);
+    else if (action) this.#give(entry.item, action, movesOn);
   }
 
   /** What a button would do now, if anything. */
@@ -81,22 +82,32 @@ export class Verdicts {
     });
   }
 
-  #edit(item) {
+  /** Only what the user has changed is sent, so the rest stays as the note has it by then. */
+  #edit({ item, due }) {
     const { id, version } = item;
+    const start = { ...item, due };
     let isGone = false;
-    openEditor("Edit item", item, async (fields) => {
-      if (isGone) return saveNew({ ...fields, kind: item.kind });
-      const changes = Object.entries(fields).filter(([name, value]) => value !== (item[name] ?? ""));
-      if (changes.length === 0) return true;
-      const other = { title: "Yours", text: fields.text, insist: "Save mine" };
-      const parameters = { id, version, action: "edit", text: fields.text, ...Object.fromEntries(changes) };
-      const ruling = await write("judge", parameters, other).catch((error) => {
+    openEditor("Edit item", start, async (fields) => {
+      if (isGone) return saveNew(fields);
+      const changed = Object.entries(fields).filter(([name, value]) => value !== (start[name] ?? ""));
+      if (changed.length === 0) return true;
+      const changes = Object.fromEntries(changed);
+      const other = { title: "Yours", text: changes.text, insist: "Save mine" };
+      const ruling = await write("judge", { id, version, action: "edit", ...changes }, other).catch((error) => {
         isGone = error instanceof ChangedError;
         throw isGone ? new Error("It is no longer in the notes. Save again to add your text anew.") : error;
       });
-      if (!ruling) return false;
-      this.#record((this.#last = { id }), ruling);
-      return true;
+      if (ruling) this.#record((this.#last = { id }), ruling);
+      return Boolean(ruling);
+    });
+  }
+
+  #answer({ id, version, text }) {
+    openEditor("The answer, if there is one", { quote: text }, async ({ text: answer }) => {
+      const other = { title: "As the page showed it", text, insist: "Resolve it all the same" };
+      const ruling = await write("resolve", { id, version, answer: answer.trim() }, other);
+      if (ruling) this.#record((this.#last = { id }), ruling);
+      return Boolean(ruling);
     });
   }
 

@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { command } from "./details.js";
 import { count, longDay } from "./format.js";
-import { budgetLead, searchLead } from "./leads.js";
+import { agendaLead, budgetLead, searchLead } from "./leads.js";
 
 /**
  * @typedef {{since: string, until: string}} Week
@@ -26,7 +26,7 @@ import { budgetLead, searchLead } from "./leads.js";
  */
 
 /** @type {Record<string, Load>} */
-export const VIEWS = { unchecked, all, omitted, rules, search };
+export const VIEWS = { unchecked, all, omitted, rules, agenda, search };
 
 /** Whether a view shows one week. */
 export const isWeekly = ({ view, time }) => ["unchecked", "all", "omitted"].includes(view) && !time;
@@ -77,13 +77,22 @@ async function rules({ prompt = "" }) {
   const lines = (group, some) =>
     some.map((line) => ({ ...line, group, aside: `${count(line.tokens, "token")} · ${line.reason}` }));
   const entries = await withItems([
-    ...lines("Recalled for this prompt", briefing.brief),
+    ...lines("Given with the first message", briefing.brief),
     ...lines("Standing rules", briefing.rules),
     ...briefing.unfitted.map((item) => ({ item, group: "No room in the budget: pin one to put it first" })),
     ...lines("Also given to a new session", briefing.opening),
   ]);
   const nothing = "There are no standing rules yet. Your constraints, preferences and corrections become them.";
   return { entries, lead: budgetLead(briefing, prompt), nothing };
+}
+
+/** @type {Load} */
+async function agenda() {
+  const { overdue, due, open } = await call("agenda");
+  const groups = { Overdue: overdue, "Due within a week": due, "Open, with no date": open };
+  const linesOf = ([group, loops]) => loops.map(({ id }) => ({ group, item: id }));
+  const lines = Object.entries(groups).flatMap(linesOf);
+  return { entries: await withItems(lines), lead: agendaLead(), nothing: "Nothing is open, or due this week." };
 }
 
 /** @type {Load} */
