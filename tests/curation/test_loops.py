@@ -33,6 +33,7 @@ def agenda(desk):
         ("Send the invoice on Thursday.", {"due": "2026-03-06"}, date(2026, 3, 5)),
         ("Send the invoice.", {"due": "2026-03-20"}, None),
         ("Send the invoice.", {"due": "soon"}, None),
+        ("Send Friday's invoice.", {}, None),
     ],
 )
 def test_a_task_is_due_on_the_day_that_was_said_and_never_ends(desk, said, details, due):

@@ -130,7 +130,7 @@ def test_never_installed_is_a_fault_unless_the_user_works_on_the_folder(clinic, 
     uninstall(clinic)
     clinic.gateway.release()
 
-    assert "Run `memflush install`" in clinic.says("fault", "plugin")
+    assert "Run `memflush install --config" in clinic.says("fault", "plugin")
     assert clinic.faults("--workspace", desk.workspace) == []
 
 
@@ -293,7 +293,7 @@ def test_a_note_that_is_too_large(clinic, desk):
 )
 def test_with_no_embedder_it_names_the_models_for_the_notes(clinic, desk, note, models):
     (desk.workspace / "MEMORY.md").write_text(note, encoding="utf-8")
-    assert f"`memflush fetch {models}`" in clinic.says("advice", "embedder")
+    assert f"`memflush fetch {models} " in clinic.says("advice", "embedder")
 
     clinic.configure("memorySearch.provider", "none")
     assert "turned off" in clinic.says("ok", "embedder")

@@ -64,7 +64,7 @@ def test_no_advice_has_a_blank_to_fill_in():
     advised = {line for tree in MODULES.values() for text in strings(tree) for line in COMMAND.findall(text)}
 
     assert len(advised) > 15
-    assert {line for line in advised if not is_whole(line)} <= {"undo ID", "flush --since DAY"}
+    assert [line for line in advised if not is_whole(line)] == []
 
 
 def test_advice_reaches_the_same_workspace(run):

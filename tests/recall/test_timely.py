@@ -120,6 +120,7 @@ def test_a_day_gives_what_holds_now_and_what_was_written_by_hand(desk):
         ("what happened 2 days ago?", ["03-29"]),
         ("what is due in the next 2 days?", ["03-31", "04-01", "04-02"]),
         ("какие планы на выходные?", ["04-04", "04-05"]),
+        ("Что надо сдать до четверга?", ["03-31", "04-01", "04-02"]),
         ("What is due for Mai?", []),
     ],
 )
@@ -128,7 +129,16 @@ def test_the_days_that_are_meant(prompt, days):
 
 
 @pytest.mark.parametrize(
-    "prompt", ["When is it due?", "see you tomorrow", "Tomorrow.", "Who is Mai?", "Book a table for Friday"]
+    "prompt",
+    [
+        "When is it due?",
+        "see you tomorrow",
+        "Tomorrow.",
+        "Who is Mai?",
+        "how are you today?",
+        "Как дела сегодня?",
+        "Book a table for Friday",
+    ],
 )
 def test_not_every_prompt_with_a_time_asks_by_it(prompt):
     assert gate(prompt, "The tax form came.").cue is not Signal.TIME

@@ -237,13 +237,16 @@ ENGLISH = Language(
         question_openers="why|when|where|who|which|what(?! an? )|how (?:much|many|long|come)",
         due="(?:over)?due|deadlines?",
         agenda="agenda|schedule[ds]?|calendar|plans?|planned|tasks?|to-?dos?|to do|coming up|lined up"
-        "|my plate|what(?:'s| is|s) (?:on|up|happening)|(?:have|got) on|anything (?:on|for)",
+        "|needs? (?:to|doing)|my plate|what(?:'s| is|s) (?:on|up|happening)"
+        "|(?:have|got) on|anything (?:on|for)",
         chronicle="did|decided|agreed|discussed|talked|said|happened|settled|chose|decisions?|recap",
-        padding="decide|agree|discuss|talk|say|settle|choose|happen|made|show|list|tell|remind|give|need|got|get"
+        padding="decid\\w+|agree|discuss|talk|say|settle|choose|happen|made|show|list|tell|remind|give|need|got|get"
         "|done|left|still|anything|things?|stuff|whats|next|last|past|coming|morning|afternoon|evening|please"
-        "|hey|hi|ok|okay|again|exactly|soon|end",
+        "|hey|hi|ok|okay|again|exactly|soon|end"
+        "|finish|work(?:ing)? on|supposed|promised?|owe|appointments?|meetings?",
         next_one="next",
         last_one="last|past",
+        up_to="by|before|until",
     ),
     rules=RuleCues(
         every_reply=r"answers?|repl(?:y|ies)|respon(?:d|ses?)|(?:speak|talk|write) (?:to|with) me"

@@ -105,6 +105,7 @@ class Prompts:
     padding: Regex
     next_one: Regex = ""  # before a weekday
     last_one: Regex = ""
+    up_to: Regex  # with it, a day stands for all the days until then
 
 
 @dataclass(frozen=True, kw_only=True)

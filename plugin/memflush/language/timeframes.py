@@ -18,6 +18,7 @@ _LOOKS_BACK = re.compile(any_whole(lambda x: x.prompts.chronicle))
 _PADDING = re.compile(any_whole(lambda x: x.prompts.padding))
 _NEXT_ONE = re.compile(f"(?:{any_whole(lambda x: x.prompts.next_one)}) ?$")
 _LAST_ONE = re.compile(f"(?:{any_whole(lambda x: x.prompts.last_one)}) ?$")
+_UP_TO = re.compile(any_whole(lambda x: x.prompts.up_to))
 _A_NAME = re.compile(r"(?<=\w )(?<![Nn]gày )(?<![Nn]gay )Mai\b")
 """In lower case, it is Vietnamese for tomorrow."""
 _WEEKS = {days.NEXT_WEEK: 1} | {
@@ -56,15 +57,20 @@ def timeframe_in(prompt: str, today: date) -> Timeframe | None:
     for match in [*cues, *(match for match, _ in readings)]:
         rest[match.start() : match.end()] = " " * len(match[0])
     named = frozenset(day for _, meant in readings for day in meant)
+    if named and not said and _UP_TO.search(text):
+        named |= {*_run(today, min((min(named) - today).days, _LONGEST_STRETCH))}
     is_relative = bool(named) and not any([*_calendar(text, today, said), *_weekdays(text, today, said)])
     subject = frozenset(subject_words("".join(rest)))
     return Timeframe(named, subject, is_relative, due, plans, said and not due)
 
 
 def single_days_in(statement: str, said_on: date) -> frozenset[date]:
-    """Those on which something is to happen."""
-    readings = _readings(_as_matched(statement), said_on, looks_back=False)
-    return frozenset(meant[0] for _, meant in readings if len(meant) == 1)
+    """Those on which something is to happen. "Monday's notes" may well be last Monday's."""
+    text = _as_matched(statement)
+    readings = _readings(text, said_on, looks_back=False)
+    return frozenset(
+        meant[0] for at, meant in readings if len(meant) == 1 and not text.startswith("'s", at.end())
+    )
 
 
 def first_day_of(when: date | str | None, today: date) -> date | None:

@@ -122,11 +122,12 @@ VIETNAMESE = Language(
         pointing_back="^(?:con|the con|vay)|cai (?:do|nay|ay)|thi sao",
         question_openers="(?:tai |vi )?sao",
         question_words="khi nao|o dau|bao nhieu|gi",
-        due="(?:den|toi|het|qua|tre|thoi) han|han chot|(?:phai|can) nop",
-        agenda="(?:cong )?viec|lich(?: trinh)?|ke hoach|nhiem vu|(?:can|phai) lam|co gi",
+        due="(?:den|toi|het|qua|tre|thoi) han|han (?:chot|nao)|(?:phai|can) nop",
+        agenda="(?:cong )?viec|lich(?: trinh| hen)?|ke hoach|nhiem vu|(?:can|phai) lam|co gi",
         chronicle="(?:da )?(?:quyet dinh|thong nhat|thao luan)|(?<!han )chot|da (?:noi|ban|chon|lam)|xay ra",
         padding="(?:chung )?(?:toi|ta|minh)|nhung|nao|gi|co|khong|can|phai|lam|ngay|hom|vao|sang|chieu|nay"
-        "|truoc|vua roi|roi|sap|cho|xem|nhac|liet ke|dieu|chuyen|vay|nhi|nhe",
+        "|truoc|vua roi|roi|sap|cho|xem|nhac|liet ke|dieu|chuyen|vay|nhi|nhe|hoan thanh",
+        up_to="truoc (?:thu|ngay|cuoi)",
     ),
     rules=RuleCues(
         every_reply="tra loi|phan hoi|xung ho|goi (?:toi|minh|anh|chi|em) la|giong dieu|ngan gon"

@@ -47,7 +47,7 @@ class Gate:
 
     @property
     def asks(self) -> bool:
-        return _asks(self.query)
+        return self.query.endswith(("?", "？")) or _ASKS.search(plain(self.query)) is not None
 
 
 def gate(prompt: str, previous_turn: str = "") -> Gate:
@@ -75,11 +75,7 @@ def _is_only_about_time(text: str) -> bool:
     asked = timeframe_in(text, _ANY_DAY)  # today changes which days are meant, and not whether some are
     if asked is None or asked.subject or (not asked.days and _POINTS_BACK.search(plain(text))):
         return False
-    return asked.has_cue or _asks(text)
-
-
-def _asks(text: str) -> bool:
-    return text.endswith(("?", "？")) or _ASKS.search(plain(text)) is not None
+    return asked.has_cue or _ASKS.search(plain(text)) is not None
 
 
 def _own_words(prompt: str) -> str | None:

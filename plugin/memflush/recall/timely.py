@@ -51,7 +51,9 @@ def timely(
         return Timely(hits, is_all) if is_question or asked.has_cue else Timely()
     on_subject = [hit for hit in hits if asked.subject & _words(hit.passage)]
     # Words that memory has never heard are likelier a way of asking than a subject.
-    is_wording = asked.has_cue and is_question and hits and not on_subject
+    is_wording = (
+        (asked.asks_for_deadlines or asked.asks_for_plans) and is_question and hits and not on_subject
+    )
     is_wording = is_wording and not any(asked.subject & _words(entry.item.text) for entry in entries)
     return Timely(hits if is_wording else on_subject)
 

@@ -249,7 +249,7 @@ def _show_rulings(call: Call, rulings: "list[Ruling]", *details: str) -> None:
 
     items = [ruling.item for ruling in rulings]
     notices = [ruling.notice for ruling in rulings if ruling.notice]
-    hint = "`memflush undo ID` takes one back." if len(items) > 1 else "`memflush undo` takes it back."
+    hint = f"`memflush undo` takes {'the last' if len(items) > 1 else 'it'} back."
     call.show(items, "\n".join([*map(listing.item, items), *details, *notices, hint]))
 
 

@@ -153,6 +153,7 @@ def _fetch_models(plan: "Plan", result: dict[str, Any], *, ask: bool) -> None:
 def _offer_history(plan: "Plan", result: dict[str, Any], *, ask: bool) -> None:
     """In each workspace that has had no flush yet. It costs money, so --yes does not agree to it."""
     from memflush.frontends import display
+    from memflush.frontends.pasting import Invocation
     from memflush.memory import Memory
     from memflush.setup.history import BEGINNING, heritage_of
     from memflush.setup.openclaw.plan import workspaces_of
@@ -168,9 +169,8 @@ def _offer_history(plan: "Plan", result: dict[str, Any], *, ask: bool) -> None:
                     report = memory.flush(since=BEGINNING, progress=progress)
                     click.echo(display.first_items(report))
                 elif found.history.messages:
-                    click.echo(
-                        "`memflush flush --since DAY` does that, and so does /memflush learn in a chat."
-                    )
+                    advice = f"`memflush flush --since {BEGINNING}` does that, and so does /memflush learn."
+                    click.echo(Invocation.of(workspace, plan.site.host.config, None).complete(advice))
         except MemflushError as error:
             _warn(f"The past sessions of {workspace} could not be read: {error}", result)
 
