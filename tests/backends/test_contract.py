@@ -89,10 +89,11 @@ def test_a_correction_takes_the_place_of_what_it_replaces(pair):
     assert pair.finds("photo port") == ["The photo app moved to port 9000."]
 
 
-def test_an_expired_item_stays_out(pair):
+def test_an_expired_item_is_shared_with_nobody_and_comes_last_at_home(pair):
     note(pair.writer, "aaaa", "The office is closed.", day=date(2020, 1, 1), until=date(2020, 1, 2))
     note(pair.writer, "bbbb", "The office has a new door.")
-    assert pair.finds("office") == ["The office has a new door."]
+    history = ["The office is closed."] if pair.reader is pair.writer else []
+    assert pair.finds("office") == ["The office has a new door.", *history]
 
 
 def test_verdicts_and_edits_in_the_file_win(pair):

@@ -40,7 +40,7 @@ def opening_of(gateway, model, session):
 
 
 def test_a_rewind_takes_a_decision_back_and_a_switch_restores_it(gateway, model, session):
-    shared, taken, instead = "build the gazebo of larch", "roof the gazebo in slate", "thatch the gazebo"
+    shared, taken, instead = "build the gazebo of larch", "roof the gazebo in slate", "tile the gazebo"
     gateway.say(session, f"We decided to {shared}.")
     gateway.say(session, f"We decided to {taken}.")
     gateway.say(session, "/flush")

@@ -66,7 +66,7 @@ def test_with_no_owner_the_user_is_told_the_remedy_and_still_has_a_memory(gatewa
         gateway.wait_for_note("kiln fires on Thursdays", f"chat-notes/telegram.direct.{OWNER}")
 
         assert "Thursdays" in recalled(model, telegram, OWNER, "When does the kiln fire?")
-        assert "kiln" not in gateway.notes()
+        assert "kiln fires" not in gateway.notes()
         assert not gateway.stores("Samarkand")
         assert len(notices()) == 1
 

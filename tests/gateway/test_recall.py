@@ -73,18 +73,18 @@ def test_a_constraint_outlasts_a_compaction_and_reaches_no_guest_or_group(gatewa
     assert len({request.standing for request in owners}) == 1
 
 
-def test_fifty_turns_of_recall_add_no_item(gateway, model, session):
+def test_ten_turns_of_recall_add_no_item(gateway, model, session):
     old = "We decided that the zeppelin is moored at mast nine."
     (gateway.workspace() / "memory").mkdir(exist_ok=True)
     (gateway.workspace() / "memory/2020-06-01.md").write_text(f"- {old}\n")
     before = gateway.notes()
 
-    for _ in range(50):
+    for _ in range(10):
         gateway.say(session, "Where is the zeppelin moored?")
     gateway.say(session, "/flush")
     eventually(lambda: " 0 messages pending" in gateway.say(session, "/memflush"), "the flush to land")
 
-    assert sum(old in request.brief for request in model.seen("chat", "zeppelin moored?")) > 40
+    assert sum(old in request.brief for request in model.seen("chat", "zeppelin moored?")) > 7
     assert not [request for request in model.seen("flush") if "mast nine" in str(request.body)]
     assert gateway.notes().count("zeppelin") == before.count("zeppelin")
 

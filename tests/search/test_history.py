@@ -23,8 +23,10 @@ def test_items_that_replace_each_other_do_not_hang_a_search(desk):
 
 def test_an_item_holds_through_its_last_day(desk):
     note(desk, "a", "The office is closed.", until=date(2026, 3, 5))
-    assert found(desk, "office", today=date(2026, 3, 5)) == ["The office is closed."]
-    assert found(desk, "office", today=date(2026, 3, 6)) == []
+    desk.clock.now += 4 * 86_400
+    assert [hit.outdated for hit in desk.memory.search("office")] == [""]
+    desk.clock.now += 86_400
+    assert [hit.outdated for hit in desk.memory.search("office")] == ["expired"]
 
 
 def test_an_item_and_its_message_are_one_hit(desk):
