@@ -34,6 +34,7 @@ def test_meaning_finds_what_words_do_not(desk, server):
     desk.memory.index()
     hit = desk.memory.search("automobile")[0]
     assert (hit.text, hit.parts.words, hit.notice) == (CAR, 0, "")
+    assert hit.is_doubtful  # a vendor's cosine has no known bar
     assert hit.parts.meaning == pytest.approx(hit.score)
 
 

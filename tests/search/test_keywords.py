@@ -54,6 +54,12 @@ def test_accents_that_are_typed_count(desk):
     assert [found(desk, word)[0] for word in ("bàn", "bán")] == ["cái bàn", "cái bán"]
 
 
+def test_the_syllables_of_a_vietnamese_word_count_more_together(desk):
+    write(desk, "memory/2026-01-01.md", "- Đặt nhà hàng Sen.\n")
+    write(desk, "memory/2026-01-02.md", "- Giao hàng tận nhà.\n")
+    assert found(desk, "nhà hàng")[0] == "Đặt nhà hàng Sen."
+
+
 def test_no_query_is_read_as_syntax(desk):
     write(desk, "MEMORY.md", "- The kayak is red.\n")
 

@@ -6,7 +6,8 @@ from datetime import date as Day
 from typing import Self
 
 from memflush.audience import PRIVATE
-from memflush.search.units import Unit, titled
+from memflush.message import Role
+from memflush.search.units import Candidate, Unit, titled
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,8 @@ class Hit:
     """If some of it is history, why: dropped, held for review, edited, replaced, expired or closed."""
     is_excerpt: bool = False
     """Whether its message goes on, or began earlier. `expand` gives all of it."""
+    is_doubtful: bool = False
+    """Whether the search matched little of the query, and had no model to tell if that is chance."""
 
     @classmethod
     def of(cls, unit: Unit, score: Score) -> Self:
@@ -129,6 +132,8 @@ class Found:
     stands_for: str = ""
     """The text that matched, if that is its source or what it replaced."""
     is_outdated: bool = False
+    said_by: str = ""
+    """Its speaker's name, if the query has it."""
     start: Hit | None = None
     """The fact that leads to it. The two are judged, and chosen, as one."""
     start_is_known: bool = False
@@ -140,13 +145,18 @@ class Found:
     def reading(self) -> str:
         """What a judge reads. "Yes, 8265" is an answer only beside its question."""
         lead = self.start.passage if self.start else self.question
-        return " ".join(filter(None, [lead, self.hit.passage, self.stands_for]))
+        label = "" if not self.said_by or self.hit.text.startswith(self.said_by) else f"{self.said_by}:"
+        return " ".join(filter(None, [lead, label, self.hit.passage, self.stands_for]))
 
     @property
     def hits(self) -> list[Hit]:
         """What to show for it, in reading order."""
         is_shown = self.start and not self.start_is_known
         return [self.start.related(self.hit.score), self.hit] if self.start and is_shown else [self.hit]
+
+
+def is_in_long_reply(passage: Hit | Candidate) -> bool:
+    return bool(passage.is_excerpt) and passage.speaker == Role.ASSISTANT
 
 
 def distinct(hits: Iterable[Hit]) -> list[Hit]:

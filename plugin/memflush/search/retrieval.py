@@ -20,10 +20,11 @@ from memflush.search.index.read import Graph
 from memflush.search.index.vectors import Cosines, Meaning
 from memflush.search.query import Query, parse_query
 from memflush.search.ranking import corrections
-from memflush.search.ranking.bm25 import Coverage, coverage_of, rank, speakers_named
+from memflush.search.ranking.bm25 import Coverage, coverage_of, rank
 from memflush.search.ranking.corrections import History, Settled
 from memflush.search.ranking.fusion import Mix, fuse
 from memflush.search.ranking.pool import Pool, Ranked, Ranking
+from memflush.search.ranking.speakers import named_speakers
 from memflush.search.relations.chains import Asked, Chain, chains_from
 from memflush.search.units import Candidate
 from memflush.text import one_line, shorten
@@ -82,15 +83,18 @@ def retrieve(
     pool = Pool(matches + read.with_neighbours(database, nearest, viewer, besides=matches))
     closeness = cosines.above_usual(pool.ids) if cosines else {}
     by_keywords = rank(query, pool, statistics)
-    coverage = coverage_of(query, statistics)
-    leaders = (pool.candidates[row] for row in by_keywords.order[: weights.LEADERS])
-    best_coverage = max(map(coverage, leaders), default=0)
-    ranking = fuse(by_keywords, closeness, mix.given(best_coverage), speakers_named(query, pool))
+    named = named_speakers(query, pool)
+    coverage = coverage_of(query, statistics, named)
+    ranking = fuse(by_keywords, closeness, mix.given(by_keywords, coverage), named)
 
     seen, ranked = _with_afterwords(database, ranking)
     settled, for_chains = tee(_history(database, seen, wanted).settle(ranked, ranking.score_of, query))
     by_place = {(candidate.thread, candidate.place): candidate for candidate in seen}
-    found = (_found(entry, by_place, coverage) for entry in settled if not _is_filler(entry, by_place, query))
+    found = (
+        _found(entry, by_place, coverage, named)
+        for entry in settled
+        if not _is_filler(entry, by_place, query)
+    )
     leave_out = cache(wanted.leave_out or (lambda hit: False))
     kept = islice((each for each in found if not leave_out(each.hit)), wanted.count)
     if not wanted.follows_relations:
@@ -156,7 +160,12 @@ def _is_filler(entry: Settled, by_place: Mapping[tuple[str, int], Candidate], qu
     )
 
 
-def _found(entry: Settled, by_place: Mapping[tuple[str, int], Candidate], coverage: Coverage) -> Found:
+def _found(
+    entry: Settled,
+    by_place: Mapping[tuple[str, int], Candidate],
+    coverage: Coverage,
+    named: Mapping[int, str],
+) -> Found:
     shown, matched = entry.candidate, entry.matched
     before = by_place.get((shown.thread, shown.place - 1))
     return Found(
@@ -165,6 +174,7 @@ def _found(entry: Settled, by_place: Mapping[tuple[str, int], Candidate], covera
         question=_question_in(before.unit.text) if before and shown.unit.answers(before.unit) else "",
         stands_for="" if matched.id == shown.id else matched.unit.text,
         is_outdated=entry.is_outdated,
+        said_by=named.get(shown.id, "") if shown.is_turn else "",
     )
 
 

@@ -25,8 +25,9 @@ from memflush.search.index.vectors import Meaning
 from memflush.search.matcher import Closeness, Matcher
 from memflush.search.ranking.budget import within_budget
 from memflush.search.ranking.fusion import readings_of, reranked
+from memflush.search.ranking.relevance import is_beyond_doubt, nearness
 from memflush.search.relations.neighbourhood import Neighbourhood, neighbourhood
-from memflush.search.weights import CANDIDATES
+from memflush.search.weights import CANDIDATES, DOUBTFUL_READ
 from memflush.search.workers import Deadline, Workers
 from memflush.text import clean
 
@@ -81,7 +82,7 @@ class Searcher:
     def search(
         self, query: str, viewer: Viewer, *, limit: int, max_tokens: int | None = None, rerank: bool = True
     ) -> Results:
-        """The best passages as of the last refresh."""
+        """The best passages as of the last refresh, or none if none is relevant."""
         deadline = Deadline.after(self._settings.search.deadline_ms)
         if self._outpost and self._outpost.backend.serves(viewer):
             self._outpost.prepare(deadline.halfway())  # a recall has no time for this
@@ -93,9 +94,9 @@ class Searcher:
             margins = self._try(
                 lambda: judge.margins(_readable(query), readings), deadline, notices, "Not reranked"
             )
-        hits = [
-            replace(hit, notice=" ".join(notices)) for hit in reranked(found, margins or [])[: max(limit, 0)]
-        ]
+        is_related = is_beyond_doubt(found, margins or []) or self._is_related(query, found, deadline)
+        ranked = [] if is_related is False else reranked(found, margins or [])[: max(limit, 0)]
+        hits = [replace(hit, notice=" ".join(notices), is_doubtful=not is_related) for hit in ranked]
         return Results(
             within_budget(self.mark_history(hits), query, max_tokens), notices, margins is not None
         )
@@ -233,6 +234,17 @@ class Searcher:
 
     def close(self) -> None:
         self._workers.close()
+
+    def _is_related(self, query: str, found: list[Found], deadline: Deadline) -> bool | None:
+        """None if no matcher can tell. One shared word may be chance, or may be the answer."""
+        model = self.encoders.matcher()
+        if not (found and model and model.reads(query)):
+            return None
+        texts = [_readable(query), *(each.reading for each in found[:DOUBTFUL_READ])]
+        vectors = self._try(lambda: model.embed_passages(texts), deadline, [], "")
+        if vectors is None:
+            return None
+        return nearness(found, (vectors[1:] * vectors[0]).sum(axis=1).tolist()) >= model.likeness.unrelated
 
     def _meaning_of(self, query: str) -> Meaning | None:
         embedder = self.embedder()

@@ -1,9 +1,11 @@
-"""The tuned numbers of search and recall. All were set by hand: no script fits them.
+"""The tuned numbers of search and recall.
 
-A tag says what chose a number. The first two were tuned as sets, with no record of what one number adds.
+A tag says what chose a number. Only the first is a script's; the others were set by hand.
 
+[fitted]     `benchmarks.recall_weights`, on five LoCoMo conversations. Its figures leave one out at a time.
 [quality]    `benchmarks.recall_quality`: five LoCoMo conversations, XQuAD, and 28 model-written questions.
-             The published figures come from those same data.
+[unrelated]  Nonsense and the first half of XQuAD's questions, against those that have an answer.
+             `recall_quality DATA unrelated` asks other nonsense, and the second half.
 [two-hop]    `benchmarks.relations`, on `fixtures/relations/tuning*.txt`. The held-out files had no say.
 [applied]    `benchmarks.applied`, on two of PrefEval's five people and four model-written ones.
              `fixtures/rules` had no say.
@@ -37,25 +39,26 @@ CLOSELY_NEAREST = 400  # how many of those get an exact cosine [judgement]
 BM25_K1 = 1.2  # how soon a repeated word stops counting [the customary value, as in FTS5]
 BM25_B = 0.6  # how much length counts against a passage [quality]
 RARITY_SMOOTHING = 0.5  # added to the number of units that hold a term [the customary value]
-PHRASE = 0.3  # two words side by side, as in the query [quality]
+PHRASE = 0.2  # two words side by side, as in the query: in Vietnamese, that is one word [fitted]
 HEADING = 0.7  # a word that is only in the headings or the file's name [quality]
-NEIGHBOUR = 0.5  # a word in the next passage [quality]
-FURTHER = 0.7  # what is left of that with each further step [quality]
-QUESTION = 0.9  # a word in the question that the passage follows [quality]
-SURROUNDINGS = 0.4  # a word anywhere in its file or session [quality]
-SURROUNDINGS_OF_A_SPEAKER = 0.1  # the same if a speaker is named, whose words span many sessions [quality]
-SPEAKER = 0.5  # the share added to what a named speaker said [quality]
-DATE = 3.0  # being from a period that the query names [quality]
+NEIGHBOUR = 0.6  # a word in a passage nearby [fitted]
+LENT_BY_A_LONG_REPLY = 0.6  # of that, or its neighbour would come before the match itself [judgement]
+SURROUNDINGS = 0.3  # a word anywhere in its file or session [fitted]
+DATE = 3.0  # being from a period that the query names [fitted]
 COVERAGE_PADDING = 200  # units added, or in a small index any word that is there seems common [judgement]
 
 # Meaning. A passage's own cosine counts 1.
 
-MEANING_OF_QUESTION = 0.5  # that of the question before it [quality]
-MEANING_OF_NEIGHBOUR = 0.2  # that of any other neighbour [quality]
-MEANING_OF_THREAD = 0.5  # the best in its file or session [quality]
-MEANING_OF_SPEAKER = 1.3  # a factor for what a named speaker said [quality]
+MEANING_OF_THREAD = 0.7  # the best in its file or session [fitted]
 GOOD_COVERAGE = 0.4  # if no leading match holds this share of the query, keywords count less [quality]
 LEADERS = 20  # how many matches are leading [judgement]
+
+# Keywords and meaning together
+
+SPEAKER = 0.6  # the share added to what a named speaker said [fitted]
+FEWEST_CALLS = 2  # how often one side of a chat must be called by a name to bear it [judgement]
+LONG_REPLY = 0.8
+"""What an excerpt of one keeps. The fit's made-up replies choose 0.6, which buried answers in real ones."""
 
 # Corrections
 
@@ -68,14 +71,20 @@ AFTERWORD_REACH = 60  # passages read after each [judgement]
 AFTERWORD_RAREST = 5  # a word ties two messages if no more candidates hold it [judgement]
 AFTERWORD_SHARE = 0.85  # of its anchor's score, which an afterword rises to [judgement]
 
-# Reranking, and fitting a budget
+# Reranking
 
 CANDIDATES = 20
 """How many a judge is shown. Fifty took over twice as long, and found little more [on unrecorded data]."""
 MOST_RERANKED_TOKENS = 1_500  # a model's time goes by tokens [judgement]
 UNRELATED_MARGIN = -6.0  # a judge's margin adds to the score from here up [quality]
 PER_MARGIN = 0.04  # by so much a point [quality]
-COST_OF_LENGTH = 0.15  # a power of the size: of two equal hits, the shorter leaves room for a third [quality]
+
+# Whether anything was found. Each matcher has its own bar in `models/encoders/catalog.py`.
+
+SURE_COVERAGE = 0.45  # of the query's words: a passage with so many is relevant [unrelated]
+SURE_MARGIN = 2.0  # and so is one that passes the judge by so much [unrelated]
+DOUBTFUL_READ = 8  # with neither, how many the matcher reads [judgement]
+NEARNESS_OF_WORDS = 0.3  # what their coverage adds to its cosine [unrelated]
 
 # Chains: where they start, and how many there are
 

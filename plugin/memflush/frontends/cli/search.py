@@ -45,9 +45,12 @@ def index(call: Call, files: tuple[Path, ...]) -> None:
 @click.option("--explain", is_flag=True, help="Show what each score is made of.")
 def search(call: Call, query: str, limit: int | None, explain: bool) -> None:
     """Search the notes and conversations."""
+    from memflush.frontends.display import doubts
+
     with call.memory() as memory:
         hits = memory.search(query, limit)
-    call.show(hits, "\n\n".join(_hit_text(hit, explain) for hit in hits) or "Nothing matches.")
+    blocks = [*(_hit_text(hit, explain) for hit in hits), *doubts(hits)]
+    call.show(hits, "\n\n".join(blocks) or "Nothing matches.")
 
 
 @command

@@ -15,6 +15,7 @@ from memflush.search.query import Query, parse_query
 from memflush.search.ranking.bm25 import Statistics, coverage_of, rank
 from memflush.search.ranking.fusion import Mix, fuse
 from memflush.search.ranking.pool import Pool
+from memflush.search.ranking.speakers import named_speakers
 
 _MOST_TERMS = 48
 _COMMON = 1_000
@@ -45,7 +46,9 @@ def search(connection: Connection, source: str, question: BackendQuery, mix: Mix
     pool, members = list(map(candidate_of, rows)), {row.id: row.member for row in rows}
     statistics = replace(statistics, mean_length=max(sum(each.length for each in pool) / len(pool), 1))
     coverage = coverage_of(query, statistics)
-    ranked = fuse(rank(query, Pool(pool), statistics), closeness, mix.given(max(map(coverage, pool))))
+    by_keywords = rank(query, Pool(pool), statistics)
+    named = named_speakers(query, by_keywords.pool)
+    ranked = fuse(by_keywords, closeness, mix.given(by_keywords, coverage), named)
     return [
         Found(attributed(Hit.of(each.unit, entry.score), members[each.id]), coverage(each))
         for entry in islice(ranked, min(question.count, len(pool)))

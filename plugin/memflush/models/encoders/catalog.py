@@ -26,6 +26,8 @@ class Likeness:
     bar: float = 1
     words: float = 0
     """How much the cosine of their words adds to that of their vectors."""
+    unrelated: float = -1
+    """A search whose hits are all less near has found nothing. See "unrelated" there."""
 
 
 def folder_of(name: str) -> Path:
@@ -82,7 +84,8 @@ _PARAPHRASES = PublishedModel(
     476,
     "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
     SENTENCEPIECE,
-    likeness=Likeness(bar=0.5, words=1),  # to this one, any two short texts in Chinese are much alike
+    # To this one, any two short texts in Chinese are much alike.
+    likeness=Likeness(bar=0.5, words=1, unrelated=0.36),
 )
 
 MODEL_SETS = {
@@ -108,7 +111,7 @@ MODEL_SETS = {
             92,
             "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
             english_only=True,
-            likeness=Likeness(bar=0.31, words=0.3),
+            likeness=Likeness(bar=0.31, words=0.3, unrelated=0.28),
         ),
     ),
     MULTILINGUAL: ModelSet(

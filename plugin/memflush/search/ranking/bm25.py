@@ -41,38 +41,35 @@ def rank(query: Query, pool: Pool, statistics: Statistics) -> Ranking:
     worth = np.array([query.weights[term] * statistics.rarity(term) for term in terms])
     occurrences = pool.occurrences(terms)
     own = worth * _bm25(occurrences, len(terms), pool, statistics)
-    around = _neighbours(own, pool)
+    around = pool.best_nearby(own * np.where(pool.in_long_reply, weights.LENT_BY_A_LONG_REPLY, 1)[:, None])
     in_heading = pool.context_has(terms) & (own == 0)
-    named = speakers_named(query, pool)
     in_period, for_dates = _dates(query, pool, statistics)
-    surroundings = weights.SURROUNDINGS_OF_A_SPEAKER if named else weights.SURROUNDINGS
     parts = {
         "words": own.sum(axis=1),
         "phrases": weights.PHRASE * _phrases(query, terms, occurrences, pool, statistics),
         "heading": weights.HEADING * (worth * in_heading).sum(axis=1),
-        "neighbours": np.maximum(around - own, 0).sum(axis=1),
-        "surroundings": surroundings * pool.best_in_thread(own).sum(axis=1),
+        "neighbours": weights.NEIGHBOUR * np.maximum(around - own, 0).sum(axis=1),
+        "surroundings": weights.SURROUNDINGS * pool.best_in_thread(own).sum(axis=1),
         "date": weights.DATE * for_dates,
     }
-    parts["speaker"] = weights.SPEAKER * sum(parts.values()) * pool.said_by(named)
     found = (own > 0) | in_heading | (around > 0) & pool.is_turn[:, None]
     matches = found[:, [term in keywords for term in terms]].any(axis=1) | in_period
     return Ranking(pool, {name: values * matches for name, values in parts.items()})
 
 
-def speakers_named(query: Query, pool: Pool) -> set[str]:
-    keywords = set(query.keywords)
-    return {name for name in pool.speakers if keywords.intersection(all_terms(name))}
+def coverage_of(query: Query, statistics: Statistics, named: Mapping[int, str] | None = None) -> Coverage:
+    """How much of the query one candidate holds, or several between them, from 0 to 1, whatever the query.
 
-
-def coverage_of(query: Query, statistics: Statistics) -> Coverage:
-    """How much of the query one candidate holds, or several between them, from 0 to 1, whatever the query."""
+    A candidate holds the name of its speaker, which `named` has by its id.
+    """
     padded = replace(statistics, units=statistics.units + weights.COVERAGE_PADDING)
     worth = {term: query.weights[term] * padded.rarity(term) for term in query.keywords}
     whole, keywords = sum(worth.values()) or 1, frozenset(worth)
 
     def coverage(*candidates: Candidate) -> float:
         held = {term for candidate in candidates for term in keywords & candidate.all_terms}
+        if named:
+            held |= keywords.intersection(all_terms(" ".join(named.get(each.id, "") for each in candidates)))
         return math.fsum(map(worth.__getitem__, held)) / whole
 
     return coverage
@@ -107,15 +104,6 @@ def _phrases(
         if pair in query.phrases:
             earned[list(held)] += min(statistics.rarity_of(len(held)), sum(map(statistics.rarity, pair)))
     return earned
-
-
-def _neighbours(own: np.ndarray, pool: Pool) -> np.ndarray:
-    """The most that each term earns nearby, less with distance. A question lends most to its answer."""
-    best = weights.QUESTION * pool.beside(-1, own * pool.asks[:, None])
-    for distance in range(1, weights.NEIGHBOUR_REACH + 1):
-        nearby = np.maximum(pool.beside(-distance, own), pool.beside(distance, own))
-        best = np.maximum(best, weights.NEIGHBOUR * weights.FURTHER ** (distance - 1) * nearby)
-    return np.asarray(best)
 
 
 def _dates(query: Query, pool: Pool, statistics: Statistics) -> tuple[np.ndarray, np.ndarray]:

@@ -1,11 +1,9 @@
 """Fitting hits into a budget of tokens."""
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 from memflush.language.terms import all_terms, subject_terms
-from memflush.search import weights
 from memflush.search.hit import Hit
 from memflush.search.units import passages
 from memflush.tokens import count_tokens
@@ -17,26 +15,14 @@ def within_budget(hits: Iterable[Hit], query: str, max_tokens: int | None) -> li
     if max_tokens is None or not ranked:
         return ranked
     ranked[0] = replace(ranked[0], text=excerpt(ranked[0].text, query, max_tokens))
-    sizes = [count_tokens(hit.text) for hit in ranked]
-    fitted: dict[int, Hit] = {}
-    for place in _by_worth(ranked, sizes):
-        hit = ranked[place]
-        is_orphan = hit.follows and all(other.reference != hit.follows for other in fitted.values())
-        if hit.text and sizes[place] <= max_tokens and not is_orphan:
-            fitted[place] = hit
-            max_tokens -= sizes[place]
-    return [fitted[place] for place in sorted(fitted)]
-
-
-def _by_worth(hits: Sequence[Hit], sizes: Sequence[int]) -> list[int]:
-    """Their places. The best hit stays first, and the second fact of a chain stays behind the first."""
-    worth: list[float] = []
-    by_reference: dict[str, float] = {}
-    for hit, size in zip(hits, sizes, strict=True):
-        own = hit.score / max(size, 1) ** weights.COST_OF_LENGTH if worth else math.inf
-        worth.append(min(own, by_reference.get(hit.follows, math.inf)))
-        by_reference.setdefault(hit.reference, worth[-1])
-    return sorted(range(len(hits)), key=lambda place: -worth[place])
+    fitted: list[Hit] = []
+    for hit in ranked:
+        size = count_tokens(hit.text)
+        is_orphan = hit.follows and all(other.reference != hit.follows for other in fitted)
+        if hit.text and size <= max_tokens and not is_orphan:
+            fitted.append(hit)
+            max_tokens -= size
+    return fitted
 
 
 def excerpt(text: str, query: str, max_tokens: int) -> str:

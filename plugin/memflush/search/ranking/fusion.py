@@ -11,7 +11,8 @@ from itertools import accumulate
 import numpy as np
 
 from memflush.search import weights
-from memflush.search.hit import Found, Hit, distinct
+from memflush.search.hit import Found, Hit, distinct, is_in_long_reply
+from memflush.search.ranking.bm25 import Coverage
 from memflush.search.ranking.pool import Pool, Ranking
 from memflush.tokens import estimate_tokens
 
@@ -23,27 +24,43 @@ class Mix:
     text: float
     vector: float
 
-    def given(self, coverage: float) -> "Mix":
-        """If no passage holds much of the query, it is put in other words, and its best match is chance."""
-        return replace(self, text=self.text * min(coverage / weights.GOOD_COVERAGE, 1))
+    def given(self, by_keywords: Ranking, coverage: Coverage) -> "Mix":
+        """If no passage holds much of the query, it is put in other words, and its best match is chance.
+
+        A date is never chance.
+        """
+        if by_keywords.parts["date"].any():
+            return self
+        leaders = (by_keywords.pool.candidates[row] for row in by_keywords.order[: weights.LEADERS])
+        best = max(map(coverage, leaders), default=0)
+        return replace(self, text=self.text * min(best / weights.GOOD_COVERAGE, 1))
 
 
 def fuse(
-    by_keywords: Ranking, closeness: Mapping[int, float], mix: Mix, named: Collection[str] = ()
+    by_keywords: Ranking, closeness: Mapping[int, float], mix: Mix, named: Collection[int] = ()
 ) -> Ranking:
     """`closeness` is how far each unit's cosine is above the mean. A unit with no vector yet has none.
 
-    `named` are the speakers whom the query names.
+    `named` are the units that were said by someone whom the query names.
     """
     pool = by_keywords.pool
     cosines = np.array([closeness.get(id_, np.nan) for id_ in pool.ids.tolist()])
     has_vector = ~np.isnan(cosines)
     # With no vector its words count in full, or what was just said would come last.
     share = has_vector * (mix.vector / (mix.text + mix.vector) if mix.vector else 0)
-    scale = (1 - share) / (by_keywords.totals.max(initial=0) or 1)
-    meanings = has_vector * _in_context(np.fmax(cosines, 0), pool, named)
+    # A long reply has many excerpts, so that one of them matches by chance.
+    worth = np.where(pool.in_long_reply, weights.LONG_REPLY, 1)
+    bonus = weights.SPEAKER * np.isin(pool.ids, list(named))
+
+    def scale_of(values: np.ndarray) -> np.ndarray:
+        return np.asarray(worth / ((worth * (1 + bonus) * values).max(initial=0) or 1))
+
+    scale = (1 - share) * scale_of(by_keywords.totals)
     parts = {name: scale * values for name, values in by_keywords.parts.items()}
-    parts["meaning"] = share * meanings / (meanings.max(initial=0) or 1)
+    own = np.fmax(cosines, 0)
+    meanings = has_vector * (own + weights.MEANING_OF_THREAD * pool.best_in_thread(own))
+    parts["meaning"] = share * scale_of(meanings) * meanings
+    parts["speaker"] = bonus * sum(parts.values())
     return Ranking(pool, parts | {"afterword": _for_the_latest(parts, pool)})
 
 
@@ -63,16 +80,6 @@ def _for_the_latest(parts: Mapping[str, np.ndarray], pool: Pool) -> np.ndarray:
     return gains
 
 
-def _in_context(own: np.ndarray, pool: Pool, named: Collection[str]) -> np.ndarray:
-    """As with words, a passage gains from the question before it, its neighbours, and its file or session."""
-    total = own + weights.MEANING_OF_THREAD * pool.best_in_thread(own)
-    total += pool.beside(
-        -1, own * np.where(pool.asks, weights.MEANING_OF_QUESTION, weights.MEANING_OF_NEIGHBOUR)
-    )
-    total += pool.beside(1, own * weights.MEANING_OF_NEIGHBOUR)
-    return np.asarray(total * np.where(pool.said_by(named), weights.MEANING_OF_SPEAKER, 1))
-
-
 def readings_of(found: Sequence[Found]) -> list[str]:
     """Those of the first candidates. A model's time goes by tokens, so of long passages it gets fewer."""
     readings = [each.reading for each in found[: weights.CANDIDATES]]
@@ -88,8 +95,10 @@ def with_margin(found: Found, margin: float) -> Found:
     """`margin` is by how much it passed the judge. That only adds, so the unjudged stay behind."""
     if found.is_outdated:  # the old value answers the question all too well
         return found
+    earned = weights.PER_MARGIN * max(margin - weights.UNRELATED_MARGIN, 0)
     return replace(
-        found, hit=found.hit.with_parts(judge=weights.PER_MARGIN * max(margin - weights.UNRELATED_MARGIN, 0))
+        found,
+        hit=found.hit.with_parts(judge=earned * (weights.LONG_REPLY if is_in_long_reply(found.hit) else 1)),
     )
 
 

@@ -1,6 +1,6 @@
 """The candidates of one search as arrays, a row for each, so that all are scored at once."""
 
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from typing import TypeVar
@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from memflush.search import weights
-from memflush.search.hit import PARTS, Score
+from memflush.search.hit import PARTS, Score, is_in_long_reply
 from memflush.search.units import Candidate
 
 H = TypeVar("H", bound=Hashable)
@@ -23,19 +23,16 @@ class Pool:
         self.ids = np.array([each.id for each in all_], np.int64)
         self.days = np.array([each.day or "" for each in all_], "S10")
         self.lengths = np.array([each.length for each in all_], np.int64)
-        self.asks = np.array([each.asks for each in all_], bool)
         self.is_turn = np.array([each.is_turn for each in all_], bool)
-        self.speakers, self._speakers = _numbered([each.speaker for each in all_])
+        self.speakers = {each.speaker for each in all_}
         self._contexts, self._context_numbers = _numbered([each.spaced_context for each in all_])
         _, self._threads = _numbered([each.thread for each in all_])
         self._thread_starts = np.flatnonzero(np.diff(self._threads, prepend=-1))
         self._neighbours = self._find_neighbours()
+        self.in_long_reply = np.array([is_in_long_reply(each) for each in all_], bool)
 
     def __len__(self) -> int:
         return len(self.candidates)
-
-    def said_by(self, speakers: Collection[str]) -> np.ndarray:
-        return np.array([name in speakers for name in self.speakers], bool).take(self._speakers)
 
     def context_has(self, terms: Sequence[str]) -> np.ndarray:
         """A column for each term: whether it is in the headings, file name, speaker or day."""
@@ -54,15 +51,15 @@ class Pool:
         rows = np.searchsorted(starts, at) - 1
         return Occurrences(rows, found[at], at - starts[rows] - 1)
 
-    def beside(self, offset: int, values: np.ndarray) -> np.ndarray:
-        """The values of the unit so many places on. Zero if it is not here, or is under another heading."""
-        rows, is_there = self._neighbours[offset]
-        return np.asarray((values[rows].T * is_there).T)
+    def best_nearby(self, values: np.ndarray) -> np.ndarray:
+        """For each column, the most that a neighbour has. One that is under another heading is none."""
+        rows, is_there = self._neighbours
+        return np.asarray((values[rows] * is_there[..., None]).max(axis=0))
 
     def best_in_thread(self, values: np.ndarray) -> np.ndarray:
         return np.maximum.reduceat(values, self._thread_starts)[self._threads] if len(self) else values
 
-    def _find_neighbours(self) -> dict[int, tuple[np.ndarray, np.ndarray]]:
+    def _find_neighbours(self) -> tuple[np.ndarray, np.ndarray]:
         _, headings = _numbered([each.heading for each in self.candidates])
         spots = (self._threads << 32) + np.array([each.place for each in self.candidates], np.int64)
         offsets = [
@@ -71,7 +68,7 @@ class Pool:
         wanted = spots + np.array(offsets)[:, None]
         rows = np.searchsorted(spots, wanted, side="right") - 1
         is_there = (spots[rows] == wanted) & (headings[rows] == headings)
-        return dict(zip(offsets, zip(rows, is_there, strict=True), strict=True))
+        return rows, is_there
 
 
 @dataclass(frozen=True)
