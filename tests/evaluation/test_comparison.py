@@ -1,16 +1,19 @@
 """The measures of `benchmarks.compare`. The conversation is model-written."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from benchmarks.compare.contest import Answer, Contender, Round, Setting, play
 from benchmarks.compare.corpus import Layout, evidence_recall, shelf_of
 from benchmarks.compare.flush_model import Exchange
 from benchmarks.compare.scenarios import outcome_of
-from benchmarks.recall_data import Conversation
+from benchmarks.recall_data import Conversation, Turn
 
 TURNS = [*(f"Ana: This is filler number {n}, {'and more ' * 40}" for n in range(7)), "Bo: I sold the kayak."]
 TALK = Conversation(
-    {"2023-05-08.md": "\n".join(TURNS) + "\n"}, [("What did Bo sell?", ["I sold the kayak."])]
+    [Turn(*line.split(": "), datetime(2023, 5, 8, tzinfo=UTC)) for line in TURNS],
+    [("What did Bo sell?", ["I sold the kayak."])],
 )
 
 
@@ -41,7 +44,7 @@ def test_a_contender_plays_the_setting_that_did_best():
 
 
 def test_a_setting_that_only_ties_on_the_first_conversation_can_win_on_all():
-    short = Conversation({"2023-05-08.md": TURNS[-1]}, TALK.questions)
+    short = Conversation(TALK.turns[-1:], TALK.questions)
     settings = [Setting(Layout.DAILY, "backwards"), Setting(Layout.ONE_TURN, "backwards")]
 
     standing = play(Contender("peer", settings, last_file_first, 0), [short, TALK])
