@@ -187,3 +187,33 @@ def test_words_that_another_item_needs_are_reported(desk, run):
 
     result = json.loads(run("forget", desk.entries()[0].item.id, "--yes", "--json").stdout)
     assert str(desk.store.folder / "journal.sqlite") in result["still_found_in"]
+
+
+def test_an_empty_note_is_no_obstacle(desk, run, id_):
+    (desk.workspace / "memory/untitled.md").touch()
+
+    assert run("forget", id_, "--yes").exit_code == 0
+    assert has_no_trace(desk)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "note", "left"),
+    [
+        ("Ann Lee", "> I met Ann\n> Lee today.\n", "> I met [forgotten]\n today.\n"),
+        ("王小明", "- 同事有王小\n  明和李四\n", "- 同事有[forgotten]\n和李四\n"),
+    ],
+)
+def test_a_phrase_is_found_across_a_wrap_in_a_quote_or_in_chinese(desk, run, phrase, note, left):
+    (path := desk.workspace / "USER.md").write_text(note, "utf-8")
+    run("forget", "--phrase", phrase, "--yes")
+
+    assert path.read_text("utf-8") == left
+
+
+def test_a_project_answers_to_the_name_that_it_was_given(desk, run):
+    run("remember", "They pay net 30.", "--kind", "constraint", "--project", "Acme Inc.")
+
+    assert "net 30" in run("list", "--project", "Acme Inc.").stdout
+    assert "net 30" in run("recap", "--project", "Acme Inc.").stdout
+    run("forget", "--project", "Acme Inc.", "--yes")
+    assert not desk.holds("net 30")

@@ -21,7 +21,7 @@ from memflush.language.terms import subject_words
 from memflush.language.words import words
 from memflush.message import Message, Role
 from memflush.notes.cues import parse_cues
-from memflush.notes.format import ids_in, statement_in
+from memflush.notes.format import ids_in, project_name, statement_in
 from memflush.notes.item import Item, Mark, project_in
 from memflush.notes.layout import TOPIC_FOLDERS
 from memflush.notes.wrapping import unwrapped
@@ -150,7 +150,7 @@ def _chosen(store: Store, shelf: Shelf, everything: Sequence[Placed], named: Nam
     """An id that is forgotten already is no mistake: the first try may have ended without a word."""
     gone = {id_ for each in store.receipts.oblivions() for id_ in each.items}
     by_id = [shelf.find(id_) for id_ in named.items if bare_id(id_) not in gone or shelf.lookup(id_)]
-    projects = {as_seen(name).strip() for name in named.projects} - {""}
+    projects = {as_seen(project_name(name)).strip() for name in named.projects} - {""}
     return by_id + [each for each in everything if as_seen(project_in(text_of(store, each))) in projects]
 
 

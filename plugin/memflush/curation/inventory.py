@@ -7,6 +7,7 @@ from enum import StrEnum
 from memflush.curation.audit import AuditedItem, Scope, describe
 from memflush.curation.items import Placed, Shelf, day_of
 from memflush.errors import InputError, member_of
+from memflush.notes.format import project_name
 from memflush.notes.item import Kind, Status
 from memflush.store import Store
 
@@ -43,7 +44,7 @@ class Sieve:
         item = placed.item
         return (
             self.kind in (None, item.kind)
-            and (self.project is None or self.project.strip().casefold() == item.project.casefold())
+            and (self.project is None or project_name(self.project).casefold() == item.project.casefold())
             and (
                 self.state is None
                 or self.state is state_of(shelf.standing(placed)[0], placed.is_held, item.until, today)

@@ -8,7 +8,7 @@ from memflush.audience import Viewer, is_direct
 from memflush.errors import InputError
 from memflush.language import language_of
 from memflush.language.timeframes import first_day_of
-from memflush.notes.format import WORDING, statement_in, with_project
+from memflush.notes.format import WORDING, project_name, statement_in, with_project
 from memflush.notes.item import LOOPS, Item, Kind
 from memflush.notes.markdown import escape
 from memflush.recall.agenda import still_open
@@ -30,7 +30,7 @@ def recap(store: Store, viewer: Viewer, project: str | None, since: date | str |
     entries = store.index.items(viewer)
     if project is not None:
         projects = {name.casefold(): name for name in reversed(store.index.projects(viewer))}
-        if (name := projects.get(project.strip().casefold())) is None:
+        if (name := projects.get(project_name(project).casefold())) is None:
             known = f"There are: {', '.join(sorted(projects.values()))}." if projects else "None has one yet."
             raise InputError(f"No item has the project {project!r}. {known}")
         project = name

@@ -16,6 +16,8 @@ _NOTHING_ELSE = re.compile(rf"(?:\s*\d+[.)])?(?:{re.escape(GAP)}|[\W_])*")
 
 def changes(entries: list[str], oblivion: Oblivion) -> Iterator[tuple[int, str | None]]:
     """The index of each entry that changes, and what is left of it. A person's line keeps its other words."""
+    if not entries:
+        return
     # Our markers are not the user's text, though a phrase such as "decision" is in them.
     lines = list(map(unwrapped, entries))
     parts = [_split(line) for line in lines]

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from memflush.language.needles import as_seen
+from memflush.language.needles import as_seen, readings
 from memflush.text import decode
 
 _CHUNK_BYTES = 4 * 1024 * 1024
@@ -30,8 +30,7 @@ def holding(files: Iterable[Path], texts: Sequence[str]) -> list[Path]:
 
 
 def has(content: str, texts: Sequence[str]) -> bool:
-    seen = as_seen(content)
-    return any(as_seen(text).strip() in seen for text in texts)
+    return any(as_seen(text).strip() in seen for seen in map(as_seen, readings(content)) for text in texts)
 
 
 def _read(path: Path) -> Iterator[str]:

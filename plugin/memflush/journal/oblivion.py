@@ -67,7 +67,8 @@ class Oblivion:
         return self.messages | self.turns | self.seen_in | self.unexplained
 
     def phrases_in(self, text: str) -> list[Span]:
-        found = needles.find(self.phrases, self.id, text)
+        readings = needles.readings(text) if self.phrases else ()
+        found = sorted({span for each in readings for span in needles.find(self.phrases, self.id, each)})
         return [span for span in found if span[1] - span[0] > _SHORT_PHRASE or _is_whole_word(text, span)]
 
     def without_phrases(self, text: str) -> str:

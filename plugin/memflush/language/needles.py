@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from memflush.text import CJK
+
 Span = tuple[int, int]
 
 _OPENING = 16
@@ -18,6 +20,8 @@ _LOOKALIKES = str.maketrans("‘’ʼ′“”„«»‐‑‒–—−ё", '\'\
 _PIECE = re.compile(r"(?P<plain>[A-Za-z0-9а-яА-Я一-鿿]+(?: [A-Za-z0-9а-яА-Я]+)*)|&#\d{1,7};|.", re.DOTALL)
 _REFERENCE = re.compile(r"&#\d{1,7};")
 _SPACES = re.compile(" {2,}")
+_QUOTED_BREAK = re.compile(r"\n[ \t]*>[ \t>]*")
+_WIDE_BREAK = re.compile(rf"(?<=[{CJK}，、])\r?\n[ \t]*(?=[{CJK}])")
 
 
 class _Folds(dict[int, str]):
@@ -34,6 +38,12 @@ _FOLDS = _Folds()
 def as_seen(text: str) -> str:
     """Without case, emphasis and escapes, and with one kind of space, dash and quotation mark."""
     return _SPACES.sub(" ", _REFERENCE.sub(lambda match: html.unescape(match[0]), text).translate(_FOLDS))
+
+
+def readings(text: str) -> set[str]:
+    """Also as if it were not wrapped: a quote's `>` is no word, and Chinese has no space. All are as long."""
+    flowing = _QUOTED_BREAK.sub(lambda part: part[0].replace(">", " "), text)
+    return {text, _WIDE_BREAK.sub(lambda part: "\N{WORD JOINER}" * len(part[0]), flowing)}
 
 
 class Needle(NamedTuple):
