@@ -113,6 +113,15 @@ def test_an_answer_is_recorded_found_and_undone(desk, run):
     assert "Inkwell" not in desk.memory.recall("Which printer did we pick?").text
 
 
+def test_an_answered_question_takes_no_second_answer(desk, run):
+    (question,) = say(desk, item("Which printer do we use?", kind="open_question"))
+    run("resolve", question.id, "Inkwell")
+
+    assert "has an answer already" in run("resolve", question.id, "Quill").stderr
+    run("undo")
+    assert (agenda(desk), desk.texts()) == ({"open": [question.id]}, [question.text])
+
+
 def test_resolve_still_takes_several_ids(desk, run):
     loops = say(desk, item(INVOICE, kind="task"), item("Which printer do we use?", kind="open_question"))
     assert run("resolve", loops[0].id, "zzzzzzzz", loops[1].id).exit_code == 2

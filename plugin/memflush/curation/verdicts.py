@@ -271,6 +271,8 @@ def _refuse_nonsense(store: Store, shelf: Shelf, placed: Placed, action: Action)
         raise InputError(
             f"The item {item.id} is a {item.kind}. Only an open question or a task can be resolved."
         )
+    if action is Action.RESOLVE and (answer := adding.answer_to(store, item.id)):
+        raise InputError(f"The item {item.id} has an answer already, {answer}. To change it, edit that item.")
     if action is Action.REINSTATE and not shelf.standing(placed)[1]:
         raise InputError(f"No item has replaced or answered the item {item.id}.")
     if action is Action.UNPIN and not item.pinned:
