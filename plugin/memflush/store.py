@@ -38,6 +38,7 @@ from memflush.recall.recaller import Recaller
 from memflush.recall.trace import Brief
 from memflush.search.backend import BUILTIN, Backend, BackendSite, Outpost
 from memflush.search.index import Index
+from memflush.search.index.retracted import Retracted
 from memflush.search.live import Holdings
 from memflush.search.searcher import Searcher
 from memflush.transcripts import Transcripts
@@ -98,7 +99,8 @@ class Store:
         self.backend = self._open_backend()
         """None when the built-in index is the only one."""
         self._outpost = Outpost(self.backend, self.holdings) if self.backend else None
-        self.searcher = Searcher(self.index, settings, clock, self._outpost)
+        retracted = Retracted(settings.workspace, self.index, self.journal, settings.zone)
+        self.searcher = Searcher(self.index, retracted, settings, clock, self._outpost)
         self.recaller = Recaller(
             settings,
             self.journal,

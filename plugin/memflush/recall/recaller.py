@@ -34,8 +34,6 @@ from memflush.recall.timely import days_said, timely
 from memflush.recall.trace import Brief, Trace
 from memflush.search.hit import Found, Hit
 from memflush.search.index import Index
-from memflush.search.index.retracted import Retracted
-from memflush.search.index.retractions import Withholding
 from memflush.search.searcher import Searcher
 from memflush.search.weights import CANDIDATES
 from memflush.search.workers import Deadline, Workers
@@ -68,8 +66,7 @@ class Recaller:
         self._searcher = searcher
         self._clock = clock
         self._workers = Workers("recall")
-        self._retracted = Retracted(settings.workspace, index, journal, settings.zone)
-        searcher.mark_history = self._marked
+        self._retracted = searcher.retracted
         self.standing = StandingTexts(settings.recall, journal, index, self._retracted, self._today)
         self._chat_model: Callable[[str], ChatModel] = cache(chat_model)
 
@@ -134,19 +131,6 @@ class Recaller:
 
     def close(self) -> None:
         self._workers.close()
-
-    def _marked(self, hits: list[Hit]) -> list[Hit]:
-        """What recall would withhold, a search shows as history."""
-        retractions = self._retracted.on(self._today())
-
-        def why(hit: Hit) -> Withholding | None:
-            if not (hit.item and (entry := self._index.item(hit.item))):
-                return retractions.remainder(hit).why
-            if entry.item.resolved:
-                return Withholding.CLOSED
-            return Withholding.EXPIRED if entry.has_expired(self._today()) else None
-
-        return [replace(hit, outdated=str(why(hit) or "")) for hit in hits]
 
     def _gather(
         self,

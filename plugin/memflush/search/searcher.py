@@ -21,6 +21,7 @@ from memflush.search.backend import BackendQuery, Outpost
 from memflush.search.hit import Found, Hit
 from memflush.search.index import Index
 from memflush.search.index.read import Graph
+from memflush.search.index.retracted import Retracted
 from memflush.search.index.vectors import Meaning
 from memflush.search.matcher import Closeness, Matcher
 from memflush.search.ranking.budget import within_budget
@@ -65,7 +66,12 @@ class ModelStatus:
 
 class Searcher:
     def __init__(
-        self, index: Index, settings: Settings, clock: Callable[[], float], outpost: Outpost | None = None
+        self,
+        index: Index,
+        retracted: Retracted,
+        settings: Settings,
+        clock: Callable[[], float],
+        outpost: Outpost | None = None,
     ) -> None:
         self._outpost = outpost
         self._index = index
@@ -77,7 +83,7 @@ class Searcher:
         self._language = (0, model_set_for([]))
         self.encoders = Encoders(settings.embedding, settings.environment, self.best_model_set)
         self.matcher = Matcher(index, self.encoders.matcher)
-        self.mark_history: Callable[[list[Hit]], list[Hit]] = lambda hits: hits
+        self.retracted = retracted
 
     def search(
         self, query: str, viewer: Viewer, *, limit: int, max_tokens: int | None = None, rerank: bool = True
@@ -97,9 +103,8 @@ class Searcher:
         is_related = is_beyond_doubt(found, margins or []) or self._is_related(query, found, deadline)
         ranked = [] if is_related is False else reranked(found, margins or [])[: max(limit, 0)]
         hits = [replace(hit, notice=" ".join(notices), is_doubtful=not is_related) for hit in ranked]
-        return Results(
-            within_budget(self.mark_history(hits), query, max_tokens), notices, margins is not None
-        )
+        hits = self.retracted.marked(hits, datetime.fromtimestamp(self._clock(), self._settings.zone).date())
+        return Results(within_budget(hits, query, max_tokens), notices, margins is not None)
 
     def by_keywords(
         self,

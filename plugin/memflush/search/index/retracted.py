@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, tzinfo
 from functools import lru_cache
 from itertools import takewhile
@@ -15,6 +15,7 @@ from memflush.message import Message, Role
 from memflush.notes.format import parse_day, parse_note, statement_in, was_reworded
 from memflush.notes.item import Item, Kind
 from memflush.notes.layout import INBOX, chat_of_note
+from memflush.search.hit import Hit
 from memflush.search.index import Index, gists
 from memflush.search.index.items import dropped_items
 from memflush.search.index.note_files import signature_of
@@ -62,6 +63,19 @@ class Retracted:
             live = [entry.item for entry in self.index.items(OWNER) if entry.holds(today)]
             self._latest = latest = origin, Register(self._retractions(held, today), live)
         return Retractions(latest[1], self._turn_of)
+
+    def marked(self, hits: list[Hit], today: date) -> list[Hit]:
+        """What recall would withhold, a search shows as history."""
+        retractions = self.on(today)
+
+        def why(hit: Hit) -> Withholding | None:
+            if not (hit.item and (entry := self.index.item(hit.item))):
+                return retractions.remainder(hit).why
+            if entry.item.resolved:
+                return Withholding.CLOSED
+            return Withholding.EXPIRED if entry.has_expired(today) else None
+
+        return [replace(hit, outdated=str(why(hit) or "")) for hit in hits]
 
     def _retractions(self, held: list[Item], today: date) -> Iterator[Retraction]:
         entries = self.index.items(OWNER)
