@@ -7,6 +7,7 @@ import pytest
 
 import memflush
 from memflush import Curator, InputError, Kind, MemflushError, Memory
+from tests.builders import START
 
 TEA = "Tea is at five."
 
@@ -58,6 +59,21 @@ def test_a_block_that_would_not_read_back_fails_and_holds_up_nothing(desk, monke
     assert desk.notes() == ""
     assert desk.memory.status().last_flush is None
     assert desk.memory.remember(TEA).verdict == "written"
+
+
+@pytest.mark.parametrize("day", ["soon", "2026-03-05", START])
+def test_what_is_no_date_is_refused_by_name(desk, day):
+    memory = desk.memory
+    task = memory.curator.add(TEA, "task").id
+    notes = desk.notes()
+
+    with pytest.raises(InputError, match="`due` must be"):
+        memory.curator.judge(task, "edit", due=day)
+    with pytest.raises(InputError, match="`until` must be"):
+        memory.curator.add("I am away.", until=day)
+    with pytest.raises(InputError, match="`since` must be"):
+        memory.items(since=day)
+    assert desk.notes() == notes
 
 
 def our_classes_in(hints):

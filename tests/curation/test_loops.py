@@ -122,6 +122,15 @@ def test_an_answered_question_takes_no_second_answer(desk, run):
     assert (agenda(desk), desk.texts()) == ({"open": [question.id]}, [question.text])
 
 
+def test_an_undo_says_that_a_reworded_answer_keeps_it_closed(desk, run):
+    (question,) = say(desk, item("Which printer do we use?", kind="open_question"))
+    run("resolve", question.id, "Inkwell")
+    run("edit", desk.entries()[1].item.id, "We print at Quill.")
+
+    assert "still closed" in run("undo", question.id).stdout
+    assert "We print at Quill." in desk.texts()
+
+
 def test_resolve_still_takes_several_ids(desk, run):
     loops = say(desk, item(INVOICE, kind="task"), item("Which printer do we use?", kind="open_question"))
     assert run("resolve", loops[0].id, "zzzzzzzz", loops[1].id).exit_code == 2

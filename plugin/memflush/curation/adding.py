@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from memflush.audience import PRIVATE
 from memflush.curation.items import Shelf
-from memflush.errors import InputError
+from memflush.errors import InputError, require_days
 from memflush.flush.checks import make_item
 from memflush.flush.remember import LONGEST_NOTE
 from memflush.flush.support import Quotable, find_quote, find_retold
@@ -84,6 +84,7 @@ def answer_to(store: Store, item_id: str) -> str | None:
 
 def _refuse_odd_dates(store: Store, proposal: Proposal) -> None:
     """A flush passes over a date that makes no sense. A person is told."""
+    require_days(due=proposal.due, until=proposal.until)
     if proposal.due and proposal.kind not in LOOPS:
         raise InputError("Only a task or an open question can be due.")
     if proposal.until and proposal.kind is Kind.TASK:

@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from math import inf
 
 from memflush.curation.items import Placed, Shelf, day_of, note_files
-from memflush.errors import InputError, member_of
+from memflush.errors import InputError, member_of, require_days
 from memflush.journal.records import Disposition
 from memflush.journal.reports import AuditedFlush, Coverage, Extent
 from memflush.notes.item import Item, Kind, Mark, Status
@@ -26,6 +26,7 @@ class Scope:
     kind: Kind | str | None = None
 
     def __post_init__(self) -> None:
+        require_days(since=self.since, until=self.until)
         if self.kind is not None:
             object.__setattr__(self, "kind", member_of(Kind, self.kind, "kind"))
 

@@ -62,9 +62,10 @@ def state_of(status: Status, is_held: bool, until: date | None, today: date) -> 
 
 def inventory(store: Store, sieve: Sieve, since: date | None, until: date | None) -> list[AuditedItem]:
     """Oldest first. A line that was copied to a second place is still one item."""
+    days = Scope(since, until)
     if since and until and since > until:
         raise InputError(f"The first day, {since}, comes after the last, {until}.")
-    shelf, days, today = Shelf(store), Scope(since, until), store.now().date()
+    shelf, today = Shelf(store), store.now().date()
     found: dict[str, Placed] = {}
     for placed in shelf.items(path for path in shelf.paths() if days.has_day(day_of(path))):
         if days.has_day(placed.item.day) and sieve.passes(placed, shelf, today):

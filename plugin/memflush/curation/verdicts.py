@@ -152,7 +152,10 @@ def undo(
             store.verdicts.remove(store.verdicts.on(answer)[-1])
         notice = _undo_promotion(store, verdict)
         store.verdicts.remove(verdict)
-        return Ruling(Action(verdict.action), _as_it_stands(store, item_id), notice)
+        now = _as_it_stands(store, item_id)
+        if verdict.action == Action.RESOLVE and now.status is Status.RESOLVED:
+            notice = "It is still closed, by an answer that was reworded or by an earlier tick or verdict."
+        return Ruling(Action(verdict.action), now, notice)
 
 
 def _earlier_lines(

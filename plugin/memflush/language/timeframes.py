@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from memflush.errors import InputError
+from memflush.errors import InputError, require_days
 from memflush.language import any_whole, dates, days
 from memflush.language.phrases import plain
 from memflush.language.terms import subject_words
@@ -76,6 +76,7 @@ def single_days_in(statement: str, said_on: date) -> frozenset[date]:
 def first_day_of(when: date | str | None, today: date) -> date | None:
     """Of a time gone by, such as "monday" or "2 weeks"."""
     if not isinstance(when, str):
+        require_days(since=when)
         return when
     if named := [day for _, meant in _readings(plain(when), today, looks_back=True) for day in meant]:
         return min(named)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from memflush.errors import InputError
+from memflush.errors import InputError, require_days
 from memflush.language import any_of
 from memflush.notes.format import compose, parse_day, project_name
 from memflush.notes.item import DUE, LOOPS, PROJECT, Item, Kind, due_in, project_in
@@ -27,6 +27,7 @@ class Revision:
 
     def applied_to(self, item: Item) -> tuple[str, dict[str, str]]:
         """The new text, and the fields of its marker."""
+        require_days(due=self.due, until=self.until)
         text, kind = item.text if self.text is None else self.text, self.kind or item.kind
         if self.due and kind not in LOOPS:
             raise InputError("Only a task or an open question can be due.")
