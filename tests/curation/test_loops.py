@@ -210,3 +210,16 @@ def test_a_projects_recap_has_that_project_alone(desk, run):
     with pytest.raises(InputError, match="There are: Acme, Globex"):
         desk.memory.recap(project="Initech")
     assert run("recap", "--since", "whenever").exit_code == 2
+
+
+def test_a_typed_task_takes_its_day_from_its_words(desk):
+    assert desk.memory.curator.add("Call Ilse on Thursday.", "task").text.endswith("Due: 2026-03-05.")
+
+
+def test_a_question_is_forgotten_with_the_answer_that_repeats_it(desk):
+    curator = desk.memory.curator
+    id_ = curator.add("Do we elope to Zanzibar?", "open_question").id
+    curator.resolve(id_, "Yes")
+    curator.forget(curator.erasure(item=id_))
+
+    assert not desk.holds("Zanzibar")

@@ -383,3 +383,11 @@ def test_the_commands(desk, saved, tmp_path, monkeypatch):
     assert run("restore", file, *new).exit_code == 2
     assert SET_ASIDE in run("restore", file, "--prefer", "backup", *new).stdout
     assert "not a memflush backup" in run("restore", desk.config, *new).stderr
+
+
+def test_a_backup_overwrites_no_note(desk):
+    note = desk.workspace / "MEMORY.md"
+    note.write_text("Mine.\n")
+    with pytest.raises(InputError, match="is no backup"):
+        desk.memory.backup(note, overwrite=True)
+    assert note.read_text() == "Mine.\n"

@@ -15,6 +15,7 @@ from memflush.flush.support import Quotable, find_quote, find_retold
 from memflush.flush.writer import WritePlan, own_chat
 from memflush.journal.records import Attempt, Disposition, Finding, Reason
 from memflush.language import language_of
+from memflush.language.timeframes import deadline_in
 from memflush.message import OWNER_SPEAKER, Message, Role
 from memflush.models.proposal import Proposal
 from memflush.notes.format import (
@@ -26,7 +27,7 @@ from memflush.notes.format import (
     statement_in,
     was_reworded,
 )
-from memflush.notes.item import LOOPS, Item, Kind, Mark
+from memflush.notes.item import LOOPS, Item, Kind, Mark, due_in
 from memflush.redaction import redact
 from memflush.store import Store
 from memflush.text import clean, one_line
@@ -44,6 +45,10 @@ def add(store: Store, proposal: Proposal, message_key: str | None, answered: Ite
     store.writer.ensure_writable()
     with store.writer.exclusive():
         source = _typed(store, text) if message_key is None else _said(store, message_key)
+        if proposal.kind is Kind.TASK and not (proposal.due or due_in(text)):
+            proposal = replace(
+                proposal, due=deadline_in(text, source.at.astimezone(store.settings.zone).date())
+            )
         if answered:
             source = replace(source, agent=answered.agent, chat=answered.chat)
         item = make_item(proposal, source, [answered] if answered else (), store.settings.zone)

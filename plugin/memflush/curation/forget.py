@@ -9,6 +9,7 @@ from math import inf
 from pathlib import PurePosixPath
 
 from memflush.curation import remains
+from memflush.curation.adding import answer_to
 from memflush.curation.audit import describe, sessions_named, text_of
 from memflush.curation.items import Placed, Shelf, bare_id
 from memflush.curation.remains import Remains
@@ -150,6 +151,8 @@ def _chosen(store: Store, shelf: Shelf, everything: Sequence[Placed], named: Nam
     """An id that is forgotten already is no mistake: the first try may have ended without a word."""
     gone = {id_ for each in store.receipts.oblivions() for id_ in each.items}
     by_id = [shelf.find(id_) for id_ in named.items if bare_id(id_) not in gone or shelf.lookup(id_)]
+    answers = (answer_to(store, each.item.id) for each in list(by_id))  # one repeats its question
+    by_id += [shelf.find(id_) for id_ in answers if id_]
     projects = {as_seen(project_name(name)).strip() for name in named.projects} - {""}
     return by_id + [each for each in everything if as_seen(project_in(text_of(store, each))) in projects]
 

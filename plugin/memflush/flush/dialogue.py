@@ -22,7 +22,7 @@ from memflush.flush.support import (
 )
 from memflush.language import stance
 from memflush.language.stance import Reaction
-from memflush.language.timeframes import single_days_in
+from memflush.language.timeframes import deadline_in
 from memflush.language.values import Value, names_in, values_in
 from memflush.language.words import telling, words
 from memflush.message import Message, Role
@@ -242,8 +242,8 @@ class Dialogue:
             return None
         if due in values_in(said.surroundings, day):
             return due
-        named = [each for each in single_days_in(said.sentence if due else proposal.text, day) if each >= day]
-        return named[0] if len(named) == 1 else due if due and self._was_given(due) else None
+        named = deadline_in(said.sentence if due else proposal.text, day)
+        return named or (due if due and self._was_given(due) else None)
 
     def _was_given(self, until: date) -> bool:
         """Give or take a day, as "for a week" may count the first or not."""

@@ -73,6 +73,12 @@ def single_days_in(statement: str, said_on: date) -> frozenset[date]:
     )
 
 
+def deadline_in(statement: str, said_on: date) -> date | None:
+    """The one coming day that it names."""
+    named = [day for day in single_days_in(statement, said_on) if day >= said_on]
+    return named[0] if len(named) == 1 else None
+
+
 def first_day_of(when: date | str | None, today: date) -> date | None:
     """Of a time gone by, such as "monday" or "2 weeks"."""
     if not isinstance(when, str):

@@ -115,7 +115,7 @@ def _restored(result: "Restored") -> str:
     lines = [f"{'Added' if result.applied else 'Would add'} {added} from the backup of {result.made:%F %R}."]
     if result.later_forgets:
         lines += [f"What {count(result.later_forgets, 'later forget')} took stays forgotten."]
-    lines += [f"Differs: {name}" for name in result.differing]
+    lines += [f"{'Settled' if result.set_aside else 'Differs'}: {name}" for name in result.differing]
     lines += [f"The other version: {name}" for name in result.set_aside]
     return "\n".join(lines)
 
