@@ -1,5 +1,6 @@
 """The lane for a prompt that asks by time. Dates answer it, and no judge: none can read a calendar."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -15,7 +16,8 @@ from memflush.search.units import IndexedItem, Unit
 
 _FIRST = (Kind.DECISION, Kind.CONSTRAINT, Kind.TASK)
 _RECENT = 2 * WEEK
-"""After this, what an item said of "Friday" is over, so only digits can date it."""
+"""After this, what an item said of "Friday" is over, so only the number of a day can date it."""
+_SMALL_NUMBER = re.compile(r"(?<!\d)\d\d?(?!\d)")
 _TEXTS = 20_000
 
 
@@ -64,7 +66,8 @@ def _is_on(item: Item, asked: Timeframe, today: date) -> bool:
     if item.due:
         return item.due in asked.days
     text = statement_in(item.text)
-    may_be_dated = today - item.day <= _RECENT or any(map(str.isdigit, text))
+    numbers = map(int, _SMALL_NUMBER.findall(text))  # reading every text for dates would miss the deadline
+    may_be_dated = today - item.day <= _RECENT or any(n == day.day for n in numbers for day in asked.days)
     return may_be_dated and not asked.days.isdisjoint(_days(text, item.day))
 
 
