@@ -43,6 +43,18 @@ test("the child gets no credentials and no settings of others", async (t) => {
   assert.deepEqual(Object.keys(config.plugins.entries), ["memflush"]);
 });
 
+test("a tool call says whether a person began its turn", async (t) => {
+  const host = await running(t);
+  const turns = [{}, { trigger: "heartbeat" }, { inputProvenance: { kind: "inter_session" } }, {}];
+  const said = [];
+  for (const [number, turn] of turns.entries()) {
+    await host.hook("before_prompt_build", { prompt: "tea" }, { ...WEB_TURN, ...turn, runId: `r${number}` });
+    const { content } = await host.tool("memflush_change", {}, SESSION);
+    said.push(JSON.parse(content[0].text).request.ownTurn);
+  }
+  assert.deepEqual(said, [true, undefined, undefined, true]);
+});
+
 test("a tool call says who is asking", async (t) => {
   const host = await running(t);
   const sender = { requesterSenderId: "2", senderIsOwner: false };

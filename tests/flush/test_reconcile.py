@@ -208,3 +208,20 @@ def test_a_request_that_is_too_long_for_the_model_is_halved(desk):
     desk.model.reconciler = short_sighted
     desk.memory.flush(model="host")
     assert (statuses(desk)[OLD], len(desk.model.comparisons)) == ("replaced", 3)
+
+
+def test_a_promoted_copy_follows_at_once(desk):
+    desk.memory.curator.judge("old001", "promote")
+    say(desk)
+    assert "Celery" not in (desk.workspace / "MEMORY.md").read_text()
+
+
+def test_the_assistants_report_closes_a_task_and_no_decision(desk):
+    task, report = "I will move the Celery workers.", "The Celery workers are moved to Dramatiq."
+    desk.model.reconciler = lambda prompt: []
+    say(desk, task, kind="task")
+    desk.model.reconciler = noticing
+    desk.model.says(item(report, kind="outcome"))
+    desk.replay(Transcript("later").wait(hours=1).turn("Go on.", report))
+
+    assert statuses(desk) == {OLD: Status.LIVE, task: Status.RESOLVED, report: Status.LIVE}

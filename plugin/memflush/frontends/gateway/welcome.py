@@ -109,9 +109,11 @@ def _fetch(names: list[str]) -> str:
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
         if done.returncode:
             failures.append(done.stderr.decode(errors="replace").strip().rpartition("memflush: ")[2])
+    is_short = any(MODEL_SETS[name].missing() for name in names)
+    lines = [] if is_short else ["The models are here, and search takes them up within a minute."]
     if failures:
-        raise MemflushError("\n".join([*failures, "/memflush models yes tries again."]))
-    return "The models are here, and search takes them up within a minute."
+        raise MemflushError("\n".join([*lines, *failures, "/memflush models yes tries again."]))
+    return "\n".join(lines)
 
 
 def _outcome(name: tuple[object, ...], work: Callable[[], str]) -> str | None:
