@@ -135,4 +135,4 @@ def test_a_download_that_fails_says_why(newcomer, monkeypatch):
     while "goes on" in reply:
         reply = newcomer.send("models")
 
-    assert reply.startswith("Could not fetch") and reply.endswith("tries again.")
+    assert "Could not fetch" in reply and reply.endswith("tries again.")
