@@ -15,6 +15,7 @@ from memflush.curation import (
     reflush,
     tidy,
     trial,
+    undoing,
     verdicts,
 )
 from memflush.curation.audit import Audit, AuditedItem, Scope
@@ -174,7 +175,7 @@ class Curator:
         Where that would overwrite what a person has typed since, it raises `ChangedError`.
         """
         named = None if action is None else member_of(Action, action, "action")
-        return verdicts.undo(self.store, item_id, version, named)
+        return undoing.undo(self.store, item_id, version, named)
 
     @recovers
     def revision(self) -> str:

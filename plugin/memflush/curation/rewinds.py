@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from memflush.curation.items import Placed, Shelf, day_of
-from memflush.curation.verdicts import Action, judge, undo
+from memflush.curation.undoing import undo
+from memflush.curation.verdicts import Action, judge
 from memflush.errors import MemflushError
 from memflush.flush.repeats import repeats
 from memflush.journal.branches import Aftermath, Branches

@@ -13,14 +13,13 @@ from memflush.errors import InputError, MemflushError
 from memflush.journal.verdicts import PastVerdict
 from memflush.notes.edit import Revision
 from memflush.notes.format import Block, was_reworded
-from memflush.notes.item import LOOPS, Item, Kind, Mark, Status
+from memflush.notes.item import LOOPS, Item, Mark, Status
 from memflush.notes.layout import MAIN_FILE, daily_note, inbox_note
-from memflush.notes.line import ItemLine
 from memflush.notes.revise import StaleLineError, move_in, swap
 from memflush.notes.write import read_lines, writing
 from memflush.redaction import redact
 from memflush.store import Store
-from memflush.text import clean, count, fingerprint, one_line
+from memflush.text import clean, fingerprint, one_line
 
 LONGEST_TEXT = 4_000
 _UNREVISED = Revision()
@@ -66,7 +65,7 @@ def judge(
     """With a resolve, the edit's text is the answer. Any verdict but a drop approves an item that is held."""
     with store.writer.exclusive():
         shelf = Shelf(store)
-        _require_version(store, shelf, item_id, version, edit.text or "")
+        require_version(store, shelf, item_id, version, edit.text or "")
         placed = shelf.find(item_id)
         _refuse_nonsense(store, shelf, placed, action)
         item, text, fields = placed.item, None, _fields_for(action, shelf, placed)
@@ -91,13 +90,13 @@ def judge(
             line="\n\n".join(copy.entry for copy in judged),
             was_held=placed.is_held,
             was_promoted=promotion.is_promoted(store, item.id),
-            files=" ".join(map(_file_mark, judged)),
+            files=" ".join(map(file_mark, judged)),
             wrote="" if text is None else placed.parts.judged(_mark_for(action, placed), text, **fields).seal,
         )
         store.verdicts.add(record)  # first, as after a drop it has the only copy of the text
         is_begun = False
         try:
-            for _ in _put(store, shelf, {copy: str(line) for copy, line in judged.items()}, text or ""):
+            for _ in put_lines(store, shelf, {copy: str(line) for copy, line in judged.items()}, text or ""):
                 is_begun = True
         except MemflushError:
             if not is_begun:
@@ -121,116 +120,7 @@ def judge_all(store: Store, item_ids: Sequence[str], action: Action) -> list[Rul
         return [judge(store, item_id, action) for item_id in named]
 
 
-def undo(
-    store: Store, item_id: str | None = None, version: str | None = None, action: Action | None = None
-) -> Ruling:
-    """Take back the last verdict, or the last on an item or of a kind. On an item with none, its replacement.
-
-    It takes back what the verdict did, and nothing that a person has done to the line since.
-    """
-    with store.writer.exclusive():
-        shelf, named = Shelf(store), bare_id(item_id) if item_id is not None else None
-        verdict = store.verdicts.last(named, action)
-        if subject := named or (verdict and verdict.item):
-            _require_version(store, shelf, subject, version)
-        if verdict is None:
-            if named and not action and (old := _replaced(store, named)):
-                return judge(store, old, Action.REINSTATE)
-            raise InputError(f"There is no {action or 'verdict'} to undo.")
-        if verdict.action == Action.DISTILL:
-            return _undo_moves(store, [verdict] if named else store.verdicts.in_batch(verdict.batch))
-        item_id = verdict.item
-        if (latest := store.verdicts.on(item_id)[-1]) != verdict:
-            raise InputError(f"The item {item_id} has had a {latest.action} since. Undo that first.")
-        if not (placed := shelf.lookup(item_id)):
-            store.verdicts.remove(verdict)
-            raise ChangedError(f"The item {item_id} was deleted from the notes, so it stays as it is.")
-        earlier = dict(_earlier_lines(store, shelf, placed, verdict))
-        list(_put(store, shelf, earlier, verdict.text, to_inbox=verdict.was_held))
-        if verdict.action == Action.RESOLVE and (answer := adding.answer_to(store, item_id)):
-            judge(store, answer, Action.DROP)
-            store.verdicts.remove(store.verdicts.on(answer)[-1])
-        notice = _undo_promotion(store, verdict)
-        store.verdicts.remove(verdict)
-        now = _as_it_stands(store, item_id)
-        if verdict.action == Action.RESOLVE and now.status is Status.RESOLVED:
-            notice = "It is still closed, by an answer that was reworded or by an earlier tick or verdict."
-        return Ruling(Action(verdict.action), now, notice)
-
-
-def _earlier_lines(
-    store: Store, shelf: Shelf, placed: Placed, verdict: PastVerdict
-) -> Iterator[tuple[Placed, str]]:
-    """Each copy with what it was. One that was made or moved since goes by the original."""
-    entries = verdict.line.split("\n\n")
-    files = verdict.files.split() or [""]
-    met: dict[str, int] = defaultdict(int)
-    for copy in placed.copies:
-        file = _file_mark(copy)
-        own = [
-            entry
-            for entry, at in zip(entries, files, strict=True)
-            if at == (file if file in files else files[0])
-        ]
-        entry = _taken_back(copy.parts, own[min(met[file], len(own) - 1)], verdict)
-        met[file] += 1
-        if entry is None:
-            raise ChangedError(
-                f"The item {verdict.item} was reworded at {copy.path}:{copy.line} after the {verdict.action},"
-                " so nothing was undone.",
-                describe(store, shelf, placed),
-                verdict.text,
-            )
-        yield copy, entry
-
-
-def _taken_back(now: ItemLine, entry: str, verdict: PastVerdict) -> str | None:
-    """None if that would overwrite words that a person has typed since."""
-    before = ItemLine.of(entry)
-    assert before
-    line = replace(
-        now, marker=before.marker, kind=before.kind, box=now.box if now.kind is before.kind else before.box
-    )
-    if verdict.action == Action.RESOLVE and before.mark is not Mark.RESOLVED:
-        line = line.reopened(before) if now.mark is Mark.RESOLVED else line
-    elif verdict.action == Action.DROP and now.seal != before.seal:
-        if now.text:
-            return None
-        line = replace(before, bullet=now.bullet, afterword=f"{before.afterword} {now.remark}".strip())
-    elif verdict.action == Action.EDIT and now.seal != before.seal:
-        if verdict.wrote not in (now.seal, ""):  # the first release did not record it
-            return None
-        line = replace(line, words=before.words, afterword=before.afterword)
-    return entry if str(line) == str(before) else str(line)
-
-
-def _undo_promotion(store: Store, verdict: PastVerdict) -> str:
-    item_id, theirs = verdict.item, []
-    if verdict.action == Action.PROMOTE and not verdict.was_promoted:
-        theirs = promotion.reworded_in(store, item_id)
-        promotion.demote(store, item_id)
-    promotion.update_copies(store, item_id)
-    if verdict.was_promoted and verdict.action in (Action.DROP, Action.RESOLVE):
-        promotion.put_copy(store, item_id)
-        promotion.follow(store)  # it may have been replaced meanwhile
-    return f"The line that you reworded stays in {', '.join(theirs)}, as your own." if theirs else ""
-
-
-def _undo_moves(store: Store, moves: Sequence[PastVerdict]) -> Ruling:
-    theirs = [move.item for move in moves if promotion.reworded_in(store, move.item)]
-    for move in moves:
-        promotion.move_back(store, move)
-        store.verdicts.remove(move)
-    promotion.follow(store)
-    shelf = Shelf(store)
-    deleted = Placed(Item(moves[0].item, Kind.FACT, "", store.now().date()), "", 0, Mark.DROPPED)
-    shown = next(filter(None, (shelf.lookup(move.item) for move in moves)), deleted)
-    notice = f"That covers {count(len(moves), 'item')}."
-    notice += f" What you reworded stays, as your own: {', '.join(theirs)}." if theirs else ""
-    return Ruling(Action.DISTILL, describe(store, shelf, shown), notice)
-
-
-def _require_version(store: Store, shelf: Shelf, item_id: str, version: str | None, wanted: str = "") -> None:
+def require_version(store: Store, shelf: Shelf, item_id: str, version: str | None, wanted: str = "") -> None:
     if version is None:
         return
     if not (placed := shelf.lookup(item_id)):
@@ -238,14 +128,6 @@ def _require_version(store: Store, shelf: Shelf, item_id: str, version: str | No
     if (now := describe(store, shelf, placed)).version != version:
         message = f"The item {now.id} has changed since it was shown, so nothing was written."
         raise ChangedError(message, now, wanted)
-
-
-def _replaced(store: Store, item_id: str) -> str | None:
-    """Of a replacement in which the item has a part, the old item."""
-    shelf = Shelf(store)
-    if not (placed := shelf.lookup(item_id)):
-        return None
-    return placed.item.id if shelf.standing(placed)[1] else shelf.predecessor(placed)
 
 
 def _fields_for(action: Action, shelf: Shelf, placed: Placed) -> dict[str, str]:
@@ -298,12 +180,12 @@ def _is_meant(copy: Placed, shown: Item) -> bool:
     return copy.item.text == shown.text or not was_reworded(shown.id, copy.item.message, copy.item.text)
 
 
-def _file_mark(copy: Placed) -> str:
+def file_mark(copy: Placed) -> str:
     """By name, which stays when a note is archived."""
     return fingerprint(PurePosixPath(copy.path).name, size=4)
 
 
-def _put(
+def put_lines(
     store: Store, shelf: Shelf, lines: Mapping[Placed, str], wanted: str, *, to_inbox: bool = False
 ) -> Iterator[None]:
     """Give each copy its line, and move the original into the inbox or out. It yields after each write."""
@@ -346,7 +228,7 @@ def _move_in(store: Store, item: Item, lines: list[str], to_inbox: bool) -> None
 
 
 def _confirmed(store: Store, item_id: str, action: Action, mark: Mark) -> Ruling:
-    now = _as_it_stands(store, item_id)
+    now = as_it_stands(store, item_id)
     if now.verdict is not mark:
         raise MemflushError(f"The item {item_id} still stands without this verdict at {now.path}:{now.line}.")
     if action is Action.PROMOTE and not promotion.is_promoted(store, item_id):
@@ -355,6 +237,6 @@ def _confirmed(store: Store, item_id: str, action: Action, mark: Mark) -> Ruling
     return Ruling(action, now, others and f"Another copy of its line says:{others}")
 
 
-def _as_it_stands(store: Store, item_id: str) -> AuditedItem:
+def as_it_stands(store: Store, item_id: str) -> AuditedItem:
     shelf = Shelf(store)
     return describe(store, shelf, shelf.find(item_id))
