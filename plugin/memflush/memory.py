@@ -34,7 +34,7 @@ from memflush.models.chat.choice import LOCAL
 from memflush.models.chat.host import HostCall
 from memflush.notes.item import Kind
 from memflush.progress import Progress, unreported
-from memflush.recall.agenda import Agenda, agenda_of
+from memflush.recall.agenda import Agenda
 from memflush.recall.context import BOOTSTRAP_LIMIT, Context, context_for, loaded_by_host
 from memflush.recall.expansion import REACH, Expansion
 from memflush.recall.trace import Brief
@@ -135,8 +135,7 @@ class Memory:
     @recovers
     def agenda(self) -> Agenda:
         """The tasks and questions that are overdue, due within seven days, and open with no date."""
-        self.store.index.refresh_notes()
-        return agenda_of(self.store.index.items(OWNER), self.store.now().date())
+        return self.store.recaller.agenda(OWNER)
 
     @recovers
     def recap(self, *, project: str | None = None, since: date | str | None = None) -> Recap:

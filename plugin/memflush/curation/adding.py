@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from memflush.audience import PRIVATE
 from memflush.curation.items import Shelf
-from memflush.errors import InputError, require_days
+from memflush.errors import InputError
 from memflush.flush.checks import make_item
 from memflush.flush.remember import LONGEST_NOTE
 from memflush.flush.support import Quotable, find_quote, find_retold
@@ -18,6 +18,7 @@ from memflush.language import language_of
 from memflush.language.timeframes import deadline_in
 from memflush.message import OWNER_SPEAKER, Message, Role
 from memflush.models.proposal import Proposal
+from memflush.notes.edit import require_fitting_days
 from memflush.notes.format import (
     WORDING,
     Block,
@@ -27,7 +28,7 @@ from memflush.notes.format import (
     statement_in,
     was_reworded,
 )
-from memflush.notes.item import LOOPS, Item, Kind, Mark, due_in
+from memflush.notes.item import Item, Kind, Mark, due_in
 from memflush.redaction import redact
 from memflush.store import Store
 from memflush.text import clean, one_line
@@ -41,7 +42,9 @@ def add(store: Store, proposal: Proposal, message_key: str | None, answered: Ite
     if not 0 < len(text) <= LONGEST_NOTE:
         raise InputError(f"An item has 1 to {LONGEST_NOTE:,} characters. Save one statement at a time.")
     proposal = replace(proposal, text=text, project=project_name(clean(proposal.project)))
-    _refuse_odd_dates(store, proposal)
+    require_fitting_days(proposal.kind, proposal.due, proposal.until)
+    if proposal.until and proposal.until < store.now().date():
+        raise InputError(f"Its last day, {proposal.until}, has passed, so it would never be recalled.")
     store.writer.ensure_writable()
     with store.writer.exclusive():
         source = _typed(store, text) if message_key is None else _said(store, message_key)
@@ -85,17 +88,6 @@ def answer_to(store: Store, item_id: str) -> str | None:
         if is_typed and not was_reworded(item.id, item.message, item.text):
             return item.id
     return None
-
-
-def _refuse_odd_dates(store: Store, proposal: Proposal) -> None:
-    """A flush passes over a date that makes no sense. A person is told."""
-    require_days(due=proposal.due, until=proposal.until)
-    if proposal.due and proposal.kind not in LOOPS:
-        raise InputError("Only a task or an open question can be due.")
-    if proposal.until and proposal.kind is Kind.TASK:
-        raise InputError("A task has no last day, as it stays until it is done. Say when it is due.")
-    if proposal.until and proposal.until < store.now().date():
-        raise InputError(f"Its last day, {proposal.until}, has passed, so it would never be recalled.")
 
 
 def _typed(store: Store, text: str) -> Message:

@@ -66,8 +66,8 @@ def inventory(store: Store, sieve: Sieve, since: date | None, until: date | None
     if since and until and since > until:
         raise InputError(f"The first day, {since}, comes after the last, {until}.")
     shelf, today = Shelf(store), store.now().date()
-    found: dict[str, Placed] = {}
-    for placed in shelf.items(path for path in shelf.paths() if days.has_day(day_of(path))):
-        if days.has_day(placed.item.day) and sieve.passes(placed, shelf, today):
-            found.setdefault(placed.item.id, placed)
-    return [describe(store, shelf, placed) for placed in found.values()]
+    return [
+        describe(store, shelf, placed)
+        for placed in shelf.items(path for path in shelf.paths() if days.has_day(day_of(path)))
+        if days.has_day(placed.item.day) and sieve.passes(placed, shelf, today)
+    ]

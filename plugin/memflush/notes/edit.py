@@ -27,12 +27,8 @@ class Revision:
 
     def applied_to(self, item: Item) -> tuple[str, dict[str, str]]:
         """The new text, and the fields of its marker."""
-        require_days(due=self.due, until=self.until)
         text, kind = item.text if self.text is None else self.text, self.kind or item.kind
-        if self.due and kind not in LOOPS:
-            raise InputError("Only a task or an open question can be due.")
-        if self.until and kind is Kind.TASK:
-            raise InputError("A task has no last day, as it stays until it is done. Say when it is due.")
+        require_fitting_days(kind, self.due, self.until)
         typed_until = parse_day("".join(_UNTIL.findall(text)))
         until = (typed_until or item.until) if self.until is None else self.until or None
         due = (due_in(text) or item.due) if self.due is None else self.due or None
@@ -45,3 +41,12 @@ class Revision:
         if (due, project) != (due_in(text), project_in(text)):
             text = compose(PROJECT.sub("", DUE.sub("", text)), due=due, project=project)
         return text, {"kind": kind, "until": str(until or "")}
+
+
+def require_fitting_days(kind: Kind, due: NewDay, until: NewDay) -> None:
+    """A flush passes over a date that makes no sense. A person is told."""
+    require_days(due=due, until=until)
+    if due and kind not in LOOPS:
+        raise InputError("Only a task or an open question can be due.")
+    if until and kind is Kind.TASK:
+        raise InputError("A task has no last day, as it stays until it is done. Say when it is due.")

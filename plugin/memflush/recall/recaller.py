@@ -22,7 +22,7 @@ from memflush.models.chat.choice import LOCAL
 from memflush.notes.format import was_reworded
 from memflush.notes.layout import PRIVATE_NOTES
 from memflush.recall import brief, expansion, rules
-from memflush.recall.agenda import Reminders
+from memflush.recall.agenda import Agenda, Reminders, agenda_of
 from memflush.recall.current import dated, still_holding
 from memflush.recall.gate import Gate, Signal, gate
 from memflush.recall.instructions import Section
@@ -109,6 +109,10 @@ class Recaller:
             self._workers.start(lambda: self._index.count_recalls(items, self._today()))
         trace.milliseconds = round(1000 * (time.monotonic() - started))
         return Brief(text, hits, trace)
+
+    def agenda(self, viewer: Viewer) -> Agenda:
+        self._index.refresh_notes()
+        return agenda_of(self._index.items(viewer), self._today())
 
     def reminder(self, viewer: Viewer, turn: str | None, besides: Collection[str]) -> Section:
         """What is due, for the owner's first turn of a day."""

@@ -19,7 +19,7 @@ from memflush.journal.chats import has_spoken
 from memflush.journal.records import Finding, FlushResult, Reason
 from memflush.models.chat.choice import HOST
 from memflush.notes.item import Kind
-from memflush.recall.agenda import Agenda, agenda_of
+from memflush.recall.agenda import Agenda
 from memflush.recall.context import TASK_FILES, Additions, Context, context_for, loaded_by_host
 from memflush.recall.expansion import Expansion
 from memflush.recall.trace import Brief, Trace
@@ -130,8 +130,7 @@ class Service:
 
     @recovers
     def agenda(self, conversation: Conversation) -> Agenda:
-        self.store.index.refresh_notes()
-        return agenda_of(self.store.index.items(conversation.viewer), self.store.now().date())
+        return self.store.recaller.agenda(conversation.viewer)
 
     @recovers
     def recap(self, conversation: Conversation, project: str | None, since: date | None) -> Recap:
