@@ -95,11 +95,11 @@ class Store:
         self.meter = Meter(settings, self.charges, host, clock)
         self.eraser = Eraser(self.journal)
         self.index = Index(self.folder / "index.sqlite", settings, self.journal)
-        self.holdings = Holdings(settings, self.index, self.journal, clock)
+        retracted = Retracted(settings.workspace, self.index, self.journal, settings.zone)
+        self.holdings = Holdings(settings, self.index, self.journal, retracted, clock)
         self.backend = self._open_backend()
         """None when the built-in index is the only one."""
         self._outpost = Outpost(self.backend, self.holdings) if self.backend else None
-        retracted = Retracted(settings.workspace, self.index, self.journal, settings.zone)
         self.searcher = Searcher(self.index, retracted, settings, clock, self._outpost)
         self.recaller = Recaller(
             settings,

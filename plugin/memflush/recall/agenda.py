@@ -1,6 +1,6 @@
 """What is still open, by when it is due, and the part of it that is brought up unasked."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -86,7 +86,7 @@ class Reminders:
 
     def for_turn(
         self,
-        entries: Iterable[IndexedItem],
+        entries_for: Callable[[Viewer], Iterable[IndexedItem]],
         viewer: Viewer,
         today: date,
         turn: str | None,
@@ -95,16 +95,16 @@ class Reminders:
         """Once a day, and again if the host tries that `turn` again. With no turn, nothing is recorded."""
         if not (self.max_tokens and viewer.sees(PRIVATE, None)):
             return Section()
-        name, last_told = f"reminded {viewer.agent}", today - _DAY
+        name, last_told, is_first = f"reminded {viewer.agent}", today - _DAY, False
         if turn is not None:
             day, before, its_turn = (self.journal.recall(name) or f"{date.min}  ").split(" ", 2)
-            if day != str(today):
-                before = day
-                self.journal.note(name, f"{today} {before} {turn}")
-            elif not turn or turn != its_turn:
+            is_first = day != str(today)
+            if not (is_first or (turn and turn == its_turn)):
                 return Section()
-            last_told = date.fromisoformat(before)
-        items = [item for item in pressing(entries, today, last_told) if item.id not in besides]
+            last_told = date.fromisoformat(day if is_first else before)
+        items = [item for item in pressing(entries_for(viewer), today, last_told) if item.id not in besides]
+        if is_first:
+            self.journal.note(name, f"{today} {last_told} {turn}")
         return reminder(items, today, self.max_tokens)
 
 

@@ -116,9 +116,9 @@ class Recaller:
 
     def reminder(self, viewer: Viewer, turn: str | None, besides: Collection[str]) -> Section:
         """What is due, for the owner's first turn of a day."""
-        options, entries = self._settings.recall, self._index.items(viewer)
+        options = self._settings.recall
         reminders = Reminders(self._journal, options.agenda_tokens if options.enabled else 0)
-        return reminders.for_turn(entries, viewer, self._today(), turn, besides)
+        return reminders.for_turn(self._index.items, viewer, self._today(), turn, besides)
 
     def expand(self, reference: str, viewer: Viewer, reach: int = expansion.REACH) -> expansion.Expansion:
         self._index.refresh_notes()

@@ -49,13 +49,18 @@ class Snapshot:
 
 class Holdings:
     def __init__(
-        self, settings: Settings, index: Index, journal: Journal, clock: Callable[[], float]
+        self,
+        settings: Settings,
+        index: Index,
+        journal: Journal,
+        retracted: Retracted,
+        clock: Callable[[], float],
     ) -> None:
         self._settings = settings
         self._index = index
         self._journal = journal
         self._clock = clock
-        self._retracted = Retracted(settings.workspace, index, journal, settings.zone)
+        self._retracted = retracted
         self._lock = threading.Lock()
         self._latest: tuple[str, Snapshot] | None = None
 
