@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import string
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,6 +27,13 @@ def every_decision(prompt):
     """A perfect model for conversations in which each decision starts with "We decided"."""
     conversation = prompt.rpartition("<conversation>")[2]
     return [item(sentence) for sentence in DECISION.findall(conversation)]
+
+
+def is_under(folders, text):
+    """Whether any file in the folders has these bytes."""
+    assert not set(text) <= set(string.hexdigits), f"A hash or a time may hold {text!r} by chance."
+    files = (path for folder in folders for path in folder.rglob("*") if path.is_file())
+    return any(text.encode() in path.read_bytes() for path in files)
 
 
 class ProviderError(Exception):
@@ -175,5 +183,4 @@ class Desk:
 
     def holds(self, text):
         """Whether any file of ours has these bytes."""
-        files = [*self.workspace.rglob("*"), *self.store.folder.rglob("*")]
-        return any(text.encode() in path.read_bytes() for path in files if path.is_file())
+        return is_under([self.workspace, self.store.folder], text)

@@ -95,7 +95,7 @@ def test_forget_leaves_no_byte_in_qmds_files_and_a_damaged_index_is_removed(qmd)
     assert qmd.run("search", "gnome")[0]["notice"] == ""
     assert b"zebrawood" in index.read_bytes()
     qmd.run("forget", "aaaa", "--yes")
-    assert b"8265" in index.read_bytes()
+    assert b"port 8265" in index.read_bytes()
     assert not qmd.holds("zebrawood")
 
     index.write_bytes(b"rubbish" * 1_000)

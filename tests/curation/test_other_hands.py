@@ -104,7 +104,7 @@ def test_a_line_in_another_shape_is_the_same_item(hands, shape):
         assert hands.note.read_bytes() == typed
 
     hands.curator.forget(hands.curator.erasure(item=hands.id))
-    assert not any(map(hands.desk.holds, ["invoice", "8080"]))
+    assert not any(map(hands.desk.holds, ["invoic", "orblat", "port 8080"]))
     assert hands.desk.texts() == [OTHER, QUESTION]
 
 

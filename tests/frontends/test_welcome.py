@@ -67,7 +67,7 @@ def test_nothing_is_read_or_granted_until_the_owner_agrees(newcomer):
     )
     assert "Only the owner" in newcomer.send("setup yes", GUEST)
     assert newcomer.config.read_text() == before
-    assert not any(b"8265" in path.read_bytes() for path in newcomer.state.glob("memflush/*/*.*"))
+    assert not any(b"port 8265" in path.read_bytes() for path in newcomer.state.glob("memflush/*/*.*"))
 
     assert "Done" in newcomer.send("setup yes")
     assert json.loads(newcomer.config.read_text())["plugins"]["entries"]["memflush"]["hooks"]

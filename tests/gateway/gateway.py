@@ -9,6 +9,7 @@ from pathlib import Path
 import json5
 import psutil
 
+from tests.desk import is_under
 from tests.gateway.host import OFFLINE, environment
 from tests.gateway.loopback import eventually, free_port
 
@@ -143,9 +144,7 @@ class Gateway:
 
     def stores(self, text):
         """Whether any file that memflush writes holds the text."""
-        folders = [self.state / "memflush", *self.home.glob("workspace-*")]
-        files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
-        return any(text.encode() in path.read_bytes() for path in files)
+        return is_under([self.state / "memflush", *self.home.glob("workspace-*")], text)
 
     def children(self):
         """The memflush processes of this host, whether their parent lives or not."""

@@ -44,7 +44,7 @@ def test_decisions_are_saved_at_the_threshold_and_found_after_the_compaction(gat
     reply = gateway.say(session, "Look up: frost alarm port")
 
     before_search, after_tool_search, _ = model.seen("chat", "Look up: frost alarm port")
-    assert "8417" not in before_search.text
+    assert "port 8417" not in before_search.text
     assert "memflush_search" not in {tool["function"]["name"] for tool in before_search.body["tools"]}
     assert "memflush_search" in after_tool_search.tool_results
     assert DECISIONS[1] in reply

@@ -89,7 +89,7 @@ def test_the_readmes_command_installs_it_and_a_decision_is_flushed_and_recalled(
         assert "read conversations" in answers("/memflush", "asks for your consent")
         print(f"set up after {time.monotonic() - began:.0f} s")
         assert not any(
-            b"8265" in path.read_bytes() for path in host.state.glob("memflush/*/*.*") if path.is_file()
+            b"port 8265" in path.read_bytes() for path in host.state.glob("memflush/*/*.*") if path.is_file()
         )
         assert "Done" in host.say(chat, "/memflush setup yes")
         eventually(lambda: "is running for main" in host.log(), "the reload", seconds=120)
