@@ -1,6 +1,7 @@
 """What is forgotten leaves no bytes behind, and does not come back."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -187,6 +188,20 @@ def test_words_that_another_item_needs_are_reported(desk, run):
 
     result = json.loads(run("forget", desk.entries()[0].item.id, "--yes", "--json").stdout)
     assert str(desk.store.folder / "journal.sqlite") in result["still_found_in"]
+
+
+def test_a_phrase_that_is_only_inside_a_word_or_a_hash_is_not_reported(desk, run):
+    desk.replay(Transcript().turn("We are planning a trip. " * 3).turn("The gutter leaks."))
+    keys = " ".join(message.key for message in desk.store.reports.messages_of("s1"))
+    pin = re.search(r"\d{5}", keys)[0]
+    desk.replay(Transcript("s2").turn(f"Ann opens the safe with {pin}, or with PIN{pin}."))
+    (desk.workspace / "MEMORY.md.orig").write_text(f"The safe: {pin}\n")
+
+    result = json.loads(run("forget", "--phrase", "Ann", "--phrase", pin, "--yes", "--json").stdout)
+
+    assert result["still_found_in"] == []
+    assert any("MEMORY.md.orig" in copy for copy in result["copies_that_remain"])
+    assert desk.holds("[forgotten] opens the safe with [forgotten], or with PIN[forgotten].")
 
 
 def test_an_empty_note_is_no_obstacle(desk, run, id_):

@@ -1,6 +1,7 @@
 """Looking for words in files, ours and others', after they should have gone."""
 
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,11 +9,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from memflush.language.needles import as_seen, readings
+from memflush.language.needles import SHORT_PHRASE, as_seen, is_distinct, readings
 from memflush.text import decode
 
 _CHUNK_BYTES = 4 * 1024 * 1024
 _OVERLAP_BYTES = 16 * 1024
+_HEX = re.compile("[0-9a-f]+")
+_SHORT_HEX = 9
+"""So many digits, such as a PIN's, stand by chance in one of the hashes that our files are full of."""
 _PRINT_FILE = "import shutil, sys; shutil.copyfileobj(open(sys.argv[1], 'rb'), sys.stdout.buffer)"
 
 
@@ -30,7 +34,13 @@ def holding(files: Iterable[Path], texts: Sequence[str]) -> list[Path]:
 
 
 def has(content: str, texts: Sequence[str]) -> bool:
-    return any(as_seen(text).strip() in seen for seen in map(as_seen, readings(content)) for text in texts)
+    sought = [as_seen(text).strip() for text in texts]
+    return any(_stands_in(seen, words) for seen in map(as_seen, readings(content)) for words in sought)
+
+
+def _stands_in(seen: str, words: str) -> bool:
+    short = _SHORT_HEX if _HEX.fullmatch(words) else SHORT_PHRASE
+    return any(is_distinct(seen, match.span(), short) for match in re.finditer(re.escape(words), seen))
 
 
 def _read(path: Path) -> Iterator[str]:

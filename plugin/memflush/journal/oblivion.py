@@ -8,14 +8,11 @@ from typing import Any, Self
 from memflush.language import needles, stance
 from memflush.language.needles import Needle, Span
 from memflush.message import OWNER_SPEAKER, Message, Role
-from memflush.text import CJK, fingerprint
+from memflush.text import fingerprint
 
 GAP = "[forgotten]"
 
-_SHORT_PHRASE = 4
-"""One of so few letters must be a whole word: "Ann" is not in "planning"."""
 _ROLES = (OWNER_SPEAKER, *Role)
-_LETTER = re.compile(rf"[^\W_{CJK}]")
 _CLAUSE_END = re.compile(r"[ *_~`\"'”’)\]]*(?:[.!?,;:。！？，；\n]|$)")
 _CLAUSE_SO_FAR = re.compile(r"[^.!?,;:。！？，；\n]{0,80}$")
 
@@ -69,7 +66,7 @@ class Oblivion:
     def phrases_in(self, text: str) -> list[Span]:
         readings = needles.readings(text) if self.phrases else ()
         found = sorted({span for each in readings for span in needles.find(self.phrases, self.id, each)})
-        return [span for span in found if span[1] - span[0] > _SHORT_PHRASE or _is_whole_word(text, span)]
+        return [span for span in found if needles.is_distinct(text, span)]
 
     def without_phrases(self, text: str) -> str:
         return needles.replaced(text, self.phrases_in(text), GAP)
@@ -102,12 +99,6 @@ class Oblivion:
             or bool(self.sessions and fingerprint(message.session, size=4) in self.sessions)
             or bool(self.turns and message.role is not Role.USER and opener_of(message) in self.turns)
         )
-
-
-def _is_whole_word(text: str, span: Span) -> bool:
-    start, end = span
-    edges = [text[start - 1 : start + 1] if start else "", text[end - 1 : end + 1]]
-    return not any(len(edge) == 2 and all(map(_LETTER.match, edge)) for edge in edges)
 
 
 def _stands_alone(text: str, span: Span) -> bool:

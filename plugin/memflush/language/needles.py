@@ -14,8 +14,11 @@ from memflush.text import CJK
 
 Span = tuple[int, int]
 
+SHORT_PHRASE = 4
+
 _OPENING = 16
 """So many letters of a needle pick the places at which the whole is compared."""
+_LETTER = re.compile(rf"[^\W_{CJK}]")
 _LOOKALIKES = str.maketrans("‘’ʼ′“”„«»‐‑‒–—−ё", '\'\'\'\'"""""------е', "*_~`\\[]")
 _PIECE = re.compile(r"(?P<plain>[A-Za-z0-9а-яА-Я一-鿿]+(?: [A-Za-z0-9а-яА-Я]+)*)|&#\d{1,7};|.", re.DOTALL)
 _REFERENCE = re.compile(r"&#\d{1,7};")
@@ -77,6 +80,13 @@ def find(needles: Sequence[Needle], salt: str, text: str) -> list[Span]:
             ]
     places = list(_places(text)) if found else []
     return sorted((places[start][0], places[end - 1][1]) for start, end in found)
+
+
+def is_distinct(text: str, span: Span, short: int = SHORT_PHRASE) -> bool:
+    """A phrase of up to `short` letters must be a whole word: "Ann" is not in "planning"."""
+    start, end = span
+    edges = [text[start - 1 : start + 1] if start else "", text[end - 1 : end + 1]]
+    return end - start > short or not any(len(edge) == 2 and all(map(_LETTER.match, edge)) for edge in edges)
 
 
 def replaced(text: str, spans: Iterable[Span], gap: str) -> str:
