@@ -57,6 +57,12 @@ def flushed(desk, messages, *items):
             "someone else",
             "Raj buys the cake.",
         ),
+        (
+            "Ines books the hall and Raj's buying cake",
+            "Raj books the hall.",
+            "someone else",
+            "Raj buys cake.",
+        ),
         ("小林订场地，老吴买蛋糕", "老吴订场地。", "someone else", "蛋糕由老吴买。"),
         ("зал бронирует Инна, торт берёт Глеб", "Зал бронирует Глеб.", "someone else", "Торт берёт Глеб."),
         ("chị Lan đặt phòng, anh Tú mua bánh", "Anh Tú đặt phòng.", "someone else", "Anh Tú mua bánh."),
@@ -133,6 +139,25 @@ def test_a_refusal_is_no_quote_for_what_it_refuses(desk, offer, text, yes, no, o
     assert (written.text, written.kind) == (f"{offer} — {no}", "fact")
 
 
+@pytest.mark.parametrize(
+    ("offer", "text", "yes", "wavering"),
+    [
+        ("You could add a sauna.", "Add a sauna.", "a sauna, not a tub", "sauna, hm, ask me later"),
+        ("You could add a sauna.", "Add a sauna.", "sauna then", "a sauna, absolutely not"),
+        ("也可以装个地暖。", "装地暖。", "那就装地暖", "地暖我再想想"),
+        ("Можно добавить сауну.", "Добавить сауну.", "сауну берём", "про сауну надо подумать"),
+        ("Bạn có thể lắp mái hiên.", "Lắp mái hiên.", "lắp mái hiên đi", "mái hiên để mình tính sau"),
+    ],
+)
+@pytest.mark.parametrize("accepts", [True, False])
+def test_to_speak_of_a_proposal_is_not_to_accept_it(desk, offer, text, yes, wavering, accepts):
+    (written,) = flushed(desk, ["?", offer, yes if accepts else wavering], item(text, offer))
+
+    assert (written.text, written.kind) == (
+        (text, "decision") if accepts else (f"{offer} — {wavering}", "fact")
+    )
+
+
 def test_a_yes_that_no_list_has_loses_nothing(desk):
     offer = "I suggest hosting it on Hetzner."
     (written,) = flushed(desk, ["?", offer, "bring it"], item("Host it on Hetzner.", offer))
@@ -188,6 +213,14 @@ def test_what_the_assistant_did_on_its_own_is_a_fact_and_no_decision(desk):
             "The door must be red.",
             "la porte doit être rouge",
         ),
+        (
+            ["你好", "你好。", "the door must be red，发错了，不过你也记一下", "好。"],
+            "门必须是红色",
+            "大门必须是红色。",
+            "the door must be red，发错了，不过你也记一下",
+        ),
+        (["thứ hai tuần sau thợ tới"], "thứ hai tuần sau thợ tới", "Thợ tới ngày 2026-03-02.", None),
+        (["giá 96 ngàn một ký"], "giá 96 ngàn một ký", "Giá là 96.000 đồng/kg.", None),
     ],
 )
 def test_a_quote_that_was_joined_reworded_or_translated_loses_nothing(desk, said, quote, text, written):
@@ -199,6 +232,15 @@ def test_a_number_that_was_taken_back_stands_beside_its_correction(desk):
     (written,) = flushed(desk, [first, "Done.", second], item("Book 12 rooms.", first))
 
     assert written.text == f"{first} — {second}"
+
+
+@pytest.mark.parametrize(
+    ("sequel", "is_taken_back"), [("wait no, 340", True), ("the gas is 120, sorry to say", False)]
+)
+def test_a_number_may_be_taken_back_in_the_same_message(desk, sequel, is_taken_back):
+    (written,) = flushed(desk, [f"rent is 310. {sequel}"], item("The rent is 310.", "rent is 310"))
+
+    assert written.text == (f"rent is 310. — {sequel}" if is_taken_back else "The rent is 310.")
 
 
 def test_an_end_that_nobody_gave_does_not_hide_the_item(desk):

@@ -28,13 +28,12 @@ from memflush.notes.layout import TOPIC_FOLDERS
 from memflush.notes.wrapping import unwrapped
 from memflush.notes.write import read_lines
 from memflush.store import Store
-from memflush.text import clean, fingerprint
+from memflush.text import clean, fingerprint, sentences_of
 
 _SHORTEST_PHRASE = 3
 _TELLING_QUOTE = 16
 """A shorter quote, such as "ok do that", says other things in other messages."""
 _LONGEST_TURN = 200
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 
 
 @dataclass(frozen=True)
@@ -200,7 +199,7 @@ def _sparing(
 
 def _sentences_for(store: Store, item: Item, source: Message, forgotten: Sequence[str]) -> list[str]:
     """Those in its quote, or else the likeliest. One with forgotten words stays only if no other would."""
-    sentences = [text for text in _SENTENCE_END.split(source.text) if as_seen(text).strip()]
+    sentences = [text for text in sentences_of(source.text) if as_seen(text).strip()]
     quotes = [each.finding.quote for each in store.ledger.proposed_as(item.id)]
     quoted = [text for text in sentences if _overlaps(text, quotes)]
     own = [text for text in quoted if not _overlaps(text, forgotten)]

@@ -1,7 +1,6 @@
 """Looks for a fact wherever it may have got stuck, and picks the trail that leads furthest."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,7 +23,7 @@ from memflush.redaction import redact
 from memflush.search.hit import Hit
 from memflush.search.units import passages
 from memflush.store import Store
-from memflush.text import decode, one_line
+from memflush.text import decode, is_question, one_line, sentences_of
 from memflush.transcripts.source import Source
 
 EXCLUDED = "excluded"
@@ -34,7 +33,6 @@ _ENOUGH_OF_THE_WORDS = 0.45
 _PASSAGE_TOKENS = 80
 _SHORTEST_ROOT = 4
 _SHORTEST_MISSPELT = 5
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
 
 _NEARLY_AS_GOOD = 0.7
 """A note is shorter than what was said, so it may match this much less and still be the same thing."""
@@ -107,9 +105,7 @@ class Sought:
         """Leaves questions out: whoever asks why it is not remembered has often just asked the agent."""
         if not self._share_of(text):
             return None
-        return self.find(
-            " ".join(s for s in _SENTENCE_END.split(text) if not s.rstrip().endswith(("?", "？")))
-        )
+        return self.find(" ".join(s for s in sentences_of(text) if not is_question(s)))
 
     def share_kept(self, passage: str, note: str) -> float:
         """Of the fact's words that a passage has, the share that a note of it has too."""

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import dropwhile, takewhile
 
 from memflush.audience import PRIVATE
+from memflush.flush import acceptance
 from memflush.flush.doubts import SUPPOSED, Grounds, doubt_about, is_overruled
 from memflush.flush.prompt import Material
 from memflush.flush.support import (
@@ -24,7 +25,7 @@ from memflush.language import stance
 from memflush.language.stance import Reaction
 from memflush.language.timeframes import deadline_in
 from memflush.language.values import Value, names_in, values_in
-from memflush.language.words import telling, words
+from memflush.language.words import words
 from memflush.message import Message, Role
 from memflush.models.proposal import Proposal
 from memflush.notes.item import Kind
@@ -33,14 +34,11 @@ from memflush.text import one_line
 NEEDS_A_PERSON = (Kind.DECISION, Kind.CONSTRAINT, Kind.PREFERENCE, Kind.CORRECTION, Kind.TASK)
 FROM_OUTSIDE = (Role.TOOL, Role.REPORT)
 
-_NEEDS_ACCEPTANCE = (Kind.DECISION, Kind.CONSTRAINT, Kind.PREFERENCE)
 _TRUST = {Role.USER: 0, Role.ASSISTANT: 1, Role.TOOL: 2, Role.REPORT: 2}
 _NEIGHBOURS = 3
 _NEIGHBOUR_LENGTH = 4_000
 _TELLING_QUOTE = 8
 _CORRECTION_LENGTH = 200
-_BRIEF_ANSWER = 80
-_BRIEF_REPLY = 18
 UNACCEPTED = "the assistant said this, and the user was not seen to accept it"
 
 
@@ -84,13 +82,15 @@ class Dialogue:
             return Reading(proposal, source, objection="the quote is real, but says nothing of this")
 
         said = self._proposal_behind(proposal, support) or support
-        if said.message.role is not Role.ASSISTANT or not _needs_acceptance(proposal, said):
+        if said.message.role is not Role.ASSISTANT or not acceptance.needs_acceptance(proposal, said):
             return self._compared(proposal, support, said, source)
         replies = self._replies_to(said.message)
-        if accepter := self._accepter(proposal.text, said, replies):
-            accepted = replace(source, role=Role.USER, speaker=accepter)
+        reaction, speaker = self._reaction_to(proposal.text, said, replies)
+        if reaction is Reaction.ACCEPTS:
+            accepted = replace(source, role=Role.USER, speaker=speaker)
             return self._compared(proposal, support, said, accepted, is_accepted=True)
-        if said is not support or (replies and _may_accept(replies[0].text)):
+        is_unclear = reaction is Reaction.WAVERS or (replies and acceptance.may_accept(replies[0].text))
+        if said is not support or is_unclear:
             # Whatever the answer meant, the two together say it.
             both = (
                 f"{said.sentence} — {support.sentence if said is not support else one_line(replies[0].text)}"
@@ -150,21 +150,23 @@ class Dialogue:
         )
         doubt = doubt_about(proposal if said is quoted else replace(proposal, quote=""), grounds)
         if not doubt and (later := self._correction_of(proposal, said)):
-            both = _in_own_words(proposal, f"{said.sentence} — {one_line(later.text)}", is_settled=True)
+            both = _in_own_words(proposal, f"{said.sentence} — {one_line(later)}", is_settled=True)
             return Reading(both, source, "the user gave another number later")
         if not doubt or (doubt == SUPPOSED and is_accepted):
             return Reading(proposal, source)
         return Reading(_in_own_words(proposal, said.sentence, is_settled=doubt != SUPPOSED), source, doubt)
 
-    def _correction_of(self, proposal: Proposal, said: Support) -> Message | None:
+    def _correction_of(self, proposal: Proposal, said: Support) -> str | None:
         """A later word of the same person's that the model has passed over."""
+        if is_overruled(proposal.text, said, said.sequel, is_next=True):
+            return said.sequel
         later = (
-            message
+            message.text
             for message in self._in_order[self._place_of(said.message) + 1 :]
             if message.role is Role.USER and message.speaker == said.message.speaker
             if message.key not in self._quoted and len(message.text) < _CORRECTION_LENGTH
         )
-        return next((message for message in later if is_overruled(proposal.text, said, message.text)), None)
+        return next((text for text in later if is_overruled(proposal.text, said, text)), None)
 
     def _proposal_behind(self, proposal: Proposal, support: Support) -> Support | None:
         """The assistant's sentence, if the quote only answers it, as "ok do that" does."""
@@ -194,30 +196,16 @@ class Dialogue:
             takewhile(lambda m: m.role is Role.USER, dropwhile(lambda m: m.role is not Role.USER, later))
         )
 
-    def _accepter(self, text: str, said: Support, replies: Sequence[Message]) -> str | None:
-        """Who agreed to the assistant's words, or said the same themselves."""
-        about = telling(words(text))
-        if replies:
-            proposed = Vocabulary([said.passage])
-            reaction = _reaction_to(
-                [word for word in about if proposed.has(word)], replies[0].text[:_NEIGHBOUR_LENGTH]
-            )
-            is_denial = stance.is_negated(text) or stance.denies_softly(text, unlike=said.sentence)
+    def _reaction_to(self, text: str, said: Support, replies: Sequence[Message]) -> tuple[Reaction, str]:
+        """To the assistant's words, and whose it is. To say the same oneself is to accept them."""
+        for reply in replies[:1]:
+            reaction = acceptance.reaction_to(text, said, reply.text[:_NEIGHBOUR_LENGTH])
             if reaction is not Reaction.NEITHER:
-                return replies[0].speaker if reaction is Reaction.ACCEPTS or is_denial else None
-            # A question that the reply answers with what the item says: "Who drives?" "Noor."
-            answer = [
-                word for clause in stance.clauses_of(replies[0].text[:_BRIEF_ANSWER]) for word in clause.words
-            ]
-            if said.sentence.endswith(("?", "？")) and Vocabulary([text]).share_of(answer) >= 1 / 2:
-                return replies[0].speaker
-        people = (message for message in self._nearby(said) if message.role is Role.USER)
-        own_words = (
-            m
-            for m in people
-            if not m.text.rstrip().endswith(("?", "？")) and Vocabulary([m.text]).share_of(about) >= 1 / 2
-        )
-        return next((message.speaker for message in own_words), None)
+                return reaction, reply.speaker
+        for message in self._nearby(said):
+            if message.role is Role.USER and acceptance.says_the_same(text, message.text):
+                return Reaction.ACCEPTS, message.speaker
+        return Reaction.NEITHER, ""
 
     def _came_from_outside(self, support: Support) -> bool:
         """Directly, or repeated by the assistant with nobody there to accept it."""
@@ -272,36 +260,6 @@ class Dialogue:
 
     def _day_of(self, message: Message) -> date:
         return message.at.astimezone(self._zone).date()
-
-
-def _needs_acceptance(proposal: Proposal, said: Support) -> bool:
-    """An offer does too, if the item states it as a fact."""
-    if proposal.kind in _NEEDS_ACCEPTANCE:
-        return True
-    is_question = said.sentence.endswith(("?", "？"))
-    if proposal.kind is Kind.TASK:
-        return is_question or stance.offers(said.sentence)
-    return proposal.kind is Kind.FACT and is_question and not stance.hedges(proposal.text)
-
-
-def _reaction_to(proposed: Sequence[str], reply: str) -> Reaction:
-    """A clause that takes up the proposal's words, as "Square then" does, says more than the opening."""
-    opening = stance.reaction_in(reply)
-    for clause in stance.clauses_of(reply):
-        if share := Vocabulary(clause.words).share_of(proposed):
-            if clause.negations:
-                return Reaction.REFUSES
-            # One shared word in a long clause may be chance.
-            is_a_choice = max(share, Vocabulary(proposed).share_of(clause.words)) >= 1 / 2
-            if share > 1 / 2 or (is_a_choice and opening is not Reaction.REFUSES):
-                return Reaction.ACCEPTS
-    return opening
-
-
-def _may_accept(reply: str) -> bool:
-    """People say yes in more ways than any list has, and briefly."""
-    is_brief = len(reply.encode()) <= _BRIEF_REPLY and not reply.endswith(("?", "？"))
-    return is_brief and stance.reaction_in(reply) is Reaction.NEITHER
 
 
 def _in_own_words(proposal: Proposal, said: str, *, is_settled: bool) -> Proposal:

@@ -9,7 +9,7 @@ from datetime import date
 from itertools import permutations, product
 
 from memflush.flush.support import Support, Vocabulary
-from memflush.language import stance, tongue_of
+from memflush.language import stance, tongue_of, tongues_in
 from memflush.language.stance import Clause, clauses_of
 from memflush.language.values import (
     Mention,
@@ -54,7 +54,7 @@ def doubt_about(proposal: Proposal, grounds: Grounds) -> str | None:
     support, text = grounds.support, proposal.text
     if words(text) == words(support.sentence) and not proposal.why:
         return None
-    if support.is_loose and tongue_of(support.passage) not in (tongue_of(text), tongue_of(proposal.quote)):
+    if support.is_loose and tongues_in(support.passage) - {tongue_of(text), tongue_of(proposal.quote)}:
         return "the quote was translated"
     if unsaid := _unsaid_value(f"{text} | {proposal.why}", grounds):
         return f"the source does not give {unsaid.text}"
@@ -102,8 +102,11 @@ def _changes_unit(text: str, grounds: Grounds) -> bool:
     return is_changed and bool(numbers_in(text)) and numbers_in(text) == numbers_in(support.passage)
 
 
-def is_overruled(text: str, support: Support, later: str) -> bool:
-    """Whether later words take back the item's number: on the same subject, they give another of its size."""
+def is_overruled(text: str, support: Support, later: str, *, is_next: bool = False) -> bool:
+    """Whether later words take back the item's number, and give another of its size.
+
+    They must name the subject again, unless they are the very next, and open as "wait no, 340" does.
+    """
     if not stance.corrects(later):
         return False
     claimed = numbers_in(text)
@@ -111,10 +114,9 @@ def is_overruled(text: str, support: Support, later: str) -> bool:
     subject = [
         word for clause in clauses_of(support.passage) for word in clause.words if not word.isdecimal()
     ]
-    return (
-        any(before / 4 < after < before * 4 for before, after in product(old, new))
-        and Vocabulary([later]).share_of(subject) > 0
-    )
+    is_prompt = is_next and stance.corrects(clauses_of(later)[0].text)
+    is_on_subject = is_prompt or Vocabulary([later]).share_of(subject) > 0
+    return is_on_subject and any(before / 4 < after < before * 4 for before, after in product(old, new))
 
 
 def _misquotes(text: str, quote: str, grounds: Grounds) -> bool:
@@ -212,7 +214,8 @@ def _word_after(name: str, text: str) -> str:
 
 
 def _opens(name: str, clause: Clause) -> bool:
-    return clause.words[:1] == tuple(words(name)[:1])
+    first = words(name)[0]
+    return clause.words[:1] in [(first,), (f"{first}s",)]  # "Noor's building it"
 
 
 def _likest(claim: Clause, clauses: Sequence[Clause], besides: Set[str]) -> Clause | None:

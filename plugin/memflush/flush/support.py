@@ -10,13 +10,13 @@ from itertools import accumulate
 
 from rapidfuzz import fuzz, process
 
-from memflush.language import tongue_of
+from memflush.language import tongue_of, tongues_in
 from memflush.language.values import capitalised_in, mentions_in, values_in
 from memflush.language.words import DATE, WORD, canonical, is_negation, telling, unaccented, words
 from memflush.message import Message
 from memflush.notes.format import statement_in
 from memflush.notes.relation import Relation
-from memflush.text import one_line
+from memflush.text import one_line, sentences_of
 
 _NEAR = 78
 """Similarity, out of 100, from which a passage counts as the one quoted."""
@@ -74,6 +74,12 @@ class Support:
     @property
     def end_in_sentence(self) -> int:
         return len(one_line(self.message.text[self._sentence_span()[0] : self.end]))
+
+    @property
+    def sequel(self) -> str:
+        """The next sentence of the message, if there is one."""
+        end = self._sentence_span()[1]
+        return next(iter(sentences_of(self.message.text[end : end + _SENTENCE_REACH])), "")
 
     @property
     def surroundings(self) -> str:
@@ -194,19 +200,20 @@ def find_by_signs(
         given = values_in(sentence.passage, day) if claims else set()
         values, shared = sum(bool(claim.readings & given) for claim in claims), sum(map(vocabulary.has, said))
         is_possible = (
-            (values and shared > values)
-            or vocabulary.share_of(names)
-            or tongue_of(sentence.passage) != tongue_of(quote)
+            (values and shared > values) or vocabulary.share_of(names) or _is_foreign(sentence, quote)
         )
         if is_possible and not any(map(sentence.overlaps, taken)):
             signs[sentence] = values + shared
     most = max(signs.values(), default=0)
     likeliest = [sentence for sentence, count in signs.items() if count == most]
     # With no sign at all, only a sentence that stands out by its language will do.
-    stands_out = 2 * sum(tongue_of(each.passage) != tongue_of(quote) for each, _ in sentences) <= len(
-        sentences
-    )
+    stands_out = 2 * sum(_is_foreign(each, quote) for each, _ in sentences) <= len(sentences)
     return likeliest[0] if len(likeliest) == 1 and (most or stands_out) else None
+
+
+def _is_foreign(sentence: Support, text: str) -> bool:
+    """Whether it is in another language than the text, or has a whole clause that is."""
+    return bool(tongues_in(sentence.passage) - {tongue_of(text)})
 
 
 def _exact(quote: str, candidates: Sequence[Quotable]) -> Support | None:
@@ -250,7 +257,7 @@ class Vocabulary:
 
 def is_unrelated(text: str, support: Support, nearby: Vocabulary) -> bool:
     """Whether the text has nothing in common with the exchange that its quote comes from."""
-    if tongue_of(text) != tongue_of(support.passage):
+    if _is_foreign(support, text):
         return False  # a translation shares no words, and cannot be judged here
     said = _telling_words(text)
     return len(said) > 1 and not any(map(nearby.has, said))

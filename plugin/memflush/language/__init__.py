@@ -1,7 +1,7 @@
 """Each language is one file of data. To add one, write a `Language` and list it here."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 
 from memflush.language.chinese import CHINESE
@@ -15,6 +15,7 @@ LANGUAGES = (ENGLISH, CHINESE, RUSSIAN, VIETNAMESE)
 SPACED_LETTERS = "".join(language.alphabet for language in LANGUAGES if language.is_spaced)
 UNSPACED_LETTERS = "".join(language.alphabet for language in LANGUAGES if not language.is_spaced)
 _NEIGHBOURS = frozenset(ENGLISH.neighbours.split())
+_CLAUSE_END = re.compile("[,，]| [—–-] ")
 _OWN_LETTERS = {
     language.code: re.compile(language.own_letter) for language in LANGUAGES if language.own_letter
 }
@@ -30,12 +31,22 @@ def language_of(text: str) -> str:
 def tongue_of(text: str) -> str:
     """Like `language_of`, but empty if a clause is in a language that is none of ours."""
     code = language_of(text)
-    for clause in text.lower().split(",") if code == ENGLISH.code else ():
-        said = re.findall(r"\w+", clause)
-        own = sum(bool(re.fullmatch(ENGLISH.commonest, word)) for word in said)
-        if sum(word in _NEIGHBOURS for word in said) > max(own, 1):
-            return ""
-    return code
+    return "" if code == ENGLISH.code and "" in _tongues_of_latin_clauses(text) else code
+
+
+def tongues_in(text: str) -> set[str]:
+    """Also that of one clause, which may have been meant for someone else."""
+    return {tongue_of(text), *_tongues_of_latin_clauses(text)}
+
+
+def _tongues_of_latin_clauses(text: str) -> Iterator[str]:
+    """Their commonest words give them away. Names and code have none."""
+    for clause in _CLAUSE_END.split(text.lower()):
+        said = re.findall(r"\w+", clause) if language_of(clause) == ENGLISH.code else []
+        english = sum(bool(re.fullmatch(ENGLISH.commonest, word)) for word in said)
+        others = sum(word in _NEIGHBOURS for word in said)
+        if max(english, others) > 1:
+            yield "" if others > english else ENGLISH.code
 
 
 def word_set(pick: Callable[[Language], Words]) -> frozenset[str]:

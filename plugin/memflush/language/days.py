@@ -54,10 +54,14 @@ _BESIDE = 14
 
 
 def datings_in(text: str, said_on: date) -> list[Dating]:
-    """Each stretch of the text is read once, by the longest phrase that covers it."""
+    """Each stretch of the text is read once, by the longest phrase that covers it.
+
+    A sure day comes first: in Vietnamese, "Monday next week" holds the words for "two weeks".
+    """
     found: list[Dating] = []
     taken: set[int] = set()
-    for dating in sorted(_readings(plain(text), said_on), key=lambda each: each.start - each.end):
+    readings = _readings(plain(text), said_on)
+    for dating in sorted(readings, key=lambda each: (each.may_be_a_number, each.start - each.end)):
         if dating.days and taken.isdisjoint(range(dating.start, dating.end)):
             found.append(dating)
             taken.update(range(dating.start, dating.end))

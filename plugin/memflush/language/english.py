@@ -23,7 +23,7 @@ _REMINISCING = (
 
 ENGLISH = Language(
     code="en",
-    commonest="the|and|of|to|is|are|for|with|that|this|it|you|we|my|not|be|have|has|at|from|on",
+    commonest="the|and|of|to|is|are|for|with|that|this|it|you|we|my|not|be|have|has|at|from|on|must",
     neighbours="""
         le la les est et une des du avec pour doit je el los las es que con para por una del debe der die das
         und ist nicht mit ein eine muss ich il che di della sono deve não uma com het een niet van
@@ -186,7 +186,7 @@ ENGLISH = Language(
         suppositions=r"if(?! (?:you|u) (?:can|could|would|want|like|need|don'?t mind)\b| (?:possible|needed"
         r"|so|not)\b)|(?:\bwould|'d)(?= (?!like|prefer|rather|appreciate|say)[^.!?]*\bif\b)|what if|imagine"
         r"|suppose|hypothetically|in theory|i wish|some ?day|one day(?= (?:i|we)\b)|maybe|might|perhaps"
-        r"|toying with|thinking (?:about|of)|considering|tempted to",
+        r"|whether|toying with|thinking (?:about|of)|considering|tempted to",
         hedges=r"if|when\w*|unless|once|should|case|provided|would|could|may|might|maybe|perhaps|possibl\w+"
         r"|likely|probabl\w+|consider\w*|think\w*|hop\w+|wish\w*|dream\w*|idea|hypothetical\w*|tentative\w*"
         r"|some ?day|eventual\w*|depend\w*|about|around|roughly|approx\w*|suggest\w*|propos\w+|recommend\w*"
@@ -201,6 +201,8 @@ ENGLISH = Language(
         r"|option \w",
         refusals="no(?! (?:worries|problem|rush|objection))|nah|nope|naw|pass|skip|rather not|forget (?:it"
         "|that)|leave it|scrap|drop|hold off|later|too",
+        deferrals=r"think(?:ing)? (?:about|on|it over)|sleep on|read up|look into|check (?:with|first)|ask"
+        r"|maybe|perhaps|undecided|unsure|dunno|idk|we'?ll see|on the fence|park (?:it|that)|another time",
         corrections="actually|scratch that|sorry|wait|oops|correction|i meant?|make (?:it|that|the)"
         "|change[ds]?|instead|my bad|typo|on second thought|bump|update",
         changes="moved?|switched|migrated|replaced|dropped|stopped|quit|changed|instead|now|anymore"

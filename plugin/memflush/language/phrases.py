@@ -5,6 +5,7 @@ import unicodedata
 
 from memflush.language import LANGUAGES, UNSPACED_LETTERS, any_of, any_whole, filled, word_set
 from memflush.language.terms import FUNCTION_WORDS, subject_words, terms_of
+from memflush.text import sentences_of
 
 _ACCENTED = "".join(map(chr, [*range(0xC0, 0x1B1), *range(0x1EA0, 0x1EFA)]))
 _PLAIN = {ord(letter): unicodedata.normalize("NFD", letter)[0] for letter in _ACCENTED}
@@ -53,7 +54,6 @@ _CHATTER = frozenset(terms_of(" ".join(word_set(lambda x: x.chatter)))[0])
 _GLUED_CHATTER = re.compile(any_of(lambda x: x.glued_chatter))
 _WISH = re.compile(any_whole(lambda x: x.wishes))
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
 _LAST_WORD = re.compile(r"(?P<before>.*\w\W+)(?P<word>[^\W\d_]+)\W*")
 _YES_OR_NO = re.compile(any_whole(lambda x: f"{x.stances.acceptances}|{x.stances.refusals}"))
 
@@ -95,13 +95,12 @@ def is_chatter(text: str) -> bool:
 
 def is_greeting(text: str) -> bool:
     """Whether it is small talk throughout, even with a wish or a name: "Hi Ana! Happy Friday!"."""
-    return all(map(_is_pleasantry, _SENTENCE_END.split(text)))
+    return all(map(_is_pleasantry, sentences_of(text)))
 
 
 def substance_of(text: str) -> str:
     """Its sentences, but for greetings and chatter."""
-    sentences = (each.strip() for each in _SENTENCE_END.split(text))
-    return " ".join(each for each in sentences if not (_is_pleasantry(each) or is_chatter(each)))
+    return " ".join(each for each in sentences_of(text) if not (_is_pleasantry(each) or is_chatter(each)))
 
 
 def _is_pleasantry(sentence: str) -> bool:

@@ -10,6 +10,7 @@ from memflush.language.phrases import is_chatter, is_small_talk, plain
 from memflush.language.shape import Regex, Stances
 from memflush.language.terms import FUNCTION_WORDS
 from memflush.language.words import is_negation, lower, telling, words
+from memflush.text import is_question
 
 
 def _cue(pick: Callable[[Stances], Regex]) -> re.Pattern[str]:
@@ -32,6 +33,7 @@ _HEDGE = _cue(lambda s: s.hedges)
 _OFFER = _cue(lambda s: s.offers)
 _ACCEPTANCE = _cue(lambda s: s.acceptances)
 _REFUSAL = _cue(lambda s: s.refusals)
+_DEFERRAL = _cue(lambda s: s.deferrals)
 _CORRECTION = _cue(lambda s: s.corrections)
 _CHANGE = _cue(lambda s: s.changes)
 _ASIDE = _cue(lambda s: s.asides)
@@ -52,6 +54,8 @@ class Clause:
 class Reaction(Enum):
     ACCEPTS = auto()
     REFUSES = auto()
+    WAVERS = auto()
+    """It speaks of the proposal, and holds back."""
     NEITHER = auto()
 
 
@@ -81,7 +85,17 @@ def hedges(text: str) -> bool:
 
 
 def offers(text: str) -> bool:
-    return text.rstrip().endswith(("?", "？")) or _OFFER.search(lower(text)) is not None
+    return is_question(text) or _OFFER.search(lower(text)) is not None
+
+
+def puts_off(text: str) -> bool:
+    """For good, or for now."""
+    return any(cue.search(lower(text)) for cue in (_REFUSAL, _DEFERRAL))
+
+
+def is_bare_no(clause: Clause) -> bool:
+    """It names nothing, so it denies what came before it: "absolutely not"."""
+    return bool(clause.negations) and (not clause.words or is_chatter(clause.text))
 
 
 def corrects(text: str) -> bool:

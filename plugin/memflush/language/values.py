@@ -197,8 +197,8 @@ def _continues(last: _Token, token: _Token) -> bool:
 def _readings(run: list[_Token]) -> set[Decimal]:
     readings = {_total([first, *(token.readings[0] for token in run[1:])], run) for first in run[0].readings}
     last = run[-1]
-    if len(run) > 1 and last.is_scale and _AMBIGUOUS.match(last.text):
-        readings |= _readings(run[:-1])  # "2m" may be metres
+    if len(run) > 1 and (last.is_scale or run[-2].is_scale) and _AMBIGUOUS.match(last.text):
+        readings |= _readings(run[:-1])  # "2m" may be metres, and in "90 thousand one kilo" a price
     if len(run) > 2 and not last.is_scale and run[-2].is_scale and run[-2].readings[0] >= 100:
         # What trails a scale is its next digits: "2tr5" is 2,500,000.
         tail = last.readings[0]

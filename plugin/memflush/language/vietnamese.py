@@ -100,6 +100,8 @@ VIETNAMESE = Language(
         acceptances="ok|oke|okie|oki|ừ|ừm|uh|uhm|um|vâng|dạ|được|đc|dc|duoc|chốt|chot|đồng ý|dong y|duyệt"
         "|triển|vậy đi|vay di|thế đi|làm đi|lam di|cứ thế|hợp lý|hop ly|chuẩn|ổn|hay đó",
         refusals="thôi|thoi|khỏi|khoi|dẹp|bỏ|để sau|de sau|k|hok|hông",
+        deferrals=r"(?:để|de) (?:\w+ )?(?:tính|tinh|xem|coi|nghĩ|hỏi|hoi|bàn)|tính sau|tinh sau|suy nghĩ"
+        "|cân nhắc|từ từ|(?:xa|mắc|đắt|tốn|ồn|lâu|cực|phiền) (?:quá|lắm)",
         corrections="khoan|sửa|sua lai|nhầm|nham|à không|a ko|đổi|doi lai|lộn|thôi|thoi|mới đúng|moi dung",
         changes="chuyển (?:sang|qua)|đổi (?:sang|qua|thành)|thay vì|từ (?:giờ|nay)|bây giờ|không còn|nữa|dời",
         asides="à|à mà|à quên|mà này|nhân tiện|tiện thể|a ma",

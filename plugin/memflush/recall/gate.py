@@ -9,7 +9,7 @@ from memflush.language import any_of, any_whole
 from memflush.language.phrases import is_chatter, is_small_talk, plain
 from memflush.language.terms import subject_words
 from memflush.language.timeframes import timeframe_in
-from memflush.text import clean, one_line, shorten
+from memflush.text import clean, is_question, one_line, shorten
 from memflush.transcripts import typed_words
 
 _LONGEST_QUERY = 600
@@ -47,7 +47,7 @@ class Gate:
 
     @property
     def asks(self) -> bool:
-        return self.query.endswith(("?", "？")) or _ASKS.search(plain(self.query)) is not None
+        return is_question(self.query) or _ASKS.search(plain(self.query)) is not None
 
 
 def gate(prompt: str, previous_turn: str = "") -> Gate:

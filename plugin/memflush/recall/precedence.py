@@ -16,11 +16,11 @@ from memflush.message import OWNER_SPEAKER
 from memflush.notes.format import statement_in
 from memflush.notes.item import RULES, Item, Kind
 from memflush.search.units import IndexedItem
+from memflush.text import sentences_of
 
 _EVERY_REPLY = re.compile(any_whole(lambda x: x.rules.every_reply))
 _DANGER = re.compile(any_whole(lambda x: x.rules.danger))
 _ONE_TASK = re.compile(any_whole(lambda x: x.rules.one_task))
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s|[。！？]")
 _LINK = re.compile(r"#\^([a-z0-9]+)\]\]")
 _TEXTS = 20_000
 """Every turn ranks every rule, so what a text gives away is worked out once."""
@@ -127,5 +127,5 @@ def _subject(text: str) -> frozenset[str]:
 
 @lru_cache(8)
 def _contents(files: str) -> tuple[set[str], set[tuple[str, ...]]]:
-    parts = (part for line in files.split("\n") for part in (line, *_SENTENCE_END.split(line)))
+    parts = (part for line in files.split("\n") for part in (line, *sentences_of(line)))
     return set(_LINK.findall(files)), {tuple(words(part)) for part in parts}

@@ -12,7 +12,7 @@ import orjson
 
 from memflush.language.phrases import is_greeting, substance_of
 from memflush.message import Role
-from memflush.text import clean, one_line, shorten
+from memflush.text import clean, is_question, one_line, shorten
 from memflush.transcripts.openclaw import host_text
 
 _HEADER = re.compile(
@@ -125,7 +125,7 @@ def _without_greetings(turns: Iterator[DumpedTurn]) -> Iterator[DumpedTurn]:
         is_idle = not substance if turn.speaker == Role.ASSISTANT else is_greeting(turn.text)
         if is_awaited or not is_idle:
             yield turn
-        is_awaited = substance.endswith(("?", "？"))
+        is_awaited = is_question(substance)
 
 
 def _json(text: str) -> object:
