@@ -25,11 +25,11 @@ from memflush.language import stance
 from memflush.language.stance import Reaction
 from memflush.language.timeframes import deadline_in
 from memflush.language.values import Value, names_in, values_in
-from memflush.language.words import words
+from memflush.language.words import telling, words
 from memflush.message import Message, Role
 from memflush.models.proposal import Proposal
 from memflush.notes.item import Kind
-from memflush.text import one_line
+from memflush.text import is_question, one_line
 
 NEEDS_A_PERSON = (Kind.DECISION, Kind.CONSTRAINT, Kind.PREFERENCE, Kind.CORRECTION, Kind.TASK)
 FROM_OUTSIDE = (Role.TOOL, Role.REPORT)
@@ -39,6 +39,8 @@ _NEIGHBOURS = 3
 _NEIGHBOUR_LENGTH = 4_000
 _TELLING_QUOTE = 8
 _CORRECTION_LENGTH = 200
+_FEWEST_WORDS = 4
+UNRELATED = "the quote is real, but says nothing of this"
 UNACCEPTED = "the assistant said this, and the user was not seen to accept it"
 
 
@@ -79,7 +81,9 @@ class Dialogue:
             why = f"a {proposal.kind} must come from a person, and this came from a tool or another agent"
             return Reading(proposal, source, objection=why)
         if is_unrelated(proposal.text, support, self.around(support)):
-            return Reading(proposal, source, objection="the quote is real, but says nothing of this")
+            if _says_something(support):  # the model may have found other words for all of it
+                return Reading(_in_own_words(proposal, support.sentence, is_settled=False), source, UNRELATED)
+            return Reading(proposal, source, objection=UNRELATED)
 
         said = self._proposal_behind(proposal, support) or support
         if said.message.role is not Role.ASSISTANT or not acceptance.needs_acceptance(proposal, said):
@@ -150,18 +154,21 @@ class Dialogue:
         )
         doubt = doubt_about(proposal if said is quoted else replace(proposal, quote=""), grounds)
         if not doubt and (later := self._correction_of(proposal, said)):
-            both = _in_own_words(proposal, f"{said.sentence} — {one_line(later)}", is_settled=True)
-            return Reading(both, source, "the user gave another number later")
+            both = said.sentence if later in said.sentence else f"{said.sentence} — {later}"
+            return Reading(
+                _in_own_words(proposal, both, is_settled=True), source, "the user gave another number later"
+            )
         if not doubt or (doubt == SUPPOSED and is_accepted):
             return Reading(proposal, source)
         return Reading(_in_own_words(proposal, said.sentence, is_settled=doubt != SUPPOSED), source, doubt)
 
     def _correction_of(self, proposal: Proposal, said: Support) -> str | None:
         """A later word of the same person's that the model has passed over."""
-        if is_overruled(proposal.text, said, said.sequel, is_next=True):
-            return said.sequel
+        for sequel in said.sequels:
+            if is_overruled(proposal.text, said, sequel, is_next=True):
+                return sequel
         later = (
-            message.text
+            one_line(message.text)
             for message in self._in_order[self._place_of(said.message) + 1 :]
             if message.role is Role.USER and message.speaker == said.message.speaker
             if message.key not in self._quoted and len(message.text) < _CORRECTION_LENGTH
@@ -260,6 +267,11 @@ class Dialogue:
 
     def _day_of(self, message: Message) -> date:
         return message.at.astimezone(self._zone).date()
+
+
+def _says_something(support: Support) -> bool:
+    is_a_statement = support.message.role is Role.USER and not is_question(support.sentence)
+    return is_a_statement and len(telling(words(support.passage))) >= _FEWEST_WORDS
 
 
 def _in_own_words(proposal: Proposal, said: str, *, is_settled: bool) -> Proposal:

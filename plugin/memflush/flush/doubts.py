@@ -114,7 +114,7 @@ def is_overruled(text: str, support: Support, later: str, *, is_next: bool = Fal
     subject = [
         word for clause in clauses_of(support.passage) for word in clause.words if not word.isdecimal()
     ]
-    is_prompt = is_next and stance.corrects(clauses_of(later)[0].text)
+    is_prompt = is_next and any(stance.corrects(clause.text) for clause in clauses_of(later)[:1])
     is_on_subject = is_prompt or Vocabulary([later]).share_of(subject) > 0
     return is_on_subject and any(before / 4 < after < before * 4 for before, after in product(old, new))
 
@@ -158,7 +158,7 @@ def _adds_negation(text: str, grounds: Grounds) -> bool:
         and not stance.denies_softly(said.text, unlike=text)
         for at, claim in enumerate(clauses_of(text))
         for said in clauses
-        if claim.negations == 1 and not said.negations
+        if claim.negations == 1 and not said.negations and not stance.sets_a_limit(claim.text)
         if not (at and claim.denied[:1] == claim.words[:1])  # as in "tea, not coffee"
     )
 
@@ -172,7 +172,7 @@ def _borrows_a_person(text: str, grounds: Grounds) -> bool:
     )
     if tongue_of(text) != tongue_of(support.sentence):
         return False  # a name is spelt anew
-    if not (names or kin) or kin & kin_in(text) or any(_is_in(name, text) for name in names):
+    if any(_is_in(name, text) for name in names) or not (names or (kin and not kin & kin_in(text))):
         return False
     borrowed = [name for name in capitalised_in(text) & known if not _is_in(name, support.sentence)]
     # "My brother" may be the Callum of "my brother Callum".

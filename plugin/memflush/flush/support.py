@@ -76,10 +76,9 @@ class Support:
         return len(one_line(self.message.text[self._sentence_span()[0] : self.end]))
 
     @property
-    def sequel(self) -> str:
-        """The next sentence of the message, if there is one."""
-        end = self._sentence_span()[1]
-        return next(iter(sentences_of(self.message.text[end : end + _SENTENCE_REACH])), "")
+    def sequels(self) -> list[str]:
+        """The rest of its sentence, and the next one."""
+        return sentences_of(self.message.text[self.end : self.end + _SENTENCE_REACH])[:2]
 
     @property
     def surroundings(self) -> str:

@@ -201,6 +201,7 @@ ENGLISH = Language(
         r"|option \w",
         refusals="no(?! (?:worries|problem|rush|objection))|nah|nope|naw|pass|skip|rather not|forget (?:it"
         "|that)|leave it|scrap|drop|hold off|later|too",
+        limits=r"not? (?:\w+ )?(?:exceed\w*|(?:more|less|later|longer) than)",
         deferrals=r"think(?:ing)? (?:about|on|it over)|sleep on|read up|look into|check (?:with|first)|ask"
         r"|maybe|perhaps|undecided|unsure|dunno|idk|we'?ll see|on the fence|park (?:it|that)|another time",
         corrections="actually|scratch that|sorry|wait|oops|correction|i meant?|make (?:it|that|the)"

@@ -71,6 +71,7 @@ class Stances:
     offers: Regex  # the assistant proposes, or gives an opinion
     acceptances: Regex
     refusals: Regex  # where they open a reply, as a negation does
+    limits: Regex  # a negation that bounds a number
     deferrals: Regex  # the choice is still to be made
     corrections: Regex  # they take back what was said
     changes: Regex  # they say that things are not as they were

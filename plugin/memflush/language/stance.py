@@ -33,6 +33,7 @@ _HEDGE = _cue(lambda s: s.hedges)
 _OFFER = _cue(lambda s: s.offers)
 _ACCEPTANCE = _cue(lambda s: s.acceptances)
 _REFUSAL = _cue(lambda s: s.refusals)
+_LIMIT = _cue(lambda s: s.limits)
 _DEFERRAL = _cue(lambda s: s.deferrals)
 _CORRECTION = _cue(lambda s: s.corrections)
 _CHANGE = _cue(lambda s: s.changes)
@@ -86,6 +87,10 @@ def hedges(text: str) -> bool:
 
 def offers(text: str) -> bool:
     return is_question(text) or _OFFER.search(lower(text)) is not None
+
+
+def sets_a_limit(text: str) -> bool:
+    return _LIMIT.search(lower(text)) is not None
 
 
 def puts_off(text: str) -> bool:

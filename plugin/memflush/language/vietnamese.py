@@ -80,8 +80,8 @@ VIETNAMESE = Language(
         day_of_month="(?:ngay|mung|mong|hom) <day>",
         next="sau|toi",
         last="truoc|roi",
-        kin="mẹ|má, bố|ba|cha, vợ, chồng, chị gái|em gái, anh trai|em trai, con trai, con gái, bà nội|bà "
-        "ngoại",
+        kin="mẹ|má, bố|ba(?! (?:mươi|chục|trăm|nghìn|ngàn|triệu))|cha, vợ, chồng, chị gái|em gái, "
+        "anh trai|em trai, con trai, con gái, bà nội|bà ngoại",
     ),
     stances=Stances(
         clause_openers="và|còn|nhưng|vì|nên|mà|va|nhung",
@@ -100,6 +100,7 @@ VIETNAMESE = Language(
         acceptances="ok|oke|okie|oki|ừ|ừm|uh|uhm|um|vâng|dạ|được|đc|dc|duoc|chốt|chot|đồng ý|dong y|duyệt"
         "|triển|vậy đi|vay di|thế đi|làm đi|lam di|cứ thế|hợp lý|hop ly|chuẩn|ổn|hay đó",
         refusals="thôi|thoi|khỏi|khoi|dẹp|bỏ|để sau|de sau|k|hok|hông",
+        limits="không (?:được )?(?:vượt|quá|dưới)",
         deferrals=r"(?:để|de) (?:\w+ )?(?:tính|tinh|xem|coi|nghĩ|hỏi|hoi|bàn)|tính sau|tinh sau|suy nghĩ"
         "|cân nhắc|từ từ|(?:xa|mắc|đắt|tốn|ồn|lâu|cực|phiền) (?:quá|lắm)",
         corrections="khoan|sửa|sua lai|nhầm|nham|à không|a ko|đổi|doi lai|lộn|thôi|thoi|mới đúng|moi dung",
