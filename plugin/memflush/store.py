@@ -95,12 +95,12 @@ class Store:
         self.meter = Meter(settings, self.charges, host, clock)
         self.eraser = Eraser(self.journal)
         self.index = Index(self.folder / "index.sqlite", settings, self.journal)
-        retracted = Retracted(settings.workspace, self.index, self.journal, settings.zone)
-        self.holdings = Holdings(settings, self.index, self.journal, retracted, clock)
+        self.retracted = Retracted(settings.workspace, self.index, self.journal, settings.zone)
+        self.holdings = Holdings(settings, self.index, self.journal, self.retracted, clock)
         self.backend = self._open_backend()
         """None when the built-in index is the only one."""
         self._outpost = Outpost(self.backend, self.holdings) if self.backend else None
-        self.searcher = Searcher(self.index, retracted, settings, clock, self._outpost)
+        self.searcher = Searcher(self.index, self.retracted, settings, clock, self._outpost)
         self.recaller = Recaller(
             settings,
             self.journal,

@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from memflush.curation.verdicts import Action
+from memflush.frontends.gateway import replies
 from tests.builders import Transcript
 from tests.desk import every_decision, item
 from tests.search.shelf import write
@@ -107,6 +108,7 @@ def test_a_block_that_loses_its_last_item_loses_its_headings(desk, run):
         ("Nguyễn An", "Gặp Nguye\u0302\u0303n\u00a0An lúc 9h.", "Gặp [forgotten] lúc 9h."),
         ("a_b-c", "The key a\\_b‑c is old.", "The key [forgotten] is old."),
         ("Ann Lee", "- Ann Lee.", None),
+        ("Ann Lee", "Ann Lee met Joann Leeds.", "[forgotten] met Joann Leeds."),
     ],
 )
 def test_a_phrase_is_matched_as_read_and_the_line_keeps_the_rest(desk, run, phrase, line, left):
@@ -181,9 +183,21 @@ def test_others_copies_are_listed_and_a_draft_of_ours_goes(desk, run, id_):
     assert (desk.memory.search("Zanzibar"), result["still_found_in"]) == ([], [])
 
 
+def test_of_a_sentence_that_two_items_share_only_the_quote_of_the_other_stays(desk, run):
+    desk.model.says(
+        item("The day rate is 4,821 euros.", "rate is 4,821"),
+        item("The logo is green.", "the logo must be green"),
+    )
+    desk.replay(Transcript().turn("My day rate is 4,821 euros and the logo must be green."))
+    run("forget", desk.entries()[0].item.id, "--yes")
+
+    assert not desk.holds("4,821")
+    assert [each.quote for each in desk.memory.curator.audit().items] == ["the logo must be green"]
+
+
 def test_words_that_another_item_needs_are_reported(desk, run):
     said = "We decided on oak for the deck and elm for the shed."
-    desk.model.says(item("The deck is oak.", said), item("The shed is elm.", "elm for the shed"))
+    desk.model.says(item("The deck is oak.", "oak for the deck"), item("The shed is elm.", said))
     desk.replay(Transcript().turn(said))
 
     result = json.loads(run("forget", desk.entries()[0].item.id, "--yes", "--json").stdout)
@@ -232,3 +246,77 @@ def test_a_project_answers_to_the_name_that_it_was_given(desk, run):
     assert "net 30" in run("recap", "--project", "Acme Inc.").stdout
     run("forget", "--project", "Acme Inc.", "--yes")
     assert not desk.holds("net 30")
+
+
+def test_a_message_that_only_names_a_project_is_shown_and_reported(desk, run):
+    desk.model.says(item("The fee is 9,000 euros.", project="Kestrel"))
+    desk.replay(Transcript().turn("For Kestrel the fee is 9,000 euros.").turn("Kestrel is buying Osprey."))
+
+    said = run("forget", "--project", "Kestrel", "--yes").stdout
+
+    assert "Kestrel is buying Osprey." in said.partition("--phrase takes words from these too")[2]
+    assert "journal.sqlite" in said.partition("The words are still in these")[2]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "said"),
+    [
+        ("Иван Петров", "Я отправлю договор Ивану Петрову."),
+        ("Nguyễn Thị Lan", "nguyen thi lan dang no toi 5 trieu"),
+        ("01715550199", "The plumber is on 0171 555-0199."),
+        ("王伟的电话", "王伟 的电话换了。"),
+    ],
+)
+def test_a_phrase_in_another_form_is_shown_and_stays(desk, phrase, said):
+    desk.replay(Transcript().turn(said).turn("Ивановский рынок, Lancaster, 0171 556 0199, 王强的电话"))
+    plan = desk.memory.curator.erasure(phrase=phrase)
+
+    assert plan.is_empty
+    assert [message.text for message in plan.alike_messages] == [said]
+    assert said in replies.erasure(plan)
+
+
+@pytest.fixture
+def withdrawn(desk):
+    """Two items on one message, of which the first is no longer wanted."""
+    texts = ["The staging server is called bluefin.", "Invoices go to Marta Kowalski."]
+    desk.model.says(item(texts[0], project="Kestrel"), item(texts[1]))
+    desk.replay(Transcript().turn(f"About Kestrel: {' '.join(texts)}"))
+    return desk.entries()[0].item.id
+
+
+def delete_by_hand(desk, id_):
+    (note,) = desk.workspace.glob("memory/*.md")
+    note.write_text("".join(line for line in note.read_text().splitlines(True) if id_ not in line))
+
+
+@pytest.mark.parametrize(
+    "withdraw", [delete_by_hand, lambda desk, id_: desk.memory.curator.judge(id_, "drop")]
+)
+@pytest.mark.parametrize("phrase", ["Kowalski", "staging"])
+def test_the_loss_of_a_phrase_brings_back_nothing_that_was_withdrawn(desk, run, withdrawn, withdraw, phrase):
+    withdraw(desk, withdrawn)
+    run("forget", "--phrase", phrase, "--yes")
+
+    assert not desk.holds(phrase)
+    assert "bluefin" not in desk.memory.recall("Which server is called bluefin?").text
+
+
+@pytest.mark.parametrize("way", ["item", "project"])
+def test_an_item_whose_line_was_deleted_can_still_be_forgotten(desk, run, withdrawn, way):
+    delete_by_hand(desk, withdrawn)
+    run("forget", *{"item": [withdrawn], "project": ["--project", "Kestrel"]}[way], "--yes")
+
+    assert not desk.holds("bluefin")
+    assert desk.texts() == ["Invoices go to Marta Kowalski."]
+
+
+def test_it_warns_of_what_will_hold_again(desk, run):
+    desk.replay(Transcript().turn("We decided to host the site on Heroku."))
+    old = desk.entries()[0].item.id
+    desk.model.says(item("We host the site on Hetzner, as Marta asked.", kind="correction", replaces=old))
+    desk.replay(Transcript("s2").turn("We host the site on Hetzner, as Marta asked."))
+
+    assert f"hold again: {old}" in replies.erasure(desk.memory.curator.erasure(phrase="Marta"))
+    assert old in run("forget", "--phrase", "Marta", "--yes").stdout.partition("will hold again")[2]
+    assert [(entry.item.id, entry.status) for entry in desk.entries()] == [(old, "live")]

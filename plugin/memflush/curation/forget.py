@@ -2,12 +2,13 @@
 
 import re
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from math import inf
 from pathlib import PurePosixPath
 
+from memflush.audience import OWNER
 from memflush.curation import remains
 from memflush.curation.adding import answer_to
 from memflush.curation.audit import describe, sessions_named, text_of
@@ -17,6 +18,7 @@ from memflush.errors import InputError
 from memflush.flush.support import touches
 from memflush.forgetting import notes
 from memflush.journal.oblivion import Oblivion
+from memflush.language.likeness import resembling
 from memflush.language.needles import Needle, as_seen
 from memflush.language.terms import subject_words
 from memflush.language.words import words
@@ -64,7 +66,11 @@ class Erasure:
     shared: list[Item] = field(default_factory=list)
     """They stay, and rest on a message, or stand in a file, that goes."""
     look_alikes: list[NoteLine] = field(default_factory=list)
-    """They stay, though they have an item's words or the project's name."""
+    """They stay, though they have an item's words, the project's name, or a phrase in another form."""
+    alike_messages: list[Message] = field(default_factory=list)
+    """The same, as they will be afterwards."""
+    revived: list[Item] = field(default_factory=list)
+    """They hold again, since what had replaced or closed them goes."""
     oblivion: Oblivion = field(default=Oblivion(""), repr=False)
 
     @property
@@ -90,6 +96,7 @@ def erasure(store: Store, named: Named) -> Erasure:
         shelf = Shelf(store)
     # What a restore has set aside comes first, so that the item in the notes stands for both.
     everything, salt = shelf.items(reversed(store.debts.note_paths())), secrets.token_hex(6)
+    everything += _deleted_by_hand(store, everything)
     sessions = [session for name in named.sessions for session in sessions_named(store, name)]
     files = [path for path in shelf.paths() if _is_topic_of(named.projects, path)]
     oblivion = Oblivion(
@@ -101,9 +108,10 @@ def erasure(store: Store, named: Named) -> Erasure:
         phrases=[Needle.of(phrase, salt) for phrase in phrases],
     )
     chosen = _chosen(store, shelf, everything, named)
-    swept = [placed.item for placed in everything if _is_swept_up(store, placed, oblivion)]
+    swept = [placed.item for placed in everything if _is_swept_up(placed, oblivion)]
     ids = frozenset([*(placed.item.id for placed in chosen), *(item.id for item in swept)])
-    statements = [text for placed in chosen for text in _wordings(store, shelf, placed)]
+    wordings = [text for placed in chosen for text in _wordings(store, shelf, placed)]
+    statements = [text for text in wordings if len(as_seen(text).encode()) >= _TELLING_QUOTE]
     sources = {item.message for item in [*(placed.item for placed in chosen), *swept] if item.message}
     oblivion = replace(
         oblivion,
@@ -113,11 +121,13 @@ def erasure(store: Store, named: Named) -> Erasure:
         statements=[Needle.of(text.rstrip(".!?。！？"), salt) for text in statements],
     )
     staying = [each.item for each in everything if each.item.id not in ids and each.mark is not Mark.DROPPED]
-    oblivion, shared = _sparing(store, oblivion, staying, statements)
+    oblivion, shared = _sparing(store, oblivion, staying, wordings)
     in_files = {id_ for path in files for entry in shelf.entries(path).values() for id_ in ids_in(entry)}
     shared += [item for item in staying if item.id in in_files and item not in shared]
-    plan = _preview(store, shelf, oblivion, files, [*statements, *named.projects])
-    plan = replace(plan, phrases=[*phrases, *statements], session_ids=sessions, shared=shared)
+    sought = [*phrases, *statements, *filter(None, map(project_name, named.projects))]
+    plan = _preview(store, shelf, oblivion, files, resembling(sought))
+    revived = _revived(store, staying, ids)
+    plan = replace(plan, phrases=sought, session_ids=sessions, shared=shared, revived=revived)
     said = [*plan.erased_messages, *plan.cut_messages]
     return replace(plan, copies_that_remain=remains.of_others(store, said, plan.phrases))
 
@@ -146,18 +156,31 @@ def _is_topic_of(projects: Sequence[str], path: str) -> bool:
     )
 
 
+def _deleted_by_hand(store: Store, in_notes: Sequence[Placed]) -> list[Placed]:
+    """The journal still has their words."""
+    deleted = store.retracted.deleted({placed.item.id for placed in in_notes})
+    return [
+        Placed(replace(item, text=store.ledger.proposed_as(item.id)[-1].finding.text), "", 0, Mark.DROPPED)
+        for item in deleted
+    ]
+
+
 def _chosen(store: Store, shelf: Shelf, everything: Sequence[Placed], named: Named) -> list[Placed]:
     """An id that is forgotten already is no mistake: the first try may have ended without a word."""
     gone = {id_ for each in store.receipts.oblivions() for id_ in each.items}
-    by_id = [shelf.find(id_) for id_ in named.items if bare_id(id_) not in gone or shelf.lookup(id_)]
+    known = {placed.item.id: placed for placed in everything}
+    asked = [id_ for id_ in map(bare_id, named.items) if id_ in known or id_ not in gone]
+    by_id = [known.get(id_) or shelf.find(id_) for id_ in asked]
     answers = (answer_to(store, each.item.id) for each in list(by_id))  # one repeats its question
     by_id += [shelf.find(id_) for id_ in answers if id_]
     projects = {as_seen(project_name(name)).strip() for name in named.projects} - {""}
     return by_id + [each for each in everything if as_seen(project_in(text_of(store, each))) in projects]
 
 
-def _is_swept_up(store: Store, placed: Placed, oblivion: Oblivion) -> bool:
-    item, has_phrase = placed.item, bool(oblivion.phrases_in(text_of(store, placed)))
+def _is_swept_up(placed: Placed, oblivion: Oblivion) -> bool:
+    """A dropped item only loses a phrase: its record is what keeps the rest of its message from recall."""
+    item = placed.item
+    has_phrase = placed.mark is not Mark.DROPPED and bool(oblivion.phrases_in(item.text))
     return has_phrase or item.session in oblivion.sessions or item.message in oblivion.messages
 
 
@@ -166,8 +189,7 @@ def _wordings(store: Store, shelf: Shelf, placed: Placed) -> set[str]:
     written = [each.finding for each in store.ledger.proposed_as(item.id)]
     earlier = [each.text for each in store.verdicts.on(item.id)]
     texts = [item.text, *item.other_texts, *earlier, *(each.text for each in written)]
-    wordings = [*map(statement_in, texts), *(finding.quote for finding in written)]
-    return {text for text in wordings if len(as_seen(text).encode()) >= _TELLING_QUOTE}
+    return {*map(statement_in, texts), *(finding.quote for finding in written)}
 
 
 def _said_in(store: Store, shelf: Shelf, placed: Placed) -> list[str]:
@@ -184,12 +206,12 @@ def _said_in(store: Store, shelf: Shelf, placed: Placed) -> list[str]:
 
 
 def _sparing(
-    store: Store, oblivion: Oblivion, staying: Sequence[Item], statements: Sequence[str]
+    store: Store, oblivion: Oblivion, staying: Sequence[Item], forgotten: Sequence[str]
 ) -> tuple[Oblivion, list[Item]]:
     """With the sentences that other items need, and those items."""
     sources = {message.key: message for message, _ in store.eraser.changes(replace(oblivion, phrases=()))}
     needed = {
-        item: _sentences_for(store, item, sources[item.message], statements)
+        item: _sentences_for(store, item, sources[item.message], forgotten)
         for item in staying
         if item.message in sources
     }
@@ -198,13 +220,20 @@ def _sparing(
 
 
 def _sentences_for(store: Store, item: Item, source: Message, forgotten: Sequence[str]) -> list[str]:
-    """Those in its quote, or else the likeliest. One with forgotten words stays only if no other would."""
+    """Those in its quote, or else the likeliest. Of one with forgotten words, only the quote stays."""
     sentences = [text for text in sentences_of(source.text) if as_seen(text).strip()]
     quotes = [each.finding.quote for each in store.ledger.proposed_as(item.id)]
     quoted = [text for text in sentences if _overlaps(text, quotes)]
     own = [text for text in quoted if not _overlaps(text, forgotten)]
     subject = subject_words(item.text)
-    return own or sorted(quoted or sentences, key=lambda text: len(subject & subject_words(text)))[-1:]
+    likeliest = sorted(quoted or sentences, key=lambda text: len(subject & subject_words(text)))[-1:]
+    within = [quote for quote in quotes for text in likeliest if quote.strip() and quote in text]
+    return own or within or likeliest
+
+
+def _revived(store: Store, staying: Sequence[Item], going: frozenset[str]) -> list[Item]:
+    successors = {entry.item.id: entry.successor for entry in store.index.items(OWNER)}
+    return [item for item in staying if successors.get(item.id) in going and not item.resolved]
 
 
 def _overlaps(sentence: str, texts: Iterable[str]) -> bool:
@@ -213,7 +242,7 @@ def _overlaps(sentence: str, texts: Iterable[str]) -> bool:
 
 
 def _preview(
-    store: Store, shelf: Shelf, oblivion: Oblivion, files: list[str], sought: Sequence[str]
+    store: Store, shelf: Shelf, oblivion: Oblivion, files: list[str], is_alike: Callable[[str], bool]
 ) -> Erasure:
     removed: list[NoteLine] = []
     cut: list[NoteLine] = []
@@ -224,10 +253,11 @@ def _preview(
         changes = dict.fromkeys(range(len(lines))) if path in files else dict(notes.changes(lines, oblivion))
         for at, left in changes.items():
             (removed if left is None else cut).append(NoteLine(path, numbers[at], lines[at]))
-        alike += [
-            NoteLine(path, numbers[at], lines[at]) for at in _lines_with(lines, sought) if at not in changes
-        ]
+        remaining = (changes.get(at, line) or "" for at, line in enumerate(lines))
+        alike += [NoteLine(path, *each) for each in zip(numbers, remaining, strict=True) if is_alike(each[1])]
     said = list(store.eraser.changes(oblivion))
+    afterwards = {message.key: left for message, left in said}
+    similar = (afterwards.get(message.key, message) for message in store.eraser.messages_with(is_alike))
     cues = (
         cue
         for path in store.debts.cue_files()
@@ -244,13 +274,6 @@ def _preview(
         files=files,
         records=records + sum(bool(oblivion.phrases_in(cue)) for cue in cues),
         look_alikes=alike,
+        alike_messages=[message for message in similar if is_alike(message.text)],
         oblivion=replace(oblivion, seen_in=frozenset(message.key for message, _ in said) - oblivion.messages),
     )
-
-
-def _lines_with(lines: Sequence[str], texts: Sequence[str]) -> Iterator[int]:
-    wanted = [seen for text in texts if (seen := as_seen(text).strip(" .!?。！？"))]
-    for at, line in enumerate(lines if wanted else ()):
-        seen = as_seen(line)
-        if any(text in seen for text in wanted):
-            yield at

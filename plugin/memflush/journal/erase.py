@@ -29,23 +29,30 @@ class Eraser:
 
     def apply(self, oblivion: Oblivion, is_in_notes: Callable[[str], bool]) -> list[str]:
         """The keys of the messages that it changed. Doing it twice does no harm."""
-        db, changed = self._journal.db, [left for _, left in self.changes(oblivion)]
-        keys = [message.key for message in changed]
+        db, changed = self._journal.db, list(self.changes(oblivion))
+        keys = [message.key for message, _ in changed]
         # The first release's receipts name only messages, and a journal that has seen one owes no more.
         among = json.dumps([*keys, *oblivion.keys - oblivion.unexplained])
+        # The record of a deleted line keeps its message from recall, so it outlasts the loss of a phrase.
+        emptied = [said.key for said, left in changed if left.text != oblivion.without_phrases(said.text)]
         written = db.rows(
-            f"SELECT item FROM findings WHERE verdict = 'written' AND message {_AMONG}", [among]
+            f"SELECT item FROM findings WHERE verdict = 'written' AND message {_AMONG}",
+            [json.dumps([*emptied, *oblivion.messages, *oblivion.turns])],
         )
         gone = json.dumps([*oblivion.items, *(item for (item,) in written if not is_in_notes(item))])
         with db.transaction():
-            for message in changed:
-                self._replace(message)
+            for _, left in changed:
+                self._replace(left)
             for table in ("verdicts", "findings", "unreconciled"):
                 db.execute(f"DELETE FROM {table} WHERE item {_AMONG}", [gone])
             db.execute(f"DELETE FROM findings WHERE message {_AMONG} AND verdict != 'written'", [among])
             self._erase_calls_on(among, oblivion.sessions)
             self._cut_records(oblivion)
         return keys
+
+    def messages_with(self, has_words: Callable[[str], bool]) -> list[Message]:
+        rows = self._journal.db.execute("SELECT * FROM messages WHERE text != '' ORDER BY position")
+        return [message_of(row) for row in rows if has_words(row["text"])]
 
     def count_records_with(self, has_phrase: Callable[[str], object]) -> int:
         """Among what models proposed, and what items said before a verdict."""

@@ -83,10 +83,16 @@ def find(needles: Sequence[Needle], salt: str, text: str) -> list[Span]:
 
 
 def is_distinct(text: str, span: Span, short: int = SHORT_PHRASE) -> bool:
-    """A phrase of up to `short` letters must be a whole word: "Ann" is not in "planning"."""
+    """A phrase of up to `short` letters must be a whole word, and one of several words must begin with one.
+
+    "Ann" is not in "planning", nor "Ann Lee" in "Joann Leeds". The end is free, for "Петров" in "Петрову".
+    """
     start, end = span
     edges = [text[start - 1 : start + 1] if start else "", text[end - 1 : end + 1]]
-    return end - start > short or not any(len(edge) == 2 and all(map(_LETTER.match, edge)) for edge in edges)
+    starts_within, ends_within = (len(edge) == 2 and all(map(_LETTER.match, edge)) for edge in edges)
+    if end - start <= short:
+        return not (starts_within or ends_within)
+    return not (starts_within and len(text[start:end].split()) > 1)
 
 
 def replaced(text: str, spans: Iterable[Span], gap: str) -> str:

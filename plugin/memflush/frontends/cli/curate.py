@@ -219,6 +219,8 @@ def forget(call: Call, ids: tuple[str, ...], yes: bool, dry_run: bool, **named: 
         "files": plan.files,
         "shared": [item.id for item in plan.shared],
         "look_alikes": plan.look_alikes,
+        "alike_messages": len(plan.alike_messages),
+        "revived": [item.id for item in plan.revived],
         "copies_that_remain": plan.copies_that_remain,
         "still_found_in": remains.found_in if remains else [],
     }

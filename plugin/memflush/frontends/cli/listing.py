@@ -18,7 +18,7 @@ from memflush.journal.records import FlushResult, Outcome
 from memflush.journal.reports import AuditedFlush, Coverage
 from memflush.message import Message
 from memflush.models.chat.choice import LOCAL
-from memflush.notes.item import Status
+from memflush.notes.item import Item, Status
 from memflush.notes.layout import MAIN_FILE
 from memflush.text import count, one_line, shorten
 
@@ -107,6 +107,9 @@ def erasure(plan: Erasure) -> str:
     def messages(found: Sequence[Message]) -> list[str]:
         return _some([f"{each.speaker}: {_excerpt(each.text)}" for each in found])
 
+    def items(found: Sequence[Item]) -> list[str]:
+        return _some([f"{each.id} {_excerpt(each.text)}" for each in found])
+
     said = len(plan.erased_messages) + len(plan.cut_messages)
     counts = [
         (len(plan.items), "item"),
@@ -123,10 +126,12 @@ def erasure(plan: Erasure) -> str:
         *_section("Lines to cut it from", lines(plan.cut_lines)),
         *_section("Messages to erase", messages(plan.erased_messages)),
         *_section("Messages to cut it from", messages(plan.cut_messages)),
+        *_section("Shared with items that stay", items(plan.shared)),
         *_section(
-            "Shared with items that stay", _some([f"{each.id} {_excerpt(each.text)}" for each in plan.shared])
+            "Alike, and left as they are; --phrase takes words from these too",
+            [*lines(plan.look_alikes), *messages(plan.alike_messages)],
         ),
-        *_section("Alike, and left as they are", lines(plan.look_alikes)),
+        *_section("These will hold again, unless you drop or resolve them", items(plan.revived)),
     ]
     return "\n".join(
         [

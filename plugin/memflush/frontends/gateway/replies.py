@@ -20,6 +20,7 @@ from memflush.text import count, one_line, shorten
 NOTHING_TO_PREVIEW = "Nothing new in this conversation is worth saving."
 
 _MOST_LISTED = 30
+_MOST_ALIKE = 5
 _LONGEST_LINE = 300
 
 
@@ -67,7 +68,7 @@ def agenda(found: Agenda) -> str:
 
 def erasure(plan: Erasure) -> str:
     if plan.is_empty:
-        return "No note or message has this, or it is gone already."
+        return "\n".join(["No note or message has this, or it is gone already.", *_alike(plan)])
     said, noted = [*plan.erased_messages, *plan.cut_messages], [*plan.lines, *plan.cut_lines]
     lines = [
         f"This takes {count(len(plan.items), 'item')}, and words from {count(len(noted), 'line')} of your "
@@ -76,7 +77,21 @@ def erasure(plan: Erasure) -> str:
         *(f"• {_short(at.text.partition(' <!--')[0].lstrip('- '))} ({at.path})" for at in noted),
         *(f"• {each.speaker}: {_short(each.text)}" for each in said),
     ]
-    return _listing(lines, "It cannot be undone. Send /memflush forget yes, or /memflush forget no.")
+    warnings = [
+        f"This will hold again: {item.id} {_short(item.text)}" for item in plan.revived[:_MOST_LISTED]
+    ]
+    question = "It cannot be undone. Send /memflush forget yes, or /memflush forget no."
+    return _listing(lines, "\n".join([*_alike(plan), *warnings, question]))
+
+
+def _alike(plan: Erasure) -> list[str]:
+    noted = [at.text.partition(" <!--")[0] for at in plan.look_alikes]
+    if not (texts := noted + [each.text for each in plan.alike_messages]):
+        return []
+    title = (
+        f"Alike, and left as they are ({len(texts):,}); /memflush forget WORDS takes words from these too:"
+    )
+    return [title, *(f"• {_short(text.lstrip('- '))}" for text in texts[:_MOST_ALIKE])]
 
 
 def forgotten(plan: Erasure, remains: Remains) -> str:

@@ -77,11 +77,18 @@ class Retracted:
 
         return [replace(hit, outdated=str(why(hit) or "")) for hit in hits]
 
+    def deleted(self, present: set[str]) -> list[Item]:
+        """Those that were written, and whose line a person has taken out of the notes. With no text."""
+        return [
+            Item(id_, Kind(kind), "", datetime.fromtimestamp(at, self.zone).date(), message, chat=chat)
+            for id_, kind, message, chat, at in Ledger(self.journal).written_besides(present)
+        ]
+
     def _retractions(self, held: list[Item], today: date) -> Iterator[Retraction]:
         entries = self.index.items(OWNER)
         days = {entry.item.id: entry.item.day for entry in entries}
         dropped = self.index.read(dropped_items)
-        deleted = self._deleted({*days, *(item.id for item in [*dropped, *held])})
+        deleted = self.deleted({*days, *(item.id for item in [*dropped, *held])})
         yield from (self._retraction(item, Withholding.DROPPED) for item in [*dropped, *deleted])
         yield from (self._retraction(item, Withholding.HELD) for item in held)
         for entry in entries:
@@ -92,13 +99,6 @@ class Retracted:
                 yield self._retraction(item, Withholding.REPLACED, days.get(entry.successor, date.max))
             elif item.message and was_reworded(item.id, item.message, item.text):
                 yield self._retraction(item, Withholding.EDITED)
-
-    def _deleted(self, present: set[str]) -> list[Item]:
-        """Those that were written, and whose line a person has taken out of the notes. With no text."""
-        return [
-            Item(id_, Kind(kind), "", datetime.fromtimestamp(at, self.zone).date(), message, chat=chat)
-            for id_, kind, message, chat, at in Ledger(self.journal).written_besides(present)
-        ]
 
     def _retraction(self, item: Item, why: Withholding, ended: date = date.max) -> Retraction:
         written = [each for each in Ledger(self.journal).written_from(item.message) if each.id == item.id]
