@@ -83,6 +83,31 @@ def test_a_subject_narrows_the_days_and_other_talk_of_them_gets_nothing(desk):
     assert recalled(desk, "How windy will it be this week?") == []
 
 
+@pytest.mark.parametrize(
+    ("prompts", "expected"),
+    [
+        (["what's overdue?", "am I late on anything?", "有什么逾期的吗", "что просрочено?",
+          "có gì quá hạn không"], "invoice"),
+        (["what's due by Friday?", "周五前要交什么", "что сдать до пятницы?", "Trước thứ sáu phải làm gì?"],
+         "invoice logo"),
+        (["what's due after Friday?", "周五之后有什么任务", "какие задачи после пятницы?",
+          "Sau thứ sáu có việc gì?"], "taxes"),
+        (["what's on my agenda?", "list my open tasks", "我的待办", "мои задачи", "Còn việc gì chưa xong?"],
+         "invoice logo taxes cards"),
+        (["the build failed due to a timeout, why?", "what is due diligence?"], ""),
+    ],
+)  # fmt: skip
+def test_open_loops_are_asked_for_in_many_ways(desk, prompts, expected):
+    desk.configure(zone=ZONE)
+    desk.clock.now = at(31, 9).timestamp()
+    dues = {"cards": None, "taxes": date(2026, 4, 20), "logo": date(2026, 4, 2), "invoice": date(2026, 3, 23)}
+    for what, due in dues.items():
+        desk.memory.curator.add(f"Send the {what}.", "task", due=due)
+
+    for prompt in prompts:
+        assert " ".join(text.split()[2].rstrip(".") for text in recalled(desk, prompt)) == expected, prompt
+
+
 def test_a_list_owns_up_to_what_it_lacks(desk):
     desk.configure(zone=ZONE)
     say(desk, 30, *(item(f"Ship order {n} on Thursday.", kind="task") for n in range(100, 120)))
@@ -122,6 +147,19 @@ def test_a_day_gives_what_holds_now_and_what_was_written_by_hand(desk):
         ("какие планы на выходные?", ["04-04", "04-05"]),
         ("Что надо сдать до четверга?", ["03-31", "04-01", "04-02"]),
         ("What is due for Mai?", []),
+        ("what's due today or Friday?", ["03-31", "04-03"]),
+        ("what's due on the 6th?", ["04-06"]),
+        ("6号有什么安排", ["04-06"]),
+        ("what was due Monday?", ["03-30"]),
+        ("what's due between Thursday and Saturday?", ["04-02", "04-03", "04-04"]),
+        ("周四到周六有什么安排", ["04-02", "04-03", "04-04"]),
+        ("какие планы с четверга по субботу?", ["04-02", "04-03", "04-04"]),
+        ("Từ thứ năm đến thứ bảy có việc gì?", ["04-02", "04-03", "04-04"]),
+        ("what did we decide since last Sunday?", ["03-29", "03-30", "03-31"]),
+        ("what's due by the end of the week?", ["03-31", "04-01", "04-02", "04-03", "04-04", "04-05"]),
+        ("what is needed by Acme on Friday?", ["04-03"]),
+        ("这个礼拜有啥事", ["03-30", "03-31", "04-01", "04-02", "04-03", "04-04", "04-05"]),
+        ("上个礼拜五说了什么", ["03-27"]),
     ],
 )
 def test_the_days_that_are_meant(prompt, days):
@@ -138,6 +176,7 @@ def test_the_days_that_are_meant(prompt, days):
         "how are you today?",
         "Как дела сегодня?",
         "Book a table for Friday",
+        "Who came 2nd?",
     ],
 )
 def test_not_every_prompt_with_a_time_asks_by_it(prompt):

@@ -35,7 +35,7 @@ class Dating:
 
 
 _SLASHED = phrase(r"(?P<day>[0-3]?\d)(?:/|\.(?=\d\d\b))(?P<month>[0-3]?\d)(?:/\d\d)?")
-_DAY_ALONE = [phrase(filled(x.values.day_of_month, day=r"(?P<day>[0-3]?\d)")) for x in LANGUAGES]
+DAY_ALONE = [phrase(filled(x.values.day_of_month, day=r"(?P<day>[0-3]?\d)")) for x in LANGUAGES]
 WEEKDAY_NAMES = [
     phrase("|".join(filter(None, row)))
     for row in zip_longest(WEEKDAYS, *(x.values.short_weekdays.split(", ") for x in LANGUAGES))
@@ -94,7 +94,7 @@ def _readings(text: str, today: date) -> Iterator[Dating]:
                 *([-2] if _LAST.search(beside) else []),
             ]
             yield Dating(*match.span(), _after(today, (coming + 7 * week for week in weeks)))
-    for match in (match for pattern in _DAY_ALONE for match in pattern.finditer(text)):
+    for match in (match for pattern in DAY_ALONE for match in pattern.finditer(text)):
         yield Dating(
             *match.span(), _valid((*month, int(match["day"])) for month in nearby), may_be_a_number=True
         )

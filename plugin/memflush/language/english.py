@@ -238,7 +238,10 @@ ENGLISH = Language(
         pointing_back="(?:what|how) about|it|its|that|this|them|those|there|he|she",
         conjunctions="and|but|so",
         question_openers="why|when|where|who|which|what(?! an? )|how (?:much|many|long|come)",
-        due="(?:over)?due|deadlines?",
+        due="due(?! to (?!be)| diligence)|deadlines?",
+        late="overdue|past due|(?:was|were) due(?! to)|am i (?:late|behind)|missed deadlines?",
+        backlog="my (?:agenda|plate|to-?do list|to-?dos|tasks)|still (?:open|to do)"
+        "|(?:open|pending|outstanding) (?:tasks|questions|loops|items)",
         agenda="agenda|schedule[ds]?|calendar|plans?|planned|tasks?|to-?dos?|to do|coming up|lined up"
         "|needs? (?:to|doing)|my plate|what(?:'s| is|s) (?:on|up|happening)"
         "|(?:have|got) on|anything (?:on|for)",
@@ -249,7 +252,11 @@ ENGLISH = Language(
         "|finish|work(?:ing)? on|supposed|promised?|owe|appointments?|meetings?",
         next_one="next",
         last_one="last|past",
-        up_to="by|before|until",
+        ends={"week": "end of (?:the |this )?week|eow", "month": "end of (?:the |this )?month|eom"},
+        up_to=r"\b(?:by|before|until|till) (?:the |next |this )*<when>",
+        after=r"\bafter (?:the |next |this )*<when>",
+        since=r"\bsince (?:the |last )*<when>",
+        between=r"\bbetween (?:the |next |last )*<when> and|<when> (?:to|through|until) (?:the )?<when>",
     ),
     rules=RuleCues(
         every_reply=r"answers?|repl(?:y|ies)|respon(?:d|ses?)|(?:speak|talk|write) (?:to|with) me"

@@ -102,12 +102,20 @@ class Prompts:
 
     # A question by time. None of these words is its subject.
     due: Regex  # it asks for deadlines, even with no date
+    late: Regex  # for those that have passed
+    backlog: Regex  # for all that is open
     agenda: Regex  # it asks what is planned
     chronicle: Regex  # it asks what was said or done
     padding: Regex
     next_one: Regex = ""  # before a weekday
     last_one: Regex = ""
-    up_to: Regex  # with it, a day stands for all the days until then
+    ends: Mapping[str, Regex]  # of this "week" and this "month"
+
+    # With these, a day stands for a stretch of days. `<when>` is any phrase that names one.
+    up_to: Regex
+    after: Regex
+    since: Regex
+    between: Regex
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,23 +2,35 @@
 
 import re
 from calendar import monthrange
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
+from enum import Enum, auto
+from operator import attrgetter
 
 from memflush.errors import InputError, require_days
-from memflush.language import any_whole, dates, days
+from memflush.language import any_of, any_whole, dates, days, filled
 from memflush.language.phrases import plain
 from memflush.language.terms import subject_words
 
-_LOOKS_AHEAD = re.compile(any_whole(lambda x: x.prompts.agenda))
-_DUE = re.compile(any_whole(lambda x: x.prompts.due))
-_LOOKS_BACK = re.compile(any_whole(lambda x: x.prompts.chronicle))
+_CUES = [
+    re.compile(any_whole(attrgetter(f"prompts.{name}")))
+    for name in ("due", "late", "backlog", "agenda", "chronicle")
+]
 _PADDING = re.compile(any_whole(lambda x: x.prompts.padding))
 _NEXT_ONE = re.compile(f"(?:{any_whole(lambda x: x.prompts.next_one)}) ?$")
 _LAST_ONE = re.compile(f"(?:{any_whole(lambda x: x.prompts.last_one)}) ?$")
-_UP_TO = re.compile(any_whole(lambda x: x.prompts.up_to))
+_A_DATE = "\N{OBJECT REPLACEMENT CHARACTER}"
+_BOUNDS = {
+    name: re.compile(filled(any_of(attrgetter(f"prompts.{name}")), when=f"(?<!{_A_DATE}){_A_DATE}+"))
+    for name in ("between", "up_to", "after", "since")
+}
+_ENDS = {
+    ("week", 3): dates.phrase(any_of(lambda x: x.prompts.ends.get("week", ""))),
+    ("month", 7): dates.phrase(any_of(lambda x: x.prompts.ends["month"])),
+}
+"""With how many days an end has."""
 _A_NAME = re.compile(r"(?<=\w )(?<![Nn]gày )(?<![Nn]gay )Mai\b")
 """In lower case, it is Vietnamese for tomorrow."""
 _WEEKS = {days.NEXT_WEEK: 1} | {
@@ -27,6 +39,16 @@ _WEEKS = {days.NEXT_WEEK: 1} | {
 _LONGEST_STRETCH = 366
 
 _Reading = tuple[re.Match[str], list[date]]
+
+
+class Loops(Enum):
+    """Which tasks and questions are asked for, besides those of the days that are named."""
+
+    NONE = auto()
+    OVERDUE = auto()
+    SOON = auto()
+    """What is overdue, or due within a week."""
+    ALL = auto()
 
 
 @dataclass(frozen=True)
@@ -40,6 +62,7 @@ class Timeframe:
     asks_for_deadlines: bool
     asks_for_plans: bool
     asks_what_was_said: bool
+    loops: Loops
 
     @property
     def has_cue(self) -> bool:
@@ -48,20 +71,53 @@ class Timeframe:
 
 def timeframe_in(prompt: str, today: date) -> Timeframe | None:
     text = _as_matched(prompt)
-    due, plans, said = (bool(cue.search(text)) for cue in (_DUE, _LOOKS_AHEAD, _LOOKS_BACK))
-    readings = _readings(text, today, looks_back=said)
-    if not (readings or due):
+    due, late, backlog, plans, said = (bool(cue.search(text)) for cue in _CUES)
+    looks_back, recounts = said or late, said and not (due or late)
+    calendar, weekdays, stretches = _kinds(text, today, looks_back)
+    if due or late or plans or said:  # in other company, "the 6th" is as likely a floor
+        calendar = calendar or list(_days_of_a_month(text, today, looks_back))
+    beside = [reading for reading in stretches if len(reading[1]) == 1]  # "today or Friday"
+    readings = _settled([*(calendar or weekdays or stretches), *beside])
+    if not (readings or due or late or backlog):
         return None
-    rest = list(prompt)
-    cues = (match for cue in (_DUE, _LOOKS_AHEAD, _LOOKS_BACK, _PADDING) for match in cue.finditer(text))
-    for match in [*cues, *(match for match, _ in readings)]:
-        rest[match.start() : match.end()] = " " * len(match[0])
-    named = frozenset(day for _, meant in readings for day in meant)
-    if named and not said and _UP_TO.search(text):
-        named |= {*_run(today, min((min(named) - today).days, _LONGEST_STRETCH))}
-    is_relative = bool(named) and not any([*_calendar(text, today, said), *_weekdays(text, today, said)])
-    subject = frozenset(subject_words("".join(rest)))
-    return Timeframe(named, subject, is_relative, due, plans, said and not due)
+    phrases = [match for match, _ in [*calendar, *weekdays, *stretches]]
+    dateless = _blanked(text, phrases, _A_DATE)
+    bound = next((bound for bound, cue in _BOUNDS.items() if cue.search(dateless)), None)
+    cues = [match for cue in (*_CUES, _PADDING) for match in cue.finditer(text)]
+    bounds = [match for cue in _BOUNDS.values() for match in cue.finditer(dateless)]
+    named = {day for _, meant in readings for day in meant}
+    return Timeframe(
+        days=frozenset(_stretched(named, bound, today) if named else ()),
+        subject=frozenset(subject_words(_blanked(prompt, [*phrases, *cues, *bounds], " "))),
+        is_relative=bool(named) and not (calendar or weekdays),
+        asks_for_deadlines=due or late,
+        asks_for_plans=plans or backlog,
+        asks_what_was_said=recounts,
+        loops=Loops.NONE if recounts else _loops(bool(named), bound, late, backlog),
+    )
+
+
+def _loops(names_days: bool, bound: str | None, late: bool, backlog: bool) -> Loops:
+    if names_days:
+        return Loops.OVERDUE if bound == "up_to" else Loops.NONE
+    return Loops.OVERDUE if late else Loops.ALL if backlog else Loops.SOON
+
+
+def _stretched(named: set[date], bound: str | None, today: date) -> set[date]:
+    first, last = min(named), max(named)
+    if bound == "after":
+        return {*_run(last + timedelta(1), dates.DAYS_IN["month"])}
+    start, end = {"between": (first, last), "up_to": (today, last), "since": (first, today)}.get(
+        bound or "", (first, first)
+    )
+    return named.union(_run(start, min((end - start).days + 1, _LONGEST_STRETCH)))
+
+
+def _blanked(text: str, matches: Iterable[re.Match[str]], filler: str) -> str:
+    letters = list(text)
+    for match in matches:
+        letters[match.start() : match.end()] = filler * len(match[0])
+    return "".join(letters)
 
 
 def single_days_in(statement: str, said_on: date) -> frozenset[date]:
@@ -94,14 +150,28 @@ def _as_matched(text: str) -> str:
 
 
 def _readings(text: str, today: date, *, looks_back: bool) -> list[_Reading]:
-    """The most exact kind of phrase wins: in "Friday next week", the week only says which Friday."""
-    kinds = [list(read(text, today, looks_back)) for read in (_calendar, _weekdays, _stretches)]
-    exact = next(filter(None, kinds), [])
+    return _settled(next(filter(None, _kinds(text, today, looks_back)), []))
+
+
+def _kinds(text: str, today: date, looks_back: bool) -> list[list[_Reading]]:
+    """The most exact first, since that wins: in "Friday next week", the week only says which Friday."""
+    return [list(read(text, today, looks_back)) for read in (_calendar, _weekdays, _stretches)]
+
+
+def _settled(readings: list[_Reading]) -> list[_Reading]:
+    """Of those that overlap, the longest."""
     meant: list[_Reading] = []
-    for match, some in sorted(exact, key=lambda reading: -len(reading[0][0])):
+    for match, some in sorted(readings, key=lambda reading: -len(reading[0][0])):
         if not any(other.start() < match.end() and match.start() < other.end() for other, _ in meant):
             meant.append((match, some))
-    return [*meant, *((match, []) for kind in kinds for match, _ in kind)]
+    return meant
+
+
+def _days_of_a_month(text: str, today: date, looks_back: bool) -> Iterator[_Reading]:
+    nearby = [today + timedelta(-offset if looks_back else offset) for offset in range(62)]
+    for match in (match for pattern in days.DAY_ALONE for match in pattern.finditer(text)):
+        if meant := [day for day in nearby if day.day == int(match["day"])]:
+            yield match, meant[:1]
 
 
 def _calendar(text: str, today: date, looks_back: bool) -> Iterator[_Reading]:
@@ -139,6 +209,8 @@ def _stretches(text: str, today: date, looks_back: bool) -> Iterator[_Reading]:
     spans |= {cue: ("day", -ahead) for ahead, cue in enumerate(days.AHEAD, 1)}
     for cue, (span, back) in spans.items():
         yield from ((match, dates.span_days(span, back, today)) for match in cue.finditer(text))
+    for (span, length), cue in _ENDS.items():
+        yield from ((match, dates.span_days(span, 0, today)[-length:]) for match in cue.finditer(text))
     for match in days.WEEKEND.finditer(text):
         yield match, _run(saturday - timedelta(7 * (looks_back and saturday > today)), 2)
     for match in dates.AGO.finditer(text):

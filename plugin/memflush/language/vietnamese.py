@@ -125,12 +125,18 @@ VIETNAMESE = Language(
         pointing_back="^(?:con|the con|vay)|cai (?:do|nay|ay)|thi sao",
         question_openers="(?:tai |vi )?sao",
         question_words="khi nao|o dau|bao nhieu|gi",
-        due="(?:den|toi|het|qua|tre|thoi) han|han (?:chot|nao)|(?:phai|can) nop",
+        due="(?:den|toi|het|thoi) han|han (?:chot|nao)|(?:phai|can) nop",
+        late="(?:qua|tre) han",
+        backlog="chua (?:xong|lam xong)|con (?:ton|do dang)|danh sach (?:cong )?viec",
         agenda="(?:cong )?viec|lich(?: trinh| hen)?|ke hoach|nhiem vu|(?:can|phai) lam|co gi",
         chronicle="(?:da )?(?:quyet dinh|thong nhat|thao luan)|(?<!han )chot|da (?:noi|ban|chon|lam)|xay ra",
         padding="(?:chung )?(?:toi|ta|minh)|nhung|nao|gi|co|khong|can|phai|lam|ngay|hom|vao|sang|chieu|nay"
         "|truoc|vua roi|roi|sap|cho|xem|nhac|liet ke|dieu|chuyen|vay|nhi|nhe|hoan thanh",
-        up_to="truoc (?:thu|ngay|cuoi)",
+        ends={"week": "het tuan", "month": "(?:cuoi|het) thang"},
+        up_to=r"\btruoc (?:ngay )?<when>",
+        after=r"\bsau (?:ngay )?<when>",
+        since=r"\btu (?:ngay |hom )?<when>",
+        between=r"(?:\btu )?<when> (?:den|toi) (?:ngay )?<when>",
     ),
     rules=RuleCues(
         every_reply="tra loi|phan hoi|xung ho|goi (?:toi|minh|anh|chi|em) la|giong dieu|ngan gon"

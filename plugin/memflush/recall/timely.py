@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from functools import lru_cache
 
 from memflush.language.terms import subject_words
-from memflush.language.timeframes import Timeframe, single_days_in
+from memflush.language.timeframes import Loops, Timeframe, single_days_in
 from memflush.notes.format import statement_in
-from memflush.notes.item import Item, Kind
+from memflush.notes.item import LOOPS, Item, Kind
 from memflush.recall.agenda import WEEK
 from memflush.search.hit import Hit, Score
 from memflush.search.units import IndexedItem, Unit
@@ -17,6 +17,7 @@ from memflush.search.units import IndexedItem, Unit
 _FIRST = (Kind.DECISION, Kind.CONSTRAINT, Kind.TASK)
 _RECENT = 2 * WEEK
 """After this, what an item said of "Friday" is over, so only the number of a day can date it."""
+_HORIZONS = {Loops.OVERDUE: timedelta(0), Loops.SOON: WEEK + timedelta(1), Loops.ALL: timedelta.max}
 _SMALL_NUMBER = re.compile(r"(?<!\d)\d\d?(?!\d)")
 _TEXTS = 20_000
 
@@ -44,7 +45,12 @@ def timely(
     said = _as_they_stand([entry for entry in entries if entry.item.day in said_on], entries, today)
     units = [
         *(entry.unit for entry in sorted(said, key=_by_weight)),
-        *(entry.unit for entry in sorted(planned, key=lambda entry: entry.item.due or date.min)),
+        *(
+            entry.unit
+            for entry in sorted(
+                planned, key=lambda entry: entry.item.due or (date.min if asked.days else date.max)
+            )
+        ),
         *prose,
     ]
     hits = [Hit.of(unit, Score(date=1)) for unit in dict.fromkeys(units)]
@@ -60,10 +66,12 @@ def timely(
 
 
 def _is_on(item: Item, asked: Timeframe, today: date) -> bool:
-    if not asked.days:
-        return item.due is not None and item.due <= today + WEEK
     if item.due:
-        return item.due in asked.days
+        return item.due in asked.days or (
+            asked.loops in _HORIZONS and item.due - today < _HORIZONS[asked.loops]
+        )
+    if not asked.days:
+        return asked.loops is Loops.ALL and item.kind in LOOPS
     text = statement_in(item.text)
     numbers = map(int, _SMALL_NUMBER.findall(text))  # reading every text for dates would miss the deadline
     may_be_dated = today - item.day <= _RECENT or any(n == day.day for n in numbers for day in asked.days)
