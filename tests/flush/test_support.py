@@ -36,6 +36,8 @@ def flushed(desk, messages, *items):
         ("车花了三万五", "车花了53000元。", "not give 53000", "车花了35000元。"),
         ("фургон стоил 1,5 млн", "Фургон стоил 15 млн.", "not give 15 млн", "Фургон стоил 1 500 000."),
         ("xe giá 2tr5", "Xe giá 5,2 triệu.", "not give 5,2 triệu", "Xe giá 2.500.000 đồng."),
+        ("spend up to 50 a month", "Spend no more than 60.", "not give 60", "Spend no more than 50 a month."),
+        ("придём в полпятого", "Придут в 7:30.", "not give", "Придут в 16:30."),
         (
             "we move offices in the spring",
             "The office moves on 3 April.",
