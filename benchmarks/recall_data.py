@@ -2,8 +2,7 @@
 
 The folder holds `locomo/conversations.json`, `xquad/xquad.<language>.json`, and in `conversations/`
 transcripts, each with a `<name>.labels.json` whose `questions` have a `query` and a `needle`.
-`sessions/` has the two transcripts of pi-mono's `packages/coding-agent/test/fixtures` at 83378aad, each with
-a `<name>.labels.json` whose `items` have a `quote`.
+`sessions/` has the two transcripts of pi-mono's `packages/coding-agent/test/fixtures` at 83378aad.
 """
 
 import json
@@ -94,6 +93,18 @@ class Conversation:
         for name, records in sessions.items():
             (folder / f"{name}.jsonl").write_text("".join(f"{json.dumps(each)}\n" for each in records))
         return [folder / f"{name}.jsonl" for name in sessions]
+
+
+def dialogue_in(transcript: Path) -> dict[int, str]:
+    """What the user and the assistant said, by line."""
+    said = {}
+    for number, line in enumerate(transcript.read_text("utf-8").split("\n"), 1):
+        message = json.loads(line or "{}").get("message", {})
+        if message.get("role") in ("user", "assistant"):
+            content = message["content"]
+            parts = [content] if isinstance(content, str) else [each.get("text") for each in content]
+            said[number] = "\n".join(part for part in parts if part is not None)
+    return said
 
 
 def read_json(path: Path) -> Any:

@@ -20,6 +20,7 @@ from benchmarks.recall_data import (
     UNRELATED,
     Conversation,
     PlainSearch,
+    dialogue_in,
     indexed,
     letters,
     loaded,
@@ -90,13 +91,17 @@ def on_conversations(data: Path, models: str, every: int) -> Measures:
 
 
 def on_sessions(data: Path, models: str, every: int) -> Measures:
-    """Real transcripts with a wordy assistant. There is a question for each labelled item, in their order."""
+    """Real transcripts with a wordy assistant. Each question names the place of its answer."""
     for name, questions in read_json(_SESSION_QUESTIONS).items():
-        items = read_json(data / f"sessions/{name}.labels.json")["items"]
-        with indexed({}, models, [data / f"sessions/{name}.jsonl"]) as memory:
-            for question, item in list(zip(questions, items, strict=True))[::every]:
-                yield "quote in 300 tokens", share_in(shown(memory, question, 300), 300, [item["quote"]])
-                yield "quote in the brief", share_in(memory.recall(question).text, 400, [item["quote"]])
+        transcript = data / f"sessions/{name}.jsonl"
+        said = dialogue_in(transcript)
+        plain = PlainSearch(piece for text in said.values() for piece in wrap(text, _PLAIN_PIECE))
+        with indexed({}, models, [transcript]) as memory:
+            for asked in questions[::every]:
+                question, answer = asked["query"], [said[asked["line"]][asked["start"] : asked["end"]]]
+                yield "answer in 300 tokens", share_in(shown(memory, question, 300), 300, answer)
+                yield "the same, by plain FTS5", share_in("\n".join(plain.best(question, 40)), 300, answer)
+                yield "answer in the brief", share_in(memory.recall(question).text, 400, answer)
 
 
 def on_unrelated(data: Path, models: str, every: int) -> Measures:
