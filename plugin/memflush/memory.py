@@ -10,7 +10,7 @@ from typing import Self
 from memflush.audience import OWNER, PRIVATE, viewer_in
 from memflush.config.load import load_settings
 from memflush.config.settings import Settings
-from memflush.curation import rewinds
+from memflush.curation import promotion, rewinds
 from memflush.curation.audit import AuditedItem
 from memflush.curation.curator import Curator
 from memflush.curation.inventory import ItemState, Sieve, inventory
@@ -29,6 +29,7 @@ from memflush.flush.remember import remember
 from memflush.flush.replay import replay
 from memflush.flush.runner import Estimate, Report
 from memflush.journal.records import Finding
+from memflush.language.timeframes import first_day_of
 from memflush.message import OWNER_SPEAKER, Role
 from memflush.models.chat.choice import LOCAL
 from memflush.models.chat.host import HostCall
@@ -75,6 +76,7 @@ class Memory:
     def index(self, *transcripts: AnyPath, progress: Progress = unreported) -> Indexed:
         """Make the notes, the host's sessions and the given transcripts searchable. Calls no chat model."""
         indexed = self.store.intake.index(_paths(transcripts), progress)
+        promotion.follow(self.store)
         searcher = self.store.searcher
         total = searcher.status().waiting
         try:
@@ -126,11 +128,12 @@ class Memory:
         kind: Kind | str | None = None,
         project: str | None = None,
         status: ItemState | str | None = ItemState.LIVE,
-        since: date | None = None,
+        since: date | str | None = None,
         until: date | None = None,
     ) -> list[AuditedItem]:
         """The items of every chat that were said on those days, oldest first. None does not narrow them."""
-        return inventory(self.store, Sieve.of(kind, project, status), since, until)
+        first = first_day_of(since, self.store.now().date())
+        return inventory(self.store, Sieve.of(kind, project, status), first, until)
 
     @recovers
     def agenda(self) -> Agenda:

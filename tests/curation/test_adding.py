@@ -64,3 +64,17 @@ def test_nonsense_is_refused(desk, arguments, complaint):
     with pytest.raises(InputError, match=complaint):
         desk.memory.curator.add(**{"text": "Tea is at five."} | arguments)
     assert desk.notes() == ""
+
+
+def test_undo_takes_back_what_was_added_and_then_what_came_before(desk):
+    curator = desk.memory.curator
+    desk.replay(Transcript().turn("We decided on oak."))
+    curator.judge(desk.entries()[0].item.id, "drop")
+    desk.clock.sleep(1)
+    added = curator.add("The shed is green.")
+
+    assert (curator.undo().item.id, desk.texts()) == (added.id, [])
+    curator.undo()
+    assert desk.texts() == ["We decided on oak."]
+    curator.undo(added.id)
+    assert "The shed is green." in desk.texts()

@@ -80,7 +80,7 @@ def test_a_box_and_a_date_mean_what_they_look_like(desk):
     def edit(old, new):
         note.write_text(note.read_text().replace(old, new))
 
-    edit("Due: 2026-03-05", "Due: 2026-02-20")
+    edit("Due: 2026-03-05", "Due: 2026-2-20")
     assert agenda(desk) == {"overdue": [task.id]}
     edit("[ ]", "[x]")
     assert agenda(desk) == {}
@@ -111,6 +111,10 @@ def test_an_answer_is_recorded_found_and_undone(desk, run):
     run("undo")
     assert agenda(desk) == {"open": [question.id]}
     assert "Inkwell" not in desk.memory.recall("Which printer did we pick?").text
+    assert "no verdict to undo" in run("undo").stderr
+
+    run("undo", desk.memory.items(status="dropped")[0].id)
+    assert "Inkwell" in desk.memory.recall("Which printer did we pick?").text
 
 
 def test_an_answered_question_takes_no_second_answer(desk, run):
@@ -223,3 +227,12 @@ def test_a_question_is_forgotten_with_the_answer_that_repeats_it(desk):
     curator.forget(curator.erasure(item=id_))
 
     assert not desk.holds("Zanzibar")
+
+
+def test_since_takes_words_and_a_recap_refuses_a_day_to_come(desk, run):
+    say(desk, item(INVOICE, kind="task"))
+    desk.clock.sleep(86_400)
+
+    assert "invoice" in run("list", "--since", "2026-03-01").stdout
+    assert [len(desk.memory.items(since=when)) for when in ("yesterday", "today")] == [1, 0]
+    assert "still to come" in run("recap", "--since", "tomorrow").stderr

@@ -38,6 +38,11 @@ STRIKES = {
     "to the end": r"- ~~\g<text> \g<comment> \g<id>~~",
     "the whole line": r"~~\g<0>~~",
     "wrapped, with a remark": r"- ~~\g<text>~~\n  \g<comment> \g<id> not any more",
+    "called untrue": r"- ~~\g<text>~~ no longer true \g<comment> \g<id>",
+    "called untrue in Chinese": r"- ~~\g<text>~~（已作废） \g<comment> \g<id>",
+    "called untrue in Russian": r"- ~~\g<text>~~ уже неактуально \g<comment> \g<id>",
+    "called untrue in Vietnamese": r"- ~~\g<text>~~ không còn đúng nữa \g<comment> \g<id>",
+    "commented out": r"<!-- \g<0> -->",
     "deleted": "",
 }
 
@@ -176,6 +181,47 @@ def test_a_line_that_is_struck_out_or_deleted_is_as_if_dropped_until_it_comes_ba
     assert hands.main.read_text() == main
 
 
+def test_other_words_beside_a_strike_are_the_item_now(hands):
+    hands.retype(r"- ~~\g<text>~~ The invoice printer is not on Quimby. \g<comment> \g<id>")
+    assert (hands.item().text, hands.item().status) == ("The invoice printer is not on Quimby.", "live")
+
+
+def test_striking_out_a_promoted_copy_drops_the_item_until_the_strike_goes(hands):
+    hands.curator.judge(hands.id, "promote")
+    main = hands.main.read_text()
+    hands.retype(f"~~{SAID}~~", SAID, hands.main)
+    struck = hands.main.read_text()
+
+    assert "Zorblat" not in hands.given().replace(struck, "")
+    assert hands.item().status == "dropped"
+    hands.main.write_text(main)
+    assert "Zorblat" in hands.desk.memory.recall(ASKED).text
+
+
+def test_nothing_contradicts_a_promoted_copy_that_a_person_has_reworded(hands):
+    hands.curator.judge(hands.id, "promote")
+    hands.retype("Quimby", "Zorblat", hands.main)
+    context = hands.desk.memory.context(ASKED)
+
+    assert SAID not in context.standing + context.brief.text
+    assert f"reworded {hands.id} in MEMORY.md" in hands.advice()
+
+
+def test_a_drop_points_to_a_copy_that_was_moved_out_of_our_section(hands):
+    hands.curator.judge(hands.id, "promote")
+    hands.retype(r"# Mine\n\2\n\n\1\2", r"(<!-- memflush:promoted:start -->\n)(.*)", hands.main)
+
+    assert "MEMORY.md:2" in hands.curator.judge(hands.id, "drop").notice
+
+
+def test_indexing_takes_the_words_from_the_copy_of_a_deleted_line(hands):
+    hands.curator.judge(hands.id, "promote")
+    hands.retype("")
+    hands.desk.memory.index()
+
+    assert "Zorblat" not in hands.main.read_text()
+
+
 def test_a_copy_whose_item_was_never_here_keeps_its_words(hands):
     hands.curator.judge(hands.id, "promote")
     hands.retype("fromafar", hands.id, hands.main)
@@ -203,7 +249,7 @@ def test_a_ticked_question_is_resolved_and_an_unticked_one_is_open(hands):
     assert f"- [x] {QUESTION}" in hands.note.read_text()
 
 
-def test_both_sides_of_a_conflict_in_git_stay_until_the_person_chooses(hands):
+def test_both_sides_of_a_conflict_in_git_stay_until_the_person_chooses(hands, run):
     def conflict(line):
         ours, theirs = (line[0].replace("Zorblat", name) for name in ("Quimby", "Vantor"))
         return f"<<<<<<< HEAD\n{ours}\n=======\n{theirs}\n>>>>>>> laptop"
@@ -213,6 +259,7 @@ def test_both_sides_of_a_conflict_in_git_stay_until_the_person_chooses(hands):
     typed = hands.note.read_bytes()
     assert DAY in hands.advice()
     assert hands.item().other_texts == (SAID.replace("Zorblat", "Vantor"),)
+    assert all("Vantor" in run(command).stdout for command in ("list", "audit"))
     assert not hands.desk.memory.search("laptop")
 
     assert "Vantor" in hands.curator.judge(hands.id, "keep").notice

@@ -39,6 +39,18 @@ def test_a_late_note_joins_its_archived_day(desk, run):
     assert desk.notes("memory/archive/2026").count("# 2026-03-01") == 1
 
 
+@pytest.mark.parametrize("difference", ["kind", "pin", "promote"])
+def test_a_twin_that_does_more_than_the_first_is_no_duplicate(desk, difference):
+    desk.watch(Transcript().turn("We decided on oak.").reset())
+    copy = desk.notes().replace(desk.entries()[0].item.id, "abcdefgh")
+    (desk.workspace / "memory" / "2026-03-02.md").write_text(copy)
+    curator = desk.memory.curator
+    assert curator.survey().duplicates
+
+    curator.judge("abcdefgh", "edit" if difference == "kind" else difference, kind="constraint")
+    assert not curator.survey().duplicates
+
+
 def test_a_duplicate_is_dropped_and_can_come_back(desk, run):
     desk.watch(Transcript().turn("We decided on oak.").reset())
     copy = desk.notes().replace(desk.entries()[0].item.id, "abcdefgh")

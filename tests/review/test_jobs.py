@@ -190,6 +190,19 @@ def test_what_a_flush_missed_is_saved_or_typed(desk, sit_down):
     assert (key.verdict, rule.verdict) == ("kept", "kept")
 
 
+def test_undo_after_a_new_item_takes_that_back(desk, sit_down):
+    desk.replay(Transcript().turn("We decided on oak."))
+    me = sit_down()
+    me.press("Drop", "Dropped: We decided on oak.")
+
+    me.press("New item")
+    me.text_box.fill("No peanuts.")
+    me.press("Save", "Saved: No peanuts.")
+    me.press("Undo", "Undid the add: No peanuts.")
+
+    assert desk.texts() == []
+
+
 def test_the_printed_reflush_can_be_pasted(desk, sit_down):
     desk.model.says()
     desk.replay(Transcript().turn("We decided to use restic for the backups."))

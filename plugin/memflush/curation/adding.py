@@ -14,6 +14,7 @@ from memflush.flush.remember import LONGEST_NOTE
 from memflush.flush.support import Quotable, find_quote, find_retold
 from memflush.flush.writer import WritePlan, own_chat
 from memflush.journal.records import Attempt, Disposition, Finding, Reason
+from memflush.journal.verdicts import PastVerdict
 from memflush.language import language_of
 from memflush.language.timeframes import deadline_in
 from memflush.message import OWNER_SPEAKER, Message, Role
@@ -32,6 +33,9 @@ from memflush.notes.item import Item, Kind, Mark, due_in
 from memflush.redaction import redact
 from memflush.store import Store
 from memflush.text import clean, one_line
+
+ADD = "add"
+"""In the log of verdicts."""
 
 _SOURCE = "typed"
 
@@ -68,6 +72,8 @@ def add(store: Store, proposal: Proposal, message_key: str | None, answered: Ite
         if message_key is None:
             source = replace(source, position=store.journal.add(source, state="flushed") or 0)
         _write(store, item, finding, source)
+        if not answered:
+            store.verdicts.add(PastVerdict(item.id, ADD, store.clock(), item.text, "", False, False))
     return finding
 
 

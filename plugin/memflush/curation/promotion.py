@@ -203,6 +203,16 @@ def reworded_in(store: Store, item_id: str) -> list[str]:
     return [path for path, section in Shelf(store).sections().items() if item_id in section.reworded]
 
 
+def linked_from(store: Store, item_id: str) -> list[str]:
+    """Where a person's own lines link to it, such as a copy that was moved out of our section."""
+    return [
+        f"{path}:{number}"
+        for path, section in Shelf(store).sections().items()
+        for number, line in enumerate(section.lines, 1)
+        if f"#^{item_id}]]" in line and line not in lines_of(section.inside)
+    ]
+
+
 def promote(store: Store, item_id: str) -> None:
     """On a person's word, so it also takes what `distill` would not."""
     if put_copy(store, item_id):

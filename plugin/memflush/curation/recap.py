@@ -39,7 +39,9 @@ def recap(store: Store, viewer: Viewer, project: str | None, since: date | str |
     # What a guest said in a direct chat is not the owner's to pass on.
     entries = [entry for entry in entries if viewer.chats or not is_direct(entry.item.chat)]
     today = store.now().date()
-    return recap_of(entries, project, first_day_of(since, today), today)
+    if (first := first_day_of(since, today)) and first > today:
+        raise InputError(f"A recap looks back, and {first} is still to come.")
+    return recap_of(entries, project, first, today)
 
 
 def recap_of(entries: Sequence[IndexedItem], project: str | None, since: date | None, today: date) -> Recap:

@@ -89,9 +89,11 @@ def survey(store: Store) -> Tidying:
     anchored = {end for path, link, targets in links if link.depends_on_place for end in [path, *targets]}
     old = {path: to for path in shelf.paths() if (to := _archive_of(path, long_ago))}
     memory_lines = len(read_lines(shelf.file(MAIN_FILE)))
-    spared = {entry.successor for entry in store.index.items(OWNER)} | disputed
+    chosen = {id_ for section in shelf.sections().values() for id_ in section.ids}
+    chosen |= {item.id for item in live if item.pinned}
+    # One that replaces another is no mere copy: without it, the replaced item would hold again.
+    spared = {entry.successor for entry in store.index.items(OWNER)} | disputed | chosen
     return Tidying(
-        # One that replaces another is no mere copy: without it, the replaced item would hold again.
         duplicates=[Pair(*pair) for pair in _duplicates(live) if pair[1].id not in spared],
         archive=[Archiving(path, to) for path, to in old.items() if path not in anchored],
         expired_messages=len(expiry.expired_messages(store)),
@@ -133,10 +135,12 @@ def _require_unchanged(store: Store, shelf: Shelf, seen: Item) -> None:
 
 
 def _duplicates(items: Sequence[Item]) -> Iterator[tuple[Item, Item]]:
-    """Pairs of an item and a later one with the very same words, in the same chat."""
+    """Pairs of an item and a later one of its kind with the very same words, in the same chat."""
     first: dict[tuple[object, ...], Item] = {}
     for item in items:
-        original = first.setdefault((item.agent, item.chat, item.until, *signature(item.text)), item)
+        original = first.setdefault(
+            (item.agent, item.chat, item.kind, item.until, *signature(item.text)), item
+        )
         if original.id != item.id:
             yield original, item
 

@@ -45,17 +45,29 @@ def undo(
         if not (placed := shelf.lookup(item_id)):
             store.verdicts.remove(verdict)
             raise ChangedError(f"The item {item_id} was deleted from the notes, so it stays as it is.")
+        if verdict.action == Action.ADD:
+            notice = _take_out(store, item_id)
+            store.verdicts.remove(verdict)
+            return Ruling(Action.ADD, as_it_stands(store, item_id), notice)
         earlier = dict(_earlier_lines(store, shelf, placed, verdict))
         list(put_lines(store, shelf, earlier, verdict.text, to_inbox=verdict.was_held))
-        if verdict.action == Action.RESOLVE and (answer := adding.answer_to(store, item_id)):
-            judge(store, answer, Action.DROP)
-            store.verdicts.remove(store.verdicts.on(answer)[-1])
-        notice = _undo_promotion(store, verdict)
+        answer = adding.answer_to(store, item_id) if verdict.action == Action.RESOLVE else None
+        notice = _take_out(store, answer) if answer else ""
+        notice = _undo_promotion(store, verdict) or notice
         store.verdicts.remove(verdict)
         now = as_it_stands(store, item_id)
         if verdict.action == Action.RESOLVE and now.status is Status.RESOLVED:
             notice = "It is still closed, by an answer that was reworded or by an earlier tick or verdict."
         return Ruling(Action(verdict.action), now, notice)
+
+
+def _take_out(store: Store, item_id: str) -> str:
+    """Dropped, so that its words can be had back. The next `undo` goes on to what came before."""
+    if as_it_stands(store, item_id).status is Status.DROPPED:
+        return ""
+    judge(store, item_id, Action.DROP)
+    store.verdicts.set_aside(item_id)
+    return f"What you typed is dropped; an undo of the item {item_id} brings it back."
 
 
 def _earlier_lines(

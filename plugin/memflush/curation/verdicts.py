@@ -35,7 +35,8 @@ class Action(StrEnum):
     UNPIN = "unpin"
     REINSTATE = "reinstate"
     DISTILL = promotion.DISTILL
-    """No verdict on one item, but it is undone like one."""
+    ADD = adding.ADD
+    """These two are no verdicts on an item, but they are undone like one."""
 
 
 _MARKS = {
@@ -44,6 +45,7 @@ _MARKS = {
     Action.DROP: Mark.DROPPED,
     Action.RESOLVE: Mark.RESOLVED,
 }
+_REVISIONS = (Action.EDIT, Action.DROP, Action.RESOLVE)
 
 
 @dataclass(frozen=True)
@@ -70,10 +72,7 @@ def judge(
         _refuse_nonsense(store, shelf, placed, action)
         item, text, fields = placed.item, None, _fields_for(action, shelf, placed)
         if action is Action.EDIT:
-            is_worded = edit.text is not None or edit == _UNREVISED
-            text, fields = replace(edit, text=_checked_text(edit.text) if is_worded else None).applied_to(
-                item
-            )
+            text, fields = _checked(edit).applied_to(item)
         elif action is Action.RESOLVE and edit.text:
             adding.add_answer(store, item, edit.text)  # first, as the answer alone closes it too
         judged = {
@@ -136,21 +135,28 @@ def _fields_for(action: Action, shelf: Shelf, placed: Placed) -> dict[str, str]:
     return {Action.PIN: {"pin": "1"}, Action.UNPIN: {"pin": ""}}.get(action, {})
 
 
-def _checked_text(text: str | None) -> str:
-    text = one_line(redact(clean(text or "")))
+def _checked(edit: Revision) -> Revision:
+    if edit == _UNREVISED:
+        raise InputError("Say what to change: the text, kind, project or a date.")
+    if edit.text is None:
+        return edit
+    text = one_line(redact(clean(edit.text)))
     if not 0 < len(text) <= LONGEST_TEXT:
         raise InputError(f"An item's text has 1 to {LONGEST_TEXT:,} characters. To remove the item, drop it.")
-    return text
+    return replace(edit, text=text)
 
 
 def _refuse_nonsense(store: Store, shelf: Shelf, placed: Placed, action: Action) -> None:
     item, status = placed.item, shelf.standing(placed)[0]
-    if action is Action.DISTILL:
-        raise InputError("`distill` is no verdict on an item. To copy one, promote it.")
+    if action in (Action.DISTILL, Action.ADD):
+        raise InputError(f"`{action}` is no verdict on an item. To copy one, promote it.")
     has_words = not all(copy.parts.is_bare for copy in placed.copies)
     if status is Status.DROPPED and not (action is Action.DROP and has_words):
         if placed.item.text:
-            raise InputError(f"The item {item.id} is struck out at {placed.path}:{placed.line}.")
+            where = (
+                f"at {placed.path}:{placed.line}" if placed.mark is Mark.DROPPED else "where it is promoted"
+            )
+            raise InputError(f"The item {item.id} is struck out {where}.")
         raise InputError(f"The item {item.id} is dropped. `memflush undo {item.id}` brings it back.")
     if action is Action.RESOLVE and item.kind not in LOOPS:
         raise InputError(
@@ -234,7 +240,12 @@ def _confirmed(store: Store, item_id: str, action: Action, mark: Mark) -> Ruling
     if action is Action.PROMOTE and not promotion.is_promoted(store, item_id):
         raise MemflushError(f"The item {item_id} is kept, but not in {MAIN_FILE} or a searched topic file.")
     others = "".join(f" “{text}”" for text in now.other_texts)
-    return Ruling(action, now, others and f"Another copy of its line says:{others}")
+    theirs = ", ".join(promotion.linked_from(store, item_id)) if action in _REVISIONS else ""
+    notices = [
+        others and f"Another copy of its line says:{others}",
+        theirs and f"Check your own line at {theirs}.",
+    ]
+    return Ruling(action, now, " ".join(filter(None, notices)))
 
 
 def as_it_stands(store: Store, item_id: str) -> AuditedItem:

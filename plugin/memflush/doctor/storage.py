@@ -121,6 +121,10 @@ def conflicts(store: Store) -> Iterator[Check]:
         elif _GIT_CONFLICT.search(shelf.text(path)):
             fix = "Keep the side that is right, and delete the other with the markers."
             yield advice("notes", f"{path} has conflict markers from git.", fix)
+    for path, section in shelf.sections().items():
+        for id_ in sorted(section.reworded.difference(section.struck)):
+            fix = f"If the meaning has changed, give the item your words with `memflush edit {id_} TEXT`."
+            yield advice("notes", f"You have reworded {id_} in {path}, and not in its daily note.", fix)
 
 
 def embedder(store: Store) -> Iterator[Check]:

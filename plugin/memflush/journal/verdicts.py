@@ -43,7 +43,7 @@ class VerdictLog:
     def last(self, item_id: str | None = None, action: str | None = None) -> PastVerdict | None:
         """Of several items, time tells, since a restore gives older verdicts higher numbers."""
         sql = f"""SELECT {_COLUMNS} FROM verdicts
-                  WHERE item = coalesce(?1, item) AND action = coalesce(?2, action)
+                  WHERE iif(?1 IS NULL, at > 0, item = ?1) AND action = coalesce(?2, action)
                   ORDER BY iif(?1 IS NULL, at, 0) DESC, id DESC LIMIT 1"""
         return next(iter(self._read(sql, item_id, action)), None)
 
@@ -51,6 +51,10 @@ class VerdictLog:
         """No two verdicts get the same, even if one is undone."""
         number: int | None = self._journal.db.value("SELECT max(id) FROM verdicts WHERE item = ?", [item_id])
         return number
+
+    def set_aside(self, item_id: str) -> None:
+        """Its verdicts so far can then be undone only by its id."""
+        self._journal.db.execute("UPDATE verdicts SET at = 0 WHERE item = ?", [item_id])
 
     def remove(self, verdict: PastVerdict) -> None:
         """The last one of its kind on its item."""

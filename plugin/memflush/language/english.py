@@ -209,6 +209,8 @@ ENGLISH = Language(
         changes="moved?|switched|migrated|replaced|dropped|stopped|quit|changed|instead|now|anymore"
         "|no (?:longer|more)|these days",
         asides="anyway|anyways|btw|by the way|oh and|unrelated|separately|on another note|moving on|ok so",
+        epitaphs="(?:no longer|not)(?: true| valid| applies| holds| needed| relevant)?(?: any ?more)?"
+        "|obsolete|outdated|out of date|wrong|false|cancell?ed|dropped|done",
     ),
     requests=Requests(
         stems="reme|rember|memor|forget|mind|note|down|future|record|save",

@@ -76,6 +76,7 @@ class Stances:
     corrections: Regex  # they take back what was said
     changes: Regex  # they say that things are not as they were
     asides: Regex  # they change the subject
+    epitaphs: Regex  # beside what is struck out, they only say that it is over; in `plain` text
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -106,6 +106,8 @@ VIETNAMESE = Language(
         corrections="khoan|sửa|sua lai|nhầm|nham|à không|a ko|đổi|doi lai|lộn|thôi|thoi|mới đúng|moi dung",
         changes="chuyển (?:sang|qua)|đổi (?:sang|qua|thành)|thay vì|từ (?:giờ|nay)|bây giờ|không còn|nữa|dời",
         asides="à|à mà|à quên|mà này|nhân tiện|tiện thể|a ma",
+        epitaphs="(?:da )?(?:khong (?:con )?(?:dung|can)|het hieu luc|loi thoi|huy|bo|sai|xong)"
+        "(?: nua| roi)?",
     ),
     requests=Requests(
         stems="nho|ghi|quen|luu",

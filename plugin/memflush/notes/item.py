@@ -11,7 +11,7 @@ from memflush.language import any_of
 PROJECT = re.compile(
     rf"(?<=[.!?。！？…]) (?:{any_of(lambda x: x.wording.project)})(?P<name>.{{1,60}}?)(?:[.。](?= |$)|$)"
 )
-DUE = re.compile(rf" (?:{any_of(lambda x: x.wording.due)})(?P<day>\d{{4}}-\d\d-\d\d)[.。]?")
+DUE = re.compile(rf" (?:{any_of(lambda x: x.wording.due)})(?P<day>\d{{4}}-\d\d?-\d\d?)(?!\d)[.。]?")
 
 
 class Kind(StrEnum):
@@ -106,7 +106,7 @@ def project_in(text: str) -> str:
 def due_in(text: str) -> date | None:
     named = DUE.search(text)
     try:
-        return date.fromisoformat(named["day"]) if named else None
+        return date(*map(int, named["day"].split("-"))) if named else None
     except ValueError:
         return None
 

@@ -10,6 +10,7 @@ from memflush.language import any_of
 from memflush.notes.item import LOOPS, Kind, Mark
 from memflush.notes.markdown import escape, percent_encoded, unescape
 from memflush.notes.relation import FIELD
+from memflush.notes.strikes import has_strike, is_struck_out, standing, struck, unstruck
 from memflush.notes.wrapping import BULLET, unwrapped
 from memflush.text import fingerprint, one_line
 
@@ -19,8 +20,6 @@ _LINE = re.compile(
     r"(?P<between>[^<>^]*)\^(?P<id>[a-z0-9]+)(?P<after>.*)"
 )
 _LINK = re.compile(rf" (?:{any_of(lambda x: x.wording.replaces)})\[\[[^\[\]]*#\^[a-z0-9]+\]\]")
-_LITERAL = r"\\.|`[^`]+`"
-_STRIKE = re.compile(rf"({_LITERAL})|~~((?>{_LITERAL}|.)+?)~~(?!~)")
 _DROPPED = "~~dropped~~"
 
 
@@ -48,7 +47,7 @@ class ItemLine:
         words = _LINK.sub("", parts["words"], 1).strip()
         after = one_line(parts["between"] + parts["after"])
         if after.endswith("~~") and after.count("~~") == 1 and (parts["struck"] or words.startswith("~~")):
-            words, after = _struck(f"{words} {after}"), ""  # the whole line was selected
+            words, after = struck(f"{words} {after}"), ""  # the whole line was selected
         kind, marker = Kind(parts["kind"]), parts["fields"].rstrip()
         return cls(
             parts["id"],
@@ -83,13 +82,11 @@ class ItemLine:
     def mark(self) -> Mark | None:
         """A strike or a box counts for more than the marker, since it is what a person sees and sets."""
         verdict = next((mark for mark in Mark if mark == self.fields.get("verdict")), None)
-        standing = _standing(self.words)
-        has_strike = standing != one_line(self.words)
-        if verdict in (Mark.DROPPED, Mark.RESOLVED) and has_strike and not self.box.isspace():
+        if verdict in (Mark.DROPPED, Mark.RESOLVED) and has_strike(self.words) and not self.box.isspace():
             return verdict
         if self.box.strip() and self.kind in LOOPS:
             return Mark.RESOLVED
-        if not (standing if has_strike else self.wording):
+        if is_struck_out(self.words) or not self.wording:
             return Mark.DROPPED
         return Mark.EDITED if verdict is Mark.DROPPED else Mark.KEPT if verdict is Mark.RESOLVED else verdict
 
@@ -97,13 +94,13 @@ class ItemLine:
     def text(self) -> str:
         """Plain. Of a line that a verdict has dropped, none is left."""
         if self.mark is Mark.DROPPED:
-            return "" if _DROPPED in self.words else unescape(_unstruck(self.words))
-        return unescape(_unstruck(self.wording) if self.mark is Mark.RESOLVED else _standing(self.wording))
+            return "" if _DROPPED in self.words else unescape(unstruck(self.words))
+        return unescape(unstruck(self.wording) if self.mark is Mark.RESOLVED else standing(self.wording))
 
     @property
     def remark(self) -> str:
         """What a person has written beside the words of a dropped item."""
-        return _standing(self.wording) if self.mark is Mark.DROPPED else ""
+        return standing(self.wording) if self.mark is Mark.DROPPED else ""
 
     @property
     def is_bare(self) -> bool:
@@ -120,16 +117,16 @@ class ItemLine:
             marker += "".join(relations[0] for relations in FIELD.finditer(self.marker))
         words, box = self.wording if text is None else escape(text), self.box if kind is self.kind else ""
         if self.mark is Mark.RESOLVED and text is None:
-            words = _unstruck(words)
+            words = unstruck(words)
         if kind is Kind.TASK or (box and kind in LOOPS):
             box = "x" if mark is Mark.RESOLVED else " "
         elif mark is Mark.RESOLVED:
-            words = _struck(words)
+            words = struck(words)
         return replace(self, kind=kind, marker=marker, box=box, words=words, afterword="")
 
     def reopened(self, before: Self) -> Self:
         """Without the strike or the tick that closed it."""
-        return replace(self, words=_unstruck(self.words), box=before.box)
+        return replace(self, words=unstruck(self.words), box=before.box)
 
 
 def render_fields(**fields: object) -> str:
@@ -138,16 +135,3 @@ def render_fields(**fields: object) -> str:
 
 def parse_fields(text: str) -> dict[str, str]:
     return {name: unquote(value) for name, value in re.findall(r"(\w+)=(\S+)", text)}
-
-
-def _standing(markdown: str) -> str:
-    """Without what is struck out."""
-    return one_line(_STRIKE.sub(lambda part: part[1] or "", markdown) if "~~" in markdown else markdown)
-
-
-def _unstruck(markdown: str) -> str:
-    return one_line(_STRIKE.sub(lambda part: part[1] or part[2], markdown))
-
-
-def _struck(markdown: str) -> str:
-    return f"~~{_unstruck(markdown).removeprefix('~~').removesuffix('~~').strip()}~~"

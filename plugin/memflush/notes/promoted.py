@@ -11,6 +11,7 @@ from typing import Self
 
 from memflush.notes.item import Item
 from memflush.notes.markdown import escape, unescape
+from memflush.notes.strikes import is_struck_out
 from memflush.notes.wrapping import BULLET, entries_of, lines_of, unwrapped
 from memflush.text import fingerprint, one_line
 
@@ -56,6 +57,11 @@ class PromotedLine:
         """Whether it only stays for a person's words."""
         return self.is_reworded and self.words.startswith(_WITHDRAWN)
 
+    @property
+    def is_struck(self) -> bool:
+        """While its item held, so that it speaks of the item."""
+        return _WITHDRAWN not in self.words and is_struck_out(self.words)
+
     def saying(self, text: str) -> Self:
         return replace(self, words=escape(text), seal=_seal(text))
 
@@ -63,7 +69,9 @@ class PromotedLine:
         """It keeps its link, so that it can come back."""
         if not self.is_reworded:
             return self.saying(_WITHDRAWN)
-        return self if self.is_set_aside else replace(self, words=f"{_WITHDRAWN} {self.words}")
+        return (
+            self if self.is_set_aside or self.is_struck else replace(self, words=f"{_WITHDRAWN} {self.words}")
+        )
 
     def following(self, text: str) -> Self:
         """As it stands while its item has this text."""
@@ -115,6 +123,10 @@ class Sectioned:
     @property
     def reworded(self) -> set[str]:
         return {copy.id for copy in self.copies.values() if copy.is_reworded and not copy.is_set_aside}
+
+    @property
+    def struck(self) -> list[str]:
+        return [copy.id for copy in self.copies.values() if copy.is_struck]
 
     def holding(self, items: Sequence[Item], besides: Collection[str]) -> Self:
         """With just these items promoted, and the ids `besides` as they are."""

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from memflush.audience import PRIVATE, Viewer, viewer_in
 from memflush.config.settings import Settings
 from memflush.notes.item import Item
+from memflush.notes.promoted import Sectioned
 from memflush.recall.instructions import Instructions, Section
 from memflush.recall.recaller import Recaller
 from memflush.recall.trace import Brief
@@ -65,6 +67,11 @@ class Loaded:
     text: str = ""
     """Of the files that it loads on every turn."""
 
+    @cached_property
+    def reworded(self) -> set[str]:
+        """The ids of the items that it has in a person's own words, which ours would contradict."""
+        return Sectioned.of(self.text.split("\n")).reworded
+
 
 def context_for(
     recaller: Recaller,
@@ -87,15 +94,17 @@ def context_for(
         rules = texts.rules.given(viewer, session, prompt, loaded.text)
         sections = {"rules": rules.block}
         if not is_task:
-            sections["opening"] = texts.opening(viewer, session, loaded.paths, rules.block.marks)
+            sections["opening"] = texts.opening(
+                viewer, session, loaded.paths, rules.block.marks | loaded.reworded
+            )
         if session:
-            sections["handoff"] = texts.handoff(session, viewer, rules.block.marks)
+            sections["handoff"] = texts.handoff(session, viewer, rules.block.marks | loaded.reworded)
         return rules, sections
 
     rules, named = recaller.in_time(choose) or (Instructions(), {})
     sections = list(named.values())
     standing = _joined(*(section.text for section in sections))
-    given = {mark for section in [*sections, rules.amendments] for mark in section.marks}
+    given = {mark for section in [*sections, rules.amendments] for mark in section.marks} | loaded.reworded
     brief = recaller.recall(
         prompt, viewer, session=session, loaded=loaded.paths, given=given, is_trial=is_trial
     )

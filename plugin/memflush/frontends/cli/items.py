@@ -42,10 +42,10 @@ def remember(call: Call, words: tuple[str, ...], kind: str, **details: Any) -> N
     default="live",
     help=f"live (the default), held, expired, replaced, resolved, dropped or {_ANY}.",
 )
-@click.option("--since", type=DAY, help="Only what was said from this day on.")
+@click.option("--since", metavar="WHEN", help='Only what was said from then on: a day, or "last week".')
 @click.option("--until", type=DAY, help="Only what was said up to this day.")
 def list_(
-    call: Call, kind: str | None, project: str | None, status: str, since: date | None, until: date | None
+    call: Call, kind: str | None, project: str | None, status: str, since: str | None, until: date | None
 ) -> None:
     """List what is remembered, kind by kind."""
     with call.memory() as memory:
@@ -70,6 +70,7 @@ def _by_kind(items: "list[AuditedItem]", today: date) -> Iterator[str]:
                 notes = [state is not ItemState.LIVE and state, item.chat != PRIVATE and f"in {item.chat}"]
                 aside = ", ".join(note for note in notes if note)
                 yield f"  {item.id}  {item.day}  {f'({aside}) ' if aside else ''}{item.text}"
+                yield from (f"{' ' * 12}Another copy of its line says: {text}" for text in item.other_texts)
             yield ""
 
 

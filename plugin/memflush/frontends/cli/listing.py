@@ -34,7 +34,7 @@ def item(entry: AuditedItem) -> str:
     states = [
         "held" if entry.held else None,
         successor or status,
-        entry.verdict,
+        entry.verdict if entry.verdict != str(entry.status) else None,
         "pinned" if entry.pinned else None,
         "in doubt" if entry.doubt else None,
         entry.chat != PRIVATE and entry.chat,
@@ -160,7 +160,8 @@ def _with_quote(entry: AuditedItem) -> str:
         f"{entry.speaker}: “{_excerpt(entry.quote)}”" if entry.quote else "its message is not in the journal"
     )
     doubt = [f"In the source's own words, because {one_line(entry.doubt)}"] if entry.doubt else []
-    return f"\n{' ' * 12}".join([item(entry), quote, *doubt])
+    others = [f"Another copy of its line says: {text}" for text in entry.other_texts]
+    return f"\n{' ' * 12}".join([item(entry), *others, quote, *doubt])
 
 
 def _flush(call: AuditedFlush) -> str:

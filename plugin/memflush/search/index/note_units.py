@@ -13,8 +13,9 @@ from markdown_it import MarkdownIt
 
 from memflush.language import language_of
 from memflush.notes.format import WORDING, parse_day, parse_note
-from memflush.notes.item import Item, Replacement
+from memflush.notes.item import Item, Kind, Replacement
 from memflush.notes.layout import chat_of_note
+from memflush.notes.promoted import Sectioned
 from memflush.notes.relation import Relation
 from memflush.redaction import redact
 from memflush.search.units import Unit, passages
@@ -25,7 +26,11 @@ _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).disable(
     ["inline", "html_block", "reference", "lheading", "code"]
 )
 _FRONT_MATTER = re.compile(r"---\n(?P<fields>\w[\w -]*:.*?\n)(?:---|\.\.\.)(?=\n|\Z)", re.DOTALL)
-_CODE_OR_COMMENT = re.compile(r"(`[^`\n]+`)|<!--(?:(?!<!--).)*?-->", re.DOTALL)
+_UNCOMMENTED = r"(?:(?!<!--|-->).)*"
+# An item's line that was commented out has its marker inside.
+_CODE_OR_COMMENT = re.compile(
+    rf"(`[^`\n]+`)|<!--{_UNCOMMENTED}(?:<!--[^<>\n]*--> \^{_UNCOMMENTED})*-->", re.DOTALL
+)
 _BLOCK_ID = re.compile(r" \^[a-z0-9]+$")
 _LABEL = re.compile(r"\**([^\W\d_][\w.'-]{0,24}(?: [\w.'-]{1,24}){0,2})\**(?::\**(?:\s|$)|：)")
 _ROLES = {"user", "assistant"}
@@ -52,7 +57,7 @@ class _Contents(NamedTuple):
     """By line, as the relations are."""
     relations: dict[int, list[Relation]]
     disowned: list[Item]
-    """Those that a person has dropped."""
+    """Those that a person has dropped, or whose promoted copy they have struck out."""
     replacements: list[Replacement]
 
 
@@ -71,7 +76,8 @@ def read_note(text: str, path: str, modified: date) -> _Contents:
         for line, listed in note.relations.items()
         if items[line] == note.items[line]  # a secret is known by the words around it, which a relation lacks
     }
-    disowned = list(note.dropped.values())
+    struck = Sectioned.of(text.split("\n")).struck if "~~" in text else []
+    disowned = [*note.dropped.values(), *(Item(id_, Kind.FACT, "", modified) for id_ in struck)]
     return _Contents(sorted(units, key=lambda unit: unit.line), items, relations, disowned, note.replacements)
 
 

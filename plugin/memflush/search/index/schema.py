@@ -22,7 +22,7 @@ from memflush.errors import MemflushError
 from memflush.search.units import Unit
 from memflush.text import fingerprint
 
-_REVISION = 5
+_REVISION = 6
 """Raise this with any change to how text becomes units or terms."""
 
 # Terms are made in Python. FTS5 has only to split them at spaces.

@@ -47,6 +47,7 @@ export function addItem({ message, ...start } = {}) {
 export async function saveNew(fields, message) {
   const filled = Object.entries(fields).filter(([, value]) => value);
   const added = await call("add", { ...Object.fromEntries(filled), message });
+  dialog.dispatchEvent(new Event("added"));
   // Whoever works through one of these lists wants to stay there.
   if (!["omitted", "agenda"].includes(here().view)) go(placeOfItem(added.id));
   inTurn(async () => announce(`${added.verdict === "written" ? "Saved" : "Known already"}: ${added.text}`));

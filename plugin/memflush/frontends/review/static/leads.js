@@ -43,7 +43,7 @@ export function budgetLead({ budget, tokens, trial }, prompt) {
   return [
     ...(prompt ? trialSteps(trial) : []),
     html("div.budget", html("b", budget ? used : "Standing rules are turned off"), budget > 0 && meter),
-    !prompt && html("p.note", "The budget is recall.standingTokens. What MEMORY.md has is not given twice."),
+    !prompt && html("p.note", "The setting recall.standingTokens is the budget. What MEMORY.md has is not given twice."),
   ];
 }
 

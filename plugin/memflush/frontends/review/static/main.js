@@ -182,6 +182,7 @@ byId("search").addEventListener("submit", goOnSubmit(({ q }) => ({ view: "search
 byId("try").addEventListener("submit", goOnSubmit(({ prompt }) => ({ view: "rules", prompt })));
 byId("add").addEventListener("click", () => addItem());
 for (const code of document.querySelectorAll("[data-command]")) fill(code, command(code.dataset.command));
+byId("editor").addEventListener("added", () => verdicts.forgetLast());
 byId("editor").addEventListener("close", () => list.focus());
 narrow.addEventListener("change", placeDetail);
 addEventListener("popstate", open);

@@ -67,7 +67,7 @@ async function omitted(place, week, loaded) {
   return {
     entries: page.omissions.map((omission) => ({ id: omission.id, group: longDay(omission.said), omission })),
     hasMore: page.has_more,
-    nothing: "In this week no item was rejected, and no range was judged NO_FLUSH.",
+    nothing: "In this week no item was rejected, and every flush found something to keep.",
   };
 }
 
