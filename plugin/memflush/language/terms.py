@@ -126,7 +126,10 @@ def fold(text: str) -> str:
 def stem(word: str) -> str:
     folded = fold(word)[:_LONGEST_TERM]
     with _STEMMER_LOCK:
-        return str(_stemmer_for(folded).stemWord(_BASE_FORMS.get(folded, folded)))
+        stemmer = _stemmer_for(folded)
+        root = stemmer.stemWord(_BASE_FORMS.get(folded, folded))
+        # The Russian one takes the end of "Петров" for an ending, and stops at that in "Петрову".
+        return str(root if stemmer is _DEFAULT_STEMMER else stemmer.stemWord(root))
 
 
 def _stemmer_for(word: str) -> Stemmer.Stemmer:
