@@ -125,7 +125,7 @@ class StandingRules:
 
         lines = []
         for entry in ended:
-            latest = _latest(entry, by_id).item
+            latest = entry.latest(by_id.get).item
             if latest is entry.item or not is_in_view(latest):
                 text = one_line(f"- No longer holds: {entry.item.text}")
                 lines.append(PromptLine(entry.item.id, text, "withdrawn since the session began"))
@@ -133,14 +133,6 @@ class StandingRules:
             self._line(item, "new since the session began") for item in added.values() if not is_in_view(item)
         ]
         return _filled(_AMENDMENT_LEAD, lines, len(lines), self._settings.max_tokens)
-
-
-def _latest(entry: IndexedItem, by_id: Mapping[str, IndexedItem]) -> IndexedItem:
-    seen = {entry.item.id}  # a chain that was edited by hand can be a ring
-    while (later := by_id.get(entry.successor or "")) and later.item.id not in seen:
-        entry = later
-        seen.add(entry.item.id)
-    return entry
 
 
 def _filled(lead: str, offered: Sequence[PromptLine], total: int, max_tokens: int) -> Section:

@@ -1,7 +1,7 @@
 """The lane for a prompt that asks by time. Dates answer it, and no judge: none can read a calendar."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import lru_cache
@@ -42,7 +42,9 @@ def timely(
     """`prose` is what the user wrote in the notes of `days_said`."""
     said_on = set(days_said(asked, today))
     planned = [entry for entry in entries if entry.holds(today) and _is_on(entry.item, asked, today)]
-    said = _as_they_stand([entry for entry in entries if entry.item.day in said_on], entries, today)
+    by_id = {entry.item.id: entry for entry in entries}
+    as_they_stand = (entry.latest(by_id.get) for entry in entries if entry.item.day in said_on)
+    said = [entry for entry in as_they_stand if entry.holds(today)]
     units = [
         *(entry.unit for entry in sorted(said, key=_by_weight)),
         *(
@@ -76,19 +78,6 @@ def _is_on(item: Item, asked: Timeframe, today: date) -> bool:
     numbers = map(int, _SMALL_NUMBER.findall(text))  # reading every text for dates would miss the deadline
     may_be_dated = today - item.day <= _RECENT or any(n == day.day for n in numbers for day in asked.days)
     return may_be_dated and not asked.days.isdisjoint(_days(text, item.day))
-
-
-def _as_they_stand(
-    said: Sequence[IndexedItem], entries: Sequence[IndexedItem], today: date
-) -> Iterator[IndexedItem]:
-    by_id = {entry.item.id: entry for entry in entries}
-    for entry in said:
-        passed = {entry.item.id}
-        while entry.successor in by_id and entry.successor not in passed:
-            entry = by_id[entry.successor]
-            passed.add(entry.item.id)
-        if entry.holds(today):
-            yield entry
 
 
 def _by_weight(entry: IndexedItem) -> int:

@@ -66,12 +66,16 @@ class _Catalogue:
             yield Closeness(self.gists[n], float(likeness[n]), self._heir(self.gists[n]))
 
     def _heir(self, gist: Gist) -> Gist:
-        passed = set()  # a chain that was edited by hand can be a ring
-        while gist.entry and (later := gist.entry.successor) and later not in passed:
-            passed.add(later)
-            heir = self.by_id[later]
-            gist = heir if (heir.unit.chat, heir.unit.agent) == (gist.unit.chat, gist.unit.agent) else gist
-        return gist
+        def of_its_audience(id_: str) -> IndexedItem | None:
+            later = self.by_id[id_]
+            return (
+                later.entry
+                if (later.unit.chat, later.unit.agent) == (gist.unit.chat, gist.unit.agent)
+                else None
+            )
+
+        latest = gist.entry and gist.entry.latest(of_its_audience)
+        return self.by_id[latest.item.id] if latest and latest is not gist.entry else gist
 
     def lacking(self) -> list[str]:
         """The newest first, since a flush's items are the ones that are needed next."""

@@ -1,7 +1,7 @@
 """The unit of search: a passage small enough to show whole, as it is cut, stored and read back."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -216,6 +216,14 @@ class IndexedItem:
             item.text, self.path, self.line, item.day, "", item.speaker, item.chat, item.agent, item.id,
             item.message or None,
         )  # fmt: skip
+
+    def latest(self, entry_with: Callable[[str], "IndexedItem | None"]) -> "IndexedItem":
+        """The end of its chain of corrections, as far as `entry_with` knows the ids."""
+        entry, passed = self, {self.item.id}  # a chain that was edited by hand can be a ring
+        while entry.successor and entry.successor not in passed and (later := entry_with(entry.successor)):
+            passed.add(entry.successor)
+            entry = later
+        return entry
 
     def holds(self, today: date) -> bool:
         return self.successor is None and not self.has_expired(today)

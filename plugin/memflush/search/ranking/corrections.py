@@ -114,11 +114,9 @@ class History:
 
     def _current(self, entry: IndexedItem) -> list[tuple[Candidate, float]]:
         """The newest item of a chain, if the viewer may see it. Expired or closed, it is history."""
-        passed = set()
-        while entry.successor and entry.successor not in passed:  # edits can make a circle
-            passed.add(entry.successor)
-            entry = self._entries[entry.item.chat, entry.successor]
-        found = self._units.get((entry.item.chat, entry.item.id))
+        chat = entry.item.chat
+        entry = entry.latest(lambda id_: self._entries.get((chat, id_)))
+        found = self._units.get((chat, entry.item.id))
         has_ended = entry.has_expired(self._today) or entry.item.resolved
         return [(found, weights.OUTDATED if has_ended else 1)] if found else []
 
