@@ -181,9 +181,10 @@ def test_a_line_that_is_struck_out_or_deleted_is_as_if_dropped_until_it_comes_ba
     assert hands.main.read_text() == main
 
 
-def test_other_words_beside_a_strike_are_the_item_now(hands):
-    hands.retype(r"- ~~\g<text>~~ The invoice printer is not on Quimby. \g<comment> \g<id>")
-    assert (hands.item().text, hands.item().status) == ("The invoice printer is not on Quimby.", "live")
+@pytest.mark.parametrize("words", ["It is not on Quimby.", "wrong, US", "Huy", "Bò"])
+def test_other_words_beside_a_strike_are_the_item_now(hands, words):
+    hands.retype(rf"- ~~\g<text>~~ {words} \g<comment> \g<id>")
+    assert (hands.item(words).id, hands.item(words).status) == (hands.id, "live")
 
 
 def test_striking_out_a_promoted_copy_drops_the_item_until_the_strike_goes(hands):
@@ -194,6 +195,7 @@ def test_striking_out_a_promoted_copy_drops_the_item_until_the_strike_goes(hands
 
     assert "Zorblat" not in hands.given().replace(struck, "")
     assert hands.item().status == "dropped"
+    assert f"struck out {hands.id} in MEMORY.md" in hands.advice()
     hands.main.write_text(main)
     assert "Zorblat" in hands.desk.memory.recall(ASKED).text
 

@@ -95,6 +95,12 @@ def test_a_subject_narrows_the_days_and_other_talk_of_them_gets_nothing(desk):
         (["what's on my agenda?", "list my open tasks", "我的待办", "мои задачи", "Còn việc gì chưa xong?"],
          "invoice logo taxes cards"),
         (["the build failed due to a timeout, why?", "what is due diligence?"], ""),
+        (["Is the pharmacy still open?", "How do I cancel pending tasks in asyncio?", "Am I behind a proxy?",
+          "怎么用 React 写一个待办事项应用？", "Как сделать список задач на React?",
+          "牛奶过期了还能喝吗？"], ""),
+        (["What is overdue as of today?"], "invoice"),
+        (["Anything overdue or due on Thursday?", "What's due between now and 10 April?"], "invoice logo"),
+        (["What's due by the end of April?"], "invoice logo taxes"),
     ],
 )  # fmt: skip
 def test_open_loops_are_asked_for_in_many_ways(desk, prompts, expected):
@@ -155,6 +161,7 @@ def test_a_day_gives_what_holds_now_and_what_was_written_by_hand(desk):
         ("周四到周六有什么安排", ["04-02", "04-03", "04-04"]),
         ("какие планы с четверга по субботу?", ["04-02", "04-03", "04-04"]),
         ("Từ thứ năm đến thứ bảy có việc gì?", ["04-02", "04-03", "04-04"]),
+        ("what's due from Monday to Wednesday?", ["03-30", "03-31", "04-01"]),
         ("what did we decide since last Sunday?", ["03-29", "03-30", "03-31"]),
         ("what's due by the end of the week?", ["03-31", "04-01", "04-02", "04-03", "04-04", "04-05"]),
         ("what is needed by Acme on Friday?", ["04-03"]),

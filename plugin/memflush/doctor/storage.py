@@ -122,6 +122,9 @@ def conflicts(store: Store) -> Iterator[Check]:
             fix = "Keep the side that is right, and delete the other with the markers."
             yield advice("notes", f"{path} has conflict markers from git.", fix)
     for path, section in shelf.sections().items():
+        for id_ in (id_ for id_ in section.struck if (placed := shelf.lookup(id_)) and placed.item.text):
+            fix = f"It would hold again if you deleted that line. `memflush drop {id_}` makes it final."
+            yield advice("notes", f"You have struck out {id_} in {path}, and not in its daily note.", fix)
         for id_ in sorted(section.reworded.difference(section.struck)):
             fix = f"If the meaning has changed, give the item your words with `memflush edit {id_} TEXT`."
             yield advice("notes", f"You have reworded {id_} in {path}, and not in its daily note.", fix)

@@ -208,9 +208,10 @@ ENGLISH = Language(
         "|change[ds]?|instead|my bad|typo|on second thought|bump|update",
         changes="moved?|switched|migrated|replaced|dropped|stopped|quit|changed|instead|now|anymore"
         "|no (?:longer|more)|these days",
+        returns=r"back to|(?:go|going|went|switch\w*|chang\w+|mov\w+) back|revert\w*|after all",
         asides="anyway|anyways|btw|by the way|oh and|unrelated|separately|on another note|moving on|ok so",
-        epitaphs="(?:no longer|not)(?: true| valid| applies| holds| needed| relevant)?(?: any ?more)?"
-        "|obsolete|outdated|out of date|wrong|false|cancell?ed|dropped|done",
+        epitaphs="(?:(?:this is|it's|now) )?(?:(?:no longer|not)(?: true| valid| applies| needed| relevant)"
+        "(?: any ?more)?|not any ?more|obsolete|outdated|out of date|wrong|cancell?ed|dropped|done)",
     ),
     requests=Requests(
         stems="reme|rember|memor|forget|mind|note|down|future|record|save",
@@ -241,7 +242,7 @@ ENGLISH = Language(
         conjunctions="and|but|so",
         question_openers="why|when|where|who|which|what(?! an? )|how (?:much|many|long|come)",
         due="due(?! to (?!be)| diligence)|deadlines?",
-        late="overdue|past due|(?:was|were) due(?! to)|am i (?:late|behind)|missed deadlines?",
+        late="overdue|past due|am i (?:late|behind) (?:on|with)|missed deadlines?",
         backlog="my (?:agenda|plate|to-?do list|to-?dos|tasks)|still (?:open|to do)"
         "|(?:open|pending|outstanding) (?:tasks|questions|loops|items)",
         agenda="agenda|schedule[ds]?|calendar|plans?|planned|tasks?|to-?dos?|to do|coming up|lined up"
@@ -250,12 +251,12 @@ ENGLISH = Language(
         chronicle="did|decided|agreed|discussed|talked|said|happened|settled|chose|decisions?|recap",
         padding="decid\\w+|agree|discuss|talk|say|settle|choose|happen|made|show|list|tell|remind|give|need|got|get"
         "|done|left|still|anything|things?|stuff|whats|next|last|past|coming|morning|afternoon|evening|please"
-        "|hey|hi|ok|okay|again|exactly|soon|end"
+        "|hey|hi|ok|okay|again|exactly|soon|end|moment|currently"
         "|finish|work(?:ing)? on|supposed|promised?|owe|appointments?|meetings?",
         next_one="next",
-        last_one="last|past",
+        last_one="last|past|(?:was|were) due(?: on)?",
         ends={"week": "end of (?:the |this )?week|eow", "month": "end of (?:the |this )?month|eom"},
-        up_to=r"\b(?:by|before|until|till) (?:the |next |this )*<when>",
+        up_to=r"\b(?:by|before|until|till|between now and) (?:the |next |this |end |of )*<when>",
         after=r"\bafter (?:the |next |this )*<when>",
         since=r"\bsince (?:the |last )*<when>",
         between=r"\bbetween (?:the |next |last )*<when> and|<when> (?:to|through|until) (?:the )?<when>",
@@ -269,6 +270,7 @@ ENGLISH = Language(
         r"|customer data|delet\w+|eras\w+|overwrit\w+|force.push\w*|production|send\w*|publish\w*|approval",
         one_task="(?:just|only) this (?:once|time)|this time only|(?:just|only) for (?:today|tonight)"
         "|today only|for this (?:one|task|reply|answer|message|email|draft|commit|session|conversation)",
+        lasting="never|always|not even|from now on|in (?:the )?future",
     ),
     secrets=Secrets(
         cues="pass pw pin code key token secret phrase combination",

@@ -75,6 +75,7 @@ class Stances:
     deferrals: Regex  # the choice is still to be made
     corrections: Regex  # they take back what was said
     changes: Regex  # they say that things are not as they were
+    returns: Regex  # they go back to an earlier choice
     asides: Regex  # they change the subject
     epitaphs: Regex  # beside what is struck out, they only say that it is over; in `plain` text
 
@@ -126,6 +127,7 @@ class RuleCues:
     every_reply: Regex  # language, tone and format
     danger: Regex  # health, money, secrets, deleting and sending
     one_task: Regex  # it was never meant to last
+    lasting: Regex  # it was, even with one of those: "never, not even just this once"
 
 
 @dataclass(frozen=True, kw_only=True)

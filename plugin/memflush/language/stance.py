@@ -37,6 +37,7 @@ _LIMIT = _cue(lambda s: s.limits)
 _DEFERRAL = _cue(lambda s: s.deferrals)
 _CORRECTION = _cue(lambda s: s.corrections)
 _CHANGE = _cue(lambda s: s.changes)
+_RETURN = _cue(lambda s: s.returns)
 _ASIDE = _cue(lambda s: s.asides)
 _AUXILIARIES = FUNCTION_WORDS | word_set(lambda x: x.stances.auxiliaries)
 _DENIED_WORDS = 3
@@ -105,6 +106,10 @@ def is_bare_no(clause: Clause) -> bool:
 
 def corrects(text: str) -> bool:
     return _CORRECTION.search(lower(text)) is not None
+
+
+def goes_back(text: str) -> bool:
+    return _RETURN.search(lower(text)) is not None
 
 
 def tells_of_change(text: str) -> bool:

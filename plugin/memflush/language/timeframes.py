@@ -72,10 +72,10 @@ class Timeframe:
 def timeframe_in(prompt: str, today: date) -> Timeframe | None:
     text = _as_matched(prompt)
     due, late, backlog, plans, said = (bool(cue.search(text)) for cue in _CUES)
-    looks_back, recounts = said or late, said and not (due or late)
-    calendar, weekdays, stretches = _kinds(text, today, looks_back)
+    recounts = said and not (due or late)
+    calendar, weekdays, stretches = _kinds(text, today, said)
     if due or late or plans or said:  # in other company, "the 6th" is as likely a floor
-        calendar = calendar or list(_days_of_a_month(text, today, looks_back))
+        calendar = calendar or list(_days_of_a_month(text, today, said))
     beside = [reading for reading in stretches if len(reading[1]) == 1]  # "today or Friday"
     readings = _settled([*(calendar or weekdays or stretches), *beside])
     if not (readings or due or late or backlog):
@@ -85,9 +85,9 @@ def timeframe_in(prompt: str, today: date) -> Timeframe | None:
     bound = next((bound for bound, cue in _BOUNDS.items() if cue.search(dateless)), None)
     cues = [match for cue in (*_CUES, _PADDING) for match in cue.finditer(text)]
     bounds = [match for cue in _BOUNDS.values() for match in cue.finditer(dateless)]
-    named = {day for _, meant in readings for day in meant}
+    named = [day for _, meant in sorted(readings, key=lambda each: each[0].start()) for day in sorted(meant)]
     return Timeframe(
-        days=frozenset(_stretched(named, bound, today) if named else ()),
+        days=frozenset(_stretched(named, bound, today, recounts) if named else ()),
         subject=frozenset(subject_words(_blanked(prompt, [*phrases, *cues, *bounds], " "))),
         is_relative=bool(named) and not (calendar or weekdays),
         asks_for_deadlines=due or late,
@@ -98,19 +98,24 @@ def timeframe_in(prompt: str, today: date) -> Timeframe | None:
 
 
 def _loops(names_days: bool, bound: str | None, late: bool, backlog: bool) -> Loops:
-    if names_days:
-        return Loops.OVERDUE if bound == "up_to" else Loops.NONE
-    return Loops.OVERDUE if late else Loops.ALL if backlog else Loops.SOON
+    if late or bound == "up_to":
+        return Loops.OVERDUE
+    return Loops.NONE if names_days else Loops.ALL if backlog else Loops.SOON
 
 
-def _stretched(named: set[date], bound: str | None, today: date) -> set[date]:
-    first, last = min(named), max(named)
-    if bound == "after":
-        return {*_run(last + timedelta(1), dates.DAYS_IN["month"])}
-    start, end = {"between": (first, last), "up_to": (today, last), "since": (first, today)}.get(
-        bound or "", (first, first)
-    )
-    return named.union(_run(start, min((end - start).days + 1, _LONGEST_STRETCH)))
+def _stretched(named: list[date], bound: str | None, today: date, looks_back: bool) -> list[date]:
+    """`named` are in the order of the text. A stretch with an open end is a month long."""
+    first, last, month = named[0], named[-1], timedelta(dates.DAYS_IN["month"])
+    if bound is None:
+        return named
+    start, end = {
+        # On a Wednesday, the coming Monday lies behind the coming Friday.
+        "between": (first - timedelta(7) if first > last else first, last),
+        "up_to": (first - month if looks_back else min(today, first), max(named)),
+        "after": (last + timedelta(1), today if looks_back else last + month),
+        "since": (first, max(today, last)),
+    }[bound]
+    return _run(start, min((end - start).days + 1, _LONGEST_STRETCH))
 
 
 def _blanked(text: str, matches: Iterable[re.Match[str]], filler: str) -> str:

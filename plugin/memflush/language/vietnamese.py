@@ -105,9 +105,10 @@ VIETNAMESE = Language(
         "|cân nhắc|từ từ|(?:xa|mắc|đắt|tốn|ồn|lâu|cực|phiền) (?:quá|lắm)",
         corrections="khoan|sửa|sua lai|nhầm|nham|à không|a ko|đổi|doi lai|lộn|thôi|thoi|mới đúng|moi dung",
         changes="chuyển (?:sang|qua)|đổi (?:sang|qua|thành)|thay vì|từ (?:giờ|nay)|bây giờ|không còn|nữa|dời",
+        returns="(?:quay|trở|đổi|chuyển|dùng) (?:lại|về)|như cũ",
         asides="à|à mà|à quên|mà này|nhân tiện|tiện thể|a ma",
-        epitaphs="(?:da )?(?:khong (?:con )?(?:dung|can)|het hieu luc|loi thoi|huy|bo|sai|xong)"
-        "(?: nua| roi)?",
+        epitaphs="(?:da )?(?:khong (?:con )?(?:dung|can)|het hieu luc|loi thoi)(?: nua| roi)?"
+        "|da (?:huy|bo|xong)|(?:da )?(?:huy|bo|sai|xong) roi",
     ),
     requests=Requests(
         stems="nho|ghi|quen|luu",
@@ -132,7 +133,7 @@ VIETNAMESE = Language(
         backlog="chua (?:xong|lam xong)|con (?:ton|do dang)|danh sach (?:cong )?viec",
         agenda="(?:cong )?viec|lich(?: trinh| hen)?|ke hoach|nhiem vu|(?:can|phai) lam|co gi",
         chronicle="(?:da )?(?:quyet dinh|thong nhat|thao luan)|(?<!han )chot|da (?:noi|ban|chon|lam)|xay ra",
-        padding="(?:chung )?(?:toi|ta|minh)|nhung|nao|gi|co|khong|can|phai|lam|ngay|hom|vao|sang|chieu|nay"
+        padding="(?:chung )?(?:toi|ta|minh)|nhung|nao|gi|con?|khong|can|phai|lam|ngay|hom|vao|sang|chieu|nay"
         "|truoc|vua roi|roi|sap|cho|xem|nhac|liet ke|dieu|chuyen|vay|nhi|nhe|hoan thanh",
         ends={"week": "het tuan", "month": "(?:cuoi|het) thang"},
         up_to=r"\btruoc (?:ngay )?<when>",
@@ -147,6 +148,7 @@ VIETNAMESE = Language(
         "|chuyen (?:khoan|tien)|ngan sach|ngan hang|hoan tien|trieu"
         "|mat khau|bi mat|bao mat|rieng tu|xoa|ghi de|production|gui",
         one_task="(?:chi|rieng) (?:lan nay|hom nay)|lan nay thoi|cho (?:viec|task|email|tin nhan) nay",
+        lasting="(?:dung|khong) bao gio|luon luon|tu (?:nay|gio)|du chi",
     ),
     secrets=Secrets(
         cues="khẩu khau mk mã khóa khoá",

@@ -4,7 +4,6 @@ import re
 
 from memflush.language import any_whole
 from memflush.language.phrases import plain
-from memflush.language.terms import subject_words
 from memflush.text import one_line
 
 _LITERAL = r"\\.|`[^`]+`"
@@ -18,7 +17,7 @@ def standing(markdown: str) -> str:
 
 
 def has_strike(markdown: str) -> bool:
-    return standing(markdown) != one_line(markdown)
+    return "~~" in markdown and standing(markdown) != one_line(markdown)
 
 
 def is_struck_out(markdown: str) -> bool:
@@ -26,7 +25,7 @@ def is_struck_out(markdown: str) -> bool:
     if not has_strike(markdown):
         return False
     rest, remarks = _EPITAPH.subn(" ", plain(standing(markdown)))
-    return not (subject_words(rest) if remarks else rest)
+    return not (re.search(r"\w", rest) if remarks else rest)
 
 
 def unstruck(markdown: str) -> str:

@@ -60,7 +60,11 @@ def timely(
         is_all = bool(hits and asked.days) or (asked.is_relative and not said_on)
         return Timely(hits, is_all) if is_question or asked.has_cue else Timely()
     on_subject = [hit for hit in hits if asked.subject & _words(hit.passage)]
-    if on_subject or not (hits and is_question and (asked.asks_for_deadlines or asked.asks_for_plans)):
+    # "Pending tasks in asyncio" and "overdue library books" have a cue too, and no day.
+    is_dated = bool(asked.days) or asked.loops is Loops.SOON
+    if on_subject or not (
+        hits and is_question and is_dated and (asked.asks_for_deadlines or asked.asks_for_plans)
+    ):
         return Timely(on_subject)
     # Words that memory has never heard are likelier a way of asking than a subject.
     is_known = any(asked.subject & _words(entry.item.text) for entry in entries)
