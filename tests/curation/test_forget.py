@@ -108,6 +108,7 @@ def test_a_block_that_loses_its_last_item_loses_its_headings(desk, run):
         ("Nguyễn An", "Gặp Nguye\u0302\u0303n\u00a0An lúc 9h.", "Gặp [forgotten] lúc 9h."),
         ("a_b-c", "The key a\\_b‑c is old.", "The key [forgotten] is old."),
         ("Ann Lee", "- Ann Lee.", None),
+        ("Ann Lee", r'"To:\nAnn Lee\n4 Elm Road"', r'"To:\n[forgotten]\n4 Elm Road"'),
         ("Ann Lee", "Ann Lee met Joann Leeds.", "[forgotten] met Joann Leeds."),
     ],
 )
@@ -193,6 +194,18 @@ def test_of_a_sentence_that_two_items_share_only_the_quote_of_the_other_stays(de
 
     assert not desk.holds("4,821")
     assert [each.quote for each in desk.memory.curator.audit().items] == ["the logo must be green"]
+
+
+def test_a_quote_that_runs_on_from_a_shared_sentence_stays_whole(desk, run):
+    desk.model.says(
+        item("The salary is 8,812.", "The salary is 8,812"),
+        item("The cat, Tom, is nine.", "the cat is called Tom. He is nine"),
+    )
+    desk.replay(Transcript().turn("The salary is 8,812, and the cat is called Tom. He is nine."))
+    run("forget", desk.entries()[0].item.id, "--yes")
+
+    assert not desk.holds("8,812")
+    assert desk.holds("the cat is called Tom. He is nine")
 
 
 def test_words_that_another_item_needs_are_reported(desk, run):

@@ -142,6 +142,15 @@ def test_a_search_shows_history_as_such(desk):
     assert desk.memory.search("sky")[0].outdated == ""
 
 
+def test_the_quote_of_a_dropped_item_goes_though_another_sentence_has_more_of_its_words(desk):
+    desk.configure(plugin=PATIENT)
+    desk.model.says(item("Marta Kowal has lupus.", "She has lupus.", "fact"))
+    desk.replay(Transcript().turn("Marta Kowal is my older sister Marta. She has lupus."))
+    desk.memory.curator.judge(id_of(desk, "lupus"), "drop")
+
+    assert "lupus" not in desk.memory.recall("Who has lupus?").text
+
+
 def test_an_undone_drop_brings_the_echo_back(desk):
     desk.configure(plugin=PATIENT)
     desk.replay(Transcript().turn("We decided on Celery.", "Celery needs a broker."))

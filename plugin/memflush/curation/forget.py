@@ -222,13 +222,13 @@ def _sparing(
 def _sentences_for(store: Store, item: Item, source: Message, forgotten: Sequence[str]) -> list[str]:
     """Those in its quote, or else the likeliest. Of one with forgotten words, only the quote stays."""
     sentences = [text for text in sentences_of(source.text) if as_seen(text).strip()]
-    quotes = [each.finding.quote for each in store.ledger.proposed_as(item.id)]
+    quotes = [part for each in store.ledger.proposed_as(item.id) for part in sentences_of(each.finding.quote)]
     quoted = [text for text in sentences if _overlaps(text, quotes)]
     own = [text for text in quoted if not _overlaps(text, forgotten)]
     subject = subject_words(item.text)
     likeliest = sorted(quoted or sentences, key=lambda text: len(subject & subject_words(text)))[-1:]
-    within = [quote for quote in quotes for text in likeliest if quote.strip() and quote in text]
-    return own or within or likeliest
+    own += [quote for quote in quotes if not _overlaps(quote, [*forgotten, *own])]
+    return own or [quote for quote in quotes for text in likeliest if quote in text] or likeliest
 
 
 def _revived(store: Store, staying: Sequence[Item], going: frozenset[str]) -> list[Item]:
@@ -242,7 +242,7 @@ def _overlaps(sentence: str, texts: Iterable[str]) -> bool:
 
 
 def _preview(
-    store: Store, shelf: Shelf, oblivion: Oblivion, files: list[str], is_alike: Callable[[str], bool]
+    store: Store, shelf: Shelf, oblivion: Oblivion, files: list[str], is_alike: Callable[[str], object]
 ) -> Erasure:
     removed: list[NoteLine] = []
     cut: list[NoteLine] = []

@@ -50,7 +50,7 @@ class Eraser:
             self._cut_records(oblivion)
         return keys
 
-    def messages_with(self, has_words: Callable[[str], bool]) -> list[Message]:
+    def messages_with(self, has_words: Callable[[str], object]) -> list[Message]:
         rows = self._journal.db.execute("SELECT * FROM messages WHERE text != '' ORDER BY position")
         return [message_of(row) for row in rows if has_words(row["text"])]
 

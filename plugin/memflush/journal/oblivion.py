@@ -65,8 +65,8 @@ class Oblivion:
 
     def phrases_in(self, text: str) -> list[Span]:
         readings = needles.readings(text) if self.phrases else ()
-        found = sorted({span for each in readings for span in needles.find(self.phrases, self.id, each)})
-        return [span for span in found if needles.is_distinct(text, span)]
+        found = ((each, span) for each in readings for span in needles.find(self.phrases, self.id, each))
+        return sorted({span for each, span in found if needles.is_distinct(each, span)})
 
     def without_phrases(self, text: str) -> str:
         return needles.replaced(text, self.phrases_in(text), GAP)

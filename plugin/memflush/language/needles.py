@@ -24,6 +24,7 @@ _PIECE = re.compile(r"(?P<plain>[A-Za-z0-9а-яА-Я一-鿿]+(?: [A-Za-z0-9а-я
 _REFERENCE = re.compile(r"&#\d{1,7};")
 _SPACES = re.compile(" {2,}")
 _QUOTED_BREAK = re.compile(r"\n[ \t]*>[ \t>]*")
+_ESCAPED_BREAK = re.compile(r"\\[nrt]")
 _WIDE_BREAK = re.compile(rf"(?<=[{CJK}，、])\r?\n[ \t]*(?=[{CJK}])")
 
 
@@ -44,8 +45,12 @@ def as_seen(text: str) -> str:
 
 
 def readings(text: str) -> set[str]:
-    """Also as if it were not wrapped: a quote's `>` is no word, and Chinese has no space. All are as long."""
+    """Also as if it were not wrapped. All are as long.
+
+    A quote's `>` and a line break that is escaped, as in JSON, are no part of a word. Chinese has no space.
+    """
     flowing = _QUOTED_BREAK.sub(lambda part: part[0].replace(">", " "), text)
+    flowing = _ESCAPED_BREAK.sub("  ", flowing)
     return {text, _WIDE_BREAK.sub(lambda part: "\N{WORD JOINER}" * len(part[0]), flowing)}
 
 

@@ -25,6 +25,7 @@ from memflush.search.hit import Hit
 from memflush.search.units import Unit
 
 _AFTER_A_SENTENCE = re.compile(r"(?<=[.!?;…]\s)|(?<=[。！？；\n])")
+_STOPS = " \n.!?;…。！？；"
 _CURRENT_SPANS = {cue: span for cue, (span, back) in NAMED_SPANS.items() if span != "day" and not back}
 _TEXTS = 50_000
 
@@ -123,12 +124,13 @@ class Retractions:
         item = retraction.item
         sentences = [each for each in _AFTER_A_SENTENCE.split(message.text) if each.strip()]
         if message.key == item.message:
-            quoted = {plain(s.strip()) for text in retraction.wordings for s in _AFTER_A_SENTENCE.split(text)}
+            parts = (part for text in retraction.wordings for part in _AFTER_A_SENTENCE.split(text))
+            quoted = {plain(part.strip(_STOPS)) for part in parts}
             best = max((len(_words(each) & retraction.words) for each in sentences), default=0)
             yield from (
                 each
                 for each in sentences
-                if plain(each.strip()) in quoted or len(_words(each) & retraction.words) == best
+                if plain(each.strip(_STOPS)) in quoted or len(_words(each) & retraction.words) == best
             )
             return
         for sentence in sentences:
