@@ -4,65 +4,27 @@ import json
 import shutil
 import sqlite3
 import threading
-import zipfile
 from contextlib import closing
 from itertools import count
 
 import pytest
 from click.testing import CliRunner
 
-from memflush import InputError, MemflushError
+from memflush import InputError
 from memflush.frontends.cli import main
 from memflush.journal import transfer
-from memflush.journal.receipts import FILE_NAME, identity_of
+from memflush.journal.receipts import identity_of
 from memflush.notes.layout import CUES, INBOX, SET_ASIDE
 from tests.builders import START, Transcript
-from tests.desk import Desk, every_decision
+from tests.desk import Desk, every_decision, item
 from tests.promises import faults
-
-OAK, SECRET, ELM, ASH, YEW = (f"We decided on {it}." for it in ["oak", "Zanzibar", "elm", "ash", "yew"])
-DAY = "memory/2026-03-01.md"
+from tests.promises.orchard import ASH, DAY, ELM, OAK, SECRET, YEW, files, flushed, id_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
 
-def flushed():
-    return Transcript().turn(OAK).turn(SECRET, "Zanzibar it is!").turn(ELM).compaction()
-
-
-def id_of(desk, text):
-    return next(entry.item.id for entry in desk.entries() if entry.item.text == text)
-
-
-def files(desk):
-    paths = (path for path in desk.workspace.rglob("*") if path.is_file())
-    return {path.relative_to(desk.workspace).as_posix(): path.read_bytes() for path in paths}
-
-
 def quotes(desk):
-    return {item.text: f"{item.quote.rstrip('.')}." for item in desk.memory.curator.audit().items}
-
-
-@pytest.fixture
-def saved(desk):
-    """Of two live items with cues, a dropped one, a pending message and a note of the user's."""
-    desk.model.script = lambda prompt: [
-        each | {"when": [f"cue for {each['text']}"]} for each in every_decision(prompt)
-    ]
-    desk.watch(flushed().turn(ASH))
-    desk.memory.curator.judge(id_of(desk, ELM), "drop")
-    (desk.workspace / "USER.md").write_bytes("Mai живёт в Huế.\r\n".encode())
-    desk.clock.now += 60
-    return desk.memory.backup(desk.folder / "memory.zip").file
-
-
-@pytest.fixture
-def far(tmp_path):
-    """Another machine."""
-    desk = Desk(tmp_path / "far away", tmp_path / "far state")
-    desk.clock.now += 600
-    yield desk
-    desk.close()
+    return {each.text: f"{each.quote.rstrip('.')}." for each in desk.memory.curator.audit().items}
 
 
 def assert_whole(desk, own=()):
@@ -292,70 +254,6 @@ def test_a_backup_beside_running_flushes_is_of_one_moment(desk, tmp_path):
             assert all(quote == text for text, quote in quotes(far).items())
 
 
-def test_the_file_is_private_and_replaced_only_on_request_and_whole(desk, saved, monkeypatch):
-    before = saved.read_bytes()
-    assert saved.stat().st_mode & 0o777 == 0o600
-    with pytest.raises(InputError, match="--overwrite"):
-        desk.memory.backup(saved)
-
-    def full(*_):
-        raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr("shutil.copyfileobj", full)
-    with pytest.raises(MemflushError, match="No space left"):
-        desk.memory.backup(saved, overwrite=True)
-    assert saved.read_bytes() == before
-    assert [path.name for path in saved.parent.glob("*memory.zip*")] == [saved.name]
-
-
-def repacked(file, change):
-    with zipfile.ZipFile(file) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
-    manifest = json.loads(members["memflush-backup.json"])
-    change(members, manifest)
-    with zipfile.ZipFile(file, "w") as archive:
-        for name, data in members.items():
-            archive.writestr(name, json.dumps(manifest) if name.endswith(".json") else data)
-
-
-def from_the_future(members, manifest):
-    journal = members["journal.sqlite"]
-    members["journal.sqlite"] = journal[:60] + (999).to_bytes(4) + journal[64:]  # its user_version
-
-
-@pytest.mark.parametrize(
-    ("change", "said"),
-    [
-        (lambda members, manifest: members.pop("memflush-backup.json"), "is not a memflush backup"),
-        (lambda members, manifest: manifest["files"].update({"../x.md": {}}), "it has the file '../x.md'"),
-        (lambda members, manifest: manifest["files"].update({"run.sh": {}}), "it has the file 'run.sh'"),
-        (lambda members, manifest: manifest.update(version=2), "has format 2"),
-        (lambda members, manifest: members.pop(f"workspace/{FILE_NAME}"), "is damaged"),
-        (lambda members, manifest: members.update({"journal.sqlite": b"rubbish" * 999}), "is damaged"),
-        (from_the_future, "newer memflush"),
-    ],
-)
-def test_a_wrong_archive_is_refused_by_name(saved, far, change, said):
-    repacked(saved, change)
-
-    with pytest.raises(InputError, match=f"memory.zip.*{said}"):
-        far.memory.restore(saved)
-    assert files(far) == {}
-
-
-def test_damage_anywhere_is_refused_or_harmless(saved, far):
-    whole, refused = saved.read_bytes(), 0
-    expected = far.memory.restore(saved, dry_run=True)
-    for at in [*range(0, len(whole), 331), *range(len(whole) - 400, len(whole), 7)]:
-        for data in (whole[:at], whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :]):
-            saved.write_bytes(data)
-            try:
-                assert far.memory.restore(saved, dry_run=True) == expected
-            except InputError:
-                refused += 1
-    assert refused > 100
-
-
 def test_every_table_of_the_journal_is_merged_or_left_on_purpose(desk, saved):
     with closing(sqlite3.connect(desk.store.folder / "journal.sqlite")) as db:
         tables = {name for (name,) in db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")}
@@ -385,9 +283,24 @@ def test_the_commands(desk, saved, tmp_path, monkeypatch):
     assert "not a memflush backup" in run("restore", desk.config, *new).stderr
 
 
-def test_a_backup_overwrites_no_note(desk):
-    note = desk.workspace / "MEMORY.md"
-    note.write_text("Mine.\n")
-    with pytest.raises(InputError, match="is no backup"):
-        desk.memory.backup(note, overwrite=True)
-    assert note.read_text() == "Mine.\n"
+def test_a_later_backup_brings_the_later_verdicts(desk, far):
+    added = desk.memory.curator.add(OAK)
+    far.memory.restore(desk.memory.backup(desk.folder / "first.zip").file)
+    desk.clock.now += 60
+    desk.memory.curator.judge(added.id, "edit", ELM)
+    far.memory.restore(desk.memory.backup(desk.folder / "second.zip").file, prefer="backup")
+
+    assert far.texts() == [ELM]
+    far.memory.curator.undo(added.id)
+    assert far.texts() == [OAK]
+
+
+def test_a_restored_copy_of_a_replaced_item_loses_its_words(desk):
+    desk.replay(Transcript().turn(OAK))
+    desk.memory.curator.judge(old := id_of(desk, OAK), "promote")
+    file = desk.memory.backup(desk.folder / "memory.zip").file
+    desk.model.says(item("We decided on elm, not oak.", replaces=old))
+    desk.replay(Transcript("s2").wait(days=1).turn("We decided on elm, not oak."))
+    desk.memory.restore(file, prefer="backup")
+
+    assert OAK not in (desk.workspace / "MEMORY.md").read_text()

@@ -178,8 +178,13 @@ def test_what_is_said_or_written_again_is_remembered(desk):
     assert {hit.text for hit in desk.memory.search("Zanzibar")} == {SECRET, "Zanzibar is on again."}
 
 
-def test_a_moved_workspace_keeps_its_journal_and_a_copy_gets_its_own(desk):
-    desk.replay(conversation())
+@pytest.mark.parametrize("is_typed", [False, True])
+def test_a_moved_workspace_keeps_its_journal_and_a_copy_gets_its_own(desk, is_typed):
+    if is_typed:
+        desk.memory.curator.add(OTHERS[0])
+        desk.memory.curator.add("We will elope.")
+    else:
+        desk.replay(conversation())
     desk.memory.curator.judge(desk.entries()[0].item.id, "drop")
     desk.close()
     move(desk, None)

@@ -4,7 +4,7 @@ import os
 import shutil
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -93,6 +93,12 @@ def read_archive(path: Path, journal: Path) -> Contents:
         with archive.open(_JOURNAL) as packed, journal.open("wb") as unpacked:
             shutil.copyfileobj(packed, unpacked)
         return Contents(datetime.fromisoformat(manifest["made"]), files)
+
+
+def is_backup(path: Path) -> bool:
+    with suppress(InputError), _opened(path) as archive:
+        return _MANIFEST in archive.namelist()
+    return False
 
 
 def damaged(path: Path, how: object) -> InputError:

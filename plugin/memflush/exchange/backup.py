@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from zipfile import is_zipfile
 
 from filelock import FileLock
 
@@ -38,7 +37,7 @@ def back_up(store: Store, file: Path, *, overwrite: bool) -> BackedUp:
         raise InputError(f"Cannot write {file}: name a file in a folder that exists.")
     if file.exists() and not (overwrite and file.is_file()):
         raise InputError(f"{file} exists already. Choose another name, or pass --overwrite.")
-    if file.exists() and file.stat().st_size and not is_zipfile(file):
+    if file.exists() and file.stat().st_size and not archive.is_backup(file):
         raise InputError(f"{file} is no backup, so it is not overwritten. Choose another name.")
     if not store.settings.workspace.exists():  # as when its disk is not mounted
         raise InputError(f"There is no workspace at {store.settings.workspace} to back up.")

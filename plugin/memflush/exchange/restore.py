@@ -19,6 +19,7 @@ from memflush.exchange import versions
 from memflush.exchange.archive import Contents, SavedFile, damaged, read_archive
 from memflush.exchange.backup import staging
 from memflush.exchange.versions import Kinship, own_ids
+from memflush.flush.copies import follow_notes
 from memflush.forgetting.notes import left_of
 from memflush.journal import receipts, transfer
 from memflush.journal.oblivion import Oblivion
@@ -125,6 +126,7 @@ def restore(
     store.debts.pay()
     store.index.refresh(partial(progress, "Indexing"))
     store.intake.unindex_taken_back()
+    follow_notes(workspace, store.index, store.ledger, store.writer, store.now().date())
     return result
 
 

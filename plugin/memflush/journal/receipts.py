@@ -63,6 +63,8 @@ class Receipts:
     def settle(self, state: str, message_keys: Sequence[str]) -> None:
         if message_keys:
             self.append({"settled": state, "messages": " ".join(message_keys)})
+        elif not identity_of(self.path.parent):  # a workspace of typed items must be known by something too
+            self.append({})
 
     def settled_state(self, message_key: str) -> str | None:
         """What became of a message that an earlier journal held."""

@@ -147,20 +147,22 @@ class JournalMerge:
         db.execute(f"{self._insert('boundaries', after=after, kept_from=kept_from)} ORDER BY rowid", last)
 
     def _verdicts(self, items: Collection[str]) -> None:
-        """Where both have judged an item, the journal's own history stands."""
+        """The copy's history of an item is taken where it continues the journal's."""
         db = self._db
-        unjudged = set(items) - {item for (item,) in db.rows("SELECT item FROM main.verdicts")}
+        ours, theirs = (f"SELECT item, action, at FROM {side}.verdicts" for side in ("main", "copy"))
+        longer = {row["item"] for row in db.rows(f"{theirs} EXCEPT {ours}")}
+        apart = {row["item"] for row in db.rows(f"{ours} EXCEPT {theirs}")}
         given = {
-            "items": orjson.dumps(list(unjudged)).decode(),
+            "items": orjson.dumps(list(longer.intersection(items) - apart)).decode(),
             "last": db.value("SELECT seq FROM main.sqlite_sequence WHERE name = 'verdicts'") or 0,
         }
-        verdicts = self._insert("verdicts", id="id + :last")
-        db.execute(f"{verdicts} WHERE item IN (SELECT value FROM json_each(:items))", given)
-        db.execute(
-            f"""{self._insert("meta", value="value + :last")}
-                WHERE name IN (SELECT '{_NUMBER_OF_A_VERDICT}' || value FROM json_each(:items))""",
-            given,
-        )
+        chosen = {
+            "verdicts": ("item IN (SELECT value FROM json_each(:items))", "id"),
+            "meta": (f"name IN (SELECT '{_NUMBER_OF_A_VERDICT}' || value FROM json_each(:items))", "value"),
+        }
+        for table, (which, number) in chosen.items():
+            db.execute(f"DELETE FROM main.{table} WHERE {which}", given)
+            db.execute(f"{self._insert(table, **{number: f'{number} + :last'})} WHERE {which}", given)
 
     def _the_rest(self) -> None:
         db = self._db
