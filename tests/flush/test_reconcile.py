@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, timedelta
+from itertools import pairwise
 
 import pytest
 
@@ -225,3 +226,37 @@ def test_the_assistants_report_closes_a_task_and_no_decision(desk):
     desk.replay(Transcript("later").wait(hours=1).turn("Go on.", report))
 
     assert statuses(desk) == {OLD: Status.LIVE, task: Status.RESOLVED, report: Status.LIVE}
+
+
+def by_order(prompt):
+    """Each item replaces the one above it."""
+    return list(pairwise(re.findall(r"^(\w+) \w+: ", prompt, re.M)))
+
+
+@pytest.mark.parametrize("kind", ["decision", "correction"])
+@pytest.mark.parametrize(
+    ("change", "back"),
+    [("The background workers run on Dramatiq.", OLD), (NEW, f"Back to how it was: {OLD}")],
+)
+def test_going_back_within_one_flush_is_no_repeat(desk, change, back, kind):
+    desk.model.reconciler = by_order
+    desk.model.says(item(change, kind=kind), item(OLD))
+    desk.replay(Transcript().turn(change).turn(back))
+
+    assert [each.text for each in desk.memory.items()] == [OLD]
+
+
+@pytest.mark.parametrize("how", ["drop", "strike"])
+def test_the_middle_of_a_chain_can_go_and_nothing_comes_back(desk, how):
+    say(desk)
+    middle, last = desk.entries()[1], "Every async worker is on Huey."
+    say(desk, last, replaces=middle.item.id)
+    if how == "drop":
+        desk.memory.curator.judge(middle.item.id, "drop")
+    else:
+        path = desk.workspace / middle.path
+        path.write_text(path.read_text().replace(NEW, f"~~{NEW}~~"))
+
+    assert [each.text for each in desk.memory.items()] == given(desk) == [last]
+    desk.memory.curator.judge(desk.memory.items()[0].id, "drop")
+    assert [each.text for each in desk.memory.items()] == [OLD]

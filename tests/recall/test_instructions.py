@@ -207,3 +207,42 @@ def test_the_reply_language_outlasts_a_compaction_and_is_said_once(desk):
 
     assert (given.standing + given.brief.text).count(german) == 1
     assert given.lines[0].reason == "bears on every reply"
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "said"),
+    [
+        ("Indent with tabs. Project: Acme.", "Indent with spaces. Project: Birch.", "Work on Acme's repo"),
+        ("周报用中文写。项目：星河", "周报用英文写。项目：蓝海", "准备星河的材料"),
+        ("Счета в рублях. Проект: Ромашка.", "Счета в евро. Проект: Берёзка.", "Письмо для Ромашки"),
+        ("Hóa đơn bằng VND. Dự án: Hòa Bình.", "Hóa đơn bằng USD. Dự án: Sao Mai.", "Thư cho Hoà Bình"),
+    ],
+)
+def test_a_project_is_named_in_any_form(desk, ours, theirs, said):
+    rule(desk, "rule01", ours)
+    rule(desk, "rule02", theirs)
+
+    assert (standing(desk), standing(desk, said)) == ([], [ours])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never use customer data, not even just this once.",
+        "绝不要删除备份，就这一次也不行。",
+        "В этот раз ты удалил файл, впредь спрашивай.",
+        "Đừng bao giờ xóa dữ liệu, dù chỉ lần này.",
+    ],
+)
+def test_a_rule_that_allows_no_exception_is_not_for_one_task(desk, text):
+    rule(desk, "rule01", text)
+    assert standing(desk) == [text]
+
+
+def test_words_that_are_struck_out_in_a_loaded_file_stand_for_no_rule(desk):
+    write(desk, "MEMORY.md", f"- ~~{AISLE}~~\n")
+    assert desk.memory.search("aisle seats") == []
+
+    desk.model.says(item(AISLE, kind="constraint"))
+    desk.replay(Transcript().turn(AISLE))
+    assert standing(desk) == [AISLE]

@@ -17,9 +17,11 @@ from memflush.flush.support import (
     touches,
 )
 from memflush.journal.records import Disposition, Finding
+from memflush.language import stance
+from memflush.language.terms import subject_words
 from memflush.message import OWNER_SPEAKER, Message, Role
 from memflush.models.proposal import Proposal
-from memflush.notes.format import compose, item_id
+from memflush.notes.format import compose, item_id, statement_in
 from memflush.notes.item import LOOPS, Item, Kind, project_in
 from memflush.notes.relation import Relation
 from memflush.redaction import redact
@@ -74,8 +76,9 @@ def check(reply: Reply, material: Material, precedents: Precedents, zone: tzinfo
                 Disposition.WRITTEN, item.kind, item.text, support.passage, item.message, item.id, note
             )
             written_before = precedents.written_from(support.message)
-            if any(_was_written(proposal, item, finding, old) for old in written_before) or _is_repeat(
-                proposal, item, finding, findings, precedents, material.known
+            if any(_was_written(proposal, item, finding, old) for old in written_before) or (
+                _is_repeat(proposal, item, finding, findings, precedents, material.known)
+                and not _goes_back(item, support, items, material.known)
             ):
                 findings.append(replace(finding, verdict=Disposition.REPEAT))
             else:
@@ -201,6 +204,23 @@ def _is_repeat(
         for text in [*notes, *(other.text for other in accepted)]
         if text not in unlike and project_in(text).casefold() in ("", item.project.casefold())
     )
+
+
+def _goes_back(item: Item, support: Support, so_far: Sequence[Item], known: Sequence[Item]) -> bool:
+    """From A to B and back: the note of A still stands, since B has not replaced it yet."""
+    statement = statement_in(item.text)
+    undone = {old.id for old in known if repeats(statement, old.text)}
+    for other in reversed(so_far):
+        if repeats(statement, other.text):
+            return False
+        if other.replaces in undone or (other.message != item.message and _rivals(statement, other)):
+            return True
+    return not item.replaces and stance.goes_back(support.sentence)
+
+
+def _rivals(statement: str, other: Item) -> bool:
+    subject = subject_words(statement)
+    return 2 * len(subject & subject_words(statement_in(other.text))) >= len(subject) > 0
 
 
 def _asks(kind: str) -> bool:

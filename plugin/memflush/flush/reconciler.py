@@ -117,9 +117,9 @@ class Reconciler:
             return
         self.index.refresh_notes()
         self._embed()
-        entries = self.index.items(OWNER)
-        order = {entry.item.id: place for place, entry in enumerate(entries)}
         wanted = set(ids)
+        entries = self._as_they_were_said(self.index.items(OWNER), wanted)
+        order = {entry.item.id: place for place, entry in enumerate(entries)}
         yield [id_ for id_ in ids if id_ not in order], None  # a held item comes back when it is kept
         new = sorted((entry for entry in entries if entry.item.id in wanted), key=_audience)
         for _, group in groupby(new, key=_audience):
@@ -133,6 +133,12 @@ class Reconciler:
                     yield done, _comparison(near, order)
                     done, near = [], {}
             yield done, _comparison(near, order) if near else None
+
+    def _as_they_were_said(self, entries: list[IndexedItem], new: set[str]) -> list[IndexedItem]:
+        """A note has the items of a flush by kind, so a correction stands below a later decision."""
+        days = {entry.item.day for entry in entries if entry.item.id in new}
+        moments = self.ledger.moments_of([entry.item.message for entry in entries if entry.item.day in days])
+        return sorted(entries, key=lambda entry: (entry.item.day, moments.get(entry.item.message, (0, 0))))
 
     def _embed(self) -> None:
         try:

@@ -194,6 +194,14 @@ class Ledger:
     def text_of(self, message_key: str) -> str:
         return str(self._journal.db.value("SELECT text FROM messages WHERE key = ?", [message_key]) or "")
 
+    def moments_of(self, message_keys: Sequence[str]) -> dict[str, tuple[float, int]]:
+        """When each was said, and its position."""
+        sql = (
+            "SELECT messages.key, at, position FROM json_each(?) CROSS JOIN messages ON messages.key = value"
+        )
+        rows = self._journal.db.rows(sql, [orjson.dumps(message_keys).decode()])
+        return {key: (at, position) for key, at, position in rows}
+
     def written_from(self, message_key: str) -> list[Finding]:
         sql = f"{_FINDINGS} WHERE message = ? AND verdict = 'written' ORDER BY rowid"
         return [each.finding for each in self._proposed(sql, message_key)]

@@ -8,7 +8,7 @@ from datetime import date, time
 from itertools import pairwise
 
 from memflush.language import LANGUAGES, language_of
-from memflush.notes.item import PROJECT, Item, Kind, Mark, Replacement
+from memflush.notes.item import BEFORE_A_DETAIL, PROJECT, Item, Kind, Mark, Replacement
 from memflush.notes.layout import distance_from_home
 from memflush.notes.line import ItemLine, parse_fields, render_fields
 from memflush.notes.markdown import escape
@@ -30,7 +30,7 @@ _LONGEST_PROJECT = 60
 
 WORDING = {language.code: language.wording for language in LANGUAGES}
 _LABELS = "|".join(label for w in WORDING.values() for label in (w.why, w.until, w.due, w.project, w.by))
-_DETAIL = re.compile(rf"(?<=[.!?。！？…]) (?:{_LABELS})")
+_DETAIL = re.compile(f"{BEFORE_A_DETAIL}(?:{_LABELS})")
 
 
 def statement_in(text: str) -> str:

@@ -8,10 +8,14 @@ from enum import StrEnum
 from memflush.audience import PRIVATE
 from memflush.language import any_of
 
+BEFORE_A_DETAIL = "(?:(?<=[.!?。！？…]) |(?<=[。！？]))"
+"""Nobody types a space after a Chinese full stop."""
 PROJECT = re.compile(
-    rf"(?<=[.!?。！？…]) (?:{any_of(lambda x: x.wording.project)})(?P<name>.{{1,60}}?)(?:[.。](?= |$)|$)"
+    rf"{BEFORE_A_DETAIL}(?:{any_of(lambda x: x.wording.project)})(?P<name>.{{1,60}}?)(?:[.。](?= |$)|$)"
 )
-DUE = re.compile(rf" (?:{any_of(lambda x: x.wording.due)})(?P<day>\d{{4}}-\d\d?-\d\d?)(?!\d)[.。]?")
+DUE = re.compile(
+    rf"(?: |(?<=[。！？]))(?:{any_of(lambda x: x.wording.due)})(?P<day>\d{{4}}-\d\d?-\d\d?)(?!\d)[.。]?"
+)
 
 
 class Kind(StrEnum):

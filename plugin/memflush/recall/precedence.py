@@ -9,18 +9,21 @@ from enum import StrEnum
 from functools import lru_cache
 
 from memflush.language import any_whole
+from memflush.language.likeness import resembling
 from memflush.language.phrases import plain
 from memflush.language.terms import subject_words
 from memflush.language.words import words
 from memflush.message import OWNER_SPEAKER
 from memflush.notes.format import statement_in
 from memflush.notes.item import RULES, Item, Kind
+from memflush.notes.strikes import standing
 from memflush.search.units import IndexedItem
 from memflush.text import sentences_of
 
 _EVERY_REPLY = re.compile(any_whole(lambda x: x.rules.every_reply))
 _DANGER = re.compile(any_whole(lambda x: x.rules.danger))
 _ONE_TASK = re.compile(any_whole(lambda x: x.rules.one_task))
+_LASTING = re.compile(any_whole(lambda x: x.rules.lasting))
 _LINK = re.compile(r"#\^([a-z0-9]+)\]\]")
 _TEXTS = 20_000
 """Every turn ranks every rule, so what a text gives away is worked out once."""
@@ -81,19 +84,17 @@ def for_session(rules: Sequence[RankedRule], said: str) -> list[RankedRule]:
     for id_, subject in subjects.items():
         for word in subject:
             claimants[word].add(projects[id_])
-    heard = f" {' '.join(words(said))} " if projects else ""
     contested = {
-        id_
-        for id_, project in projects.items()
-        if any(len(claimants[word]) > 1 for word in subjects[id_])
-        and f" {' '.join(_wording(project))} " not in heard
+        id_ for id_, subject in subjects.items() if any(len(claimants[word]) > 1 for word in subject)
     }
-    return [rule for rule in rules if rule.item.pinned or rule.item.id not in contested]
+    named = resembling(projects[id_] for id_ in contested)(said)
+    waiting = {id_ for id_ in contested if projects[id_] not in named}
+    return [rule for rule in rules if rule.item.pinned or rule.item.id not in waiting]
 
 
 def _is_lasting_rule(item: Item, replaced: Kind | None) -> bool:
     is_rule = item.kind in RULES or (item.kind is Kind.DECISION and replaced in RULES)
-    return is_rule and (item.until is not None or not _has(_ONE_TASK, item.text))
+    return is_rule and (item.until is not None or _has(_LASTING, item.text) or not _has(_ONE_TASK, item.text))
 
 
 def _precedence(item: Item, is_repeated: bool) -> Precedence:
@@ -127,5 +128,5 @@ def _subject(text: str) -> frozenset[str]:
 
 @lru_cache(8)
 def _contents(files: str) -> tuple[set[str], set[tuple[str, ...]]]:
-    parts = (part for line in files.split("\n") for part in (line, *sentences_of(line)))
+    parts = (part for line in map(standing, files.split("\n")) for part in (line, *sentences_of(line)))
     return set(_LINK.findall(files)), {tuple(words(part)) for part in parts}

@@ -17,6 +17,7 @@ from memflush.notes.item import Item, Kind, Replacement
 from memflush.notes.layout import chat_of_note
 from memflush.notes.promoted import Sectioned
 from memflush.notes.relation import Relation
+from memflush.notes.strikes import is_struck_out, standing
 from memflush.redaction import redact
 from memflush.search.units import Unit, passages
 from memflush.transcripts import read_dump
@@ -164,6 +165,7 @@ def _blocks(text: str) -> Iterator[_Block]:
 def _statements(paragraph: str, first_line: int, *, in_list: bool) -> Iterator[_Block]:
     """People put one thought on a line and no blank line between; only wrapped lines belong together."""
     lines = [_BLOCK_ID.sub("", line.strip()) for line in paragraph.split("\n")]
+    lines = ["" if is_struck_out(line) else standing(line) if "~~" in line else line for line in lines]
     starts = [n for n in range(len(lines)) if n == 0 or not _continues(lines[n - 1], lines[n])]
     for start, end in pairwise([*starts, len(lines)]):
         label = None if in_list else _LABEL.match(lines[start])

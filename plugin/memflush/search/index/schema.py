@@ -123,15 +123,21 @@ CREATE INDEX disowned_by_id ON disowned (id);
 CREATE TABLE recalls (item TEXT PRIMARY KEY, times INTEGER NOT NULL, last TEXT NOT NULL) WITHOUT ROWID;
 
 -- What a person has closed or struck out, in any copy of its line, is its own successor.
+-- What a dropped item had replaced holds again, unless that item had been replaced in its turn.
 -- A `+` keeps SQLite from looking for an id through the whole chat.
 CREATE VIEW entries AS
-SELECT *, coalesce((
-    SELECT later.id FROM replacements AS link CROSS JOIN items AS later ON later.id = link.new
-    WHERE link.old = items.id AND link.chat = items.chat AND +later.chat = items.chat
-      AND later.id != items.id AND NOT instr(items.despite, later.id)
+SELECT *, coalesce(iif(EXISTS (SELECT 1 FROM replacements WHERE old = items.id), (
+    WITH RECURSIVE heirs (heir) AS (
+        SELECT new FROM replacements WHERE old = items.id AND +chat = items.chat
+        UNION SELECT new FROM heirs CROSS JOIN replacements AS link ON old = heir AND +link.chat = items.chat
+        WHERE NOT instr(items.despite, heir)
+          AND EXISTS (SELECT 1 FROM disowned WHERE id = heir AND chat = link.chat)
+    )
+    SELECT later.id FROM heirs CROSS JOIN items AS later ON later.id = heir
+    WHERE +later.chat = items.chat AND later.id != items.id AND NOT instr(items.despite, later.id)
       AND NOT EXISTS (SELECT 1 FROM disowned WHERE id = later.id AND chat = later.chat)
     ORDER BY later.day DESC, later.line DESC LIMIT 1
-), iif(is_closed OR is_dropped, id, NULL)) AS successor, (
+), NULL), iif(is_closed OR is_dropped, id, NULL)) AS successor, (
     SELECT old FROM replacements AS link WHERE link.new = items.id AND link.chat = items.chat
       AND NOT EXISTS (SELECT 1 FROM items AS earlier WHERE earlier.id = old AND instr(earlier.despite, new))
     ORDER BY link.rowid LIMIT 1

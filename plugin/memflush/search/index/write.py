@@ -64,7 +64,7 @@ def store_note(
             for line, item in items.items()
         ]
         _insert(database, "items", _ITEM_COLUMNS, rows)
-        _store_replacements(database, path, items.values(), replacements)
+        _store_replacements(database, path, [*items.values(), *disowned], replacements)
         database.execute("DELETE FROM disowned WHERE path = ?", (path,))
         dropped = [_columns(item) | {"path": path} for item in disowned]
         _insert(database, "disowned", ["path", "id", "kind", "day", "message", "chat"], dropped)
