@@ -9,6 +9,7 @@ import pytest
 from memflush import MemflushError
 from memflush.database import files_of
 from memflush.journal.receipts import FILE_NAME
+from memflush.search.index import indexer
 from tests.builders import Transcript
 from tests.desk import Desk, every_decision
 from tests.promises import faults
@@ -218,3 +219,29 @@ def test_two_workspaces_of_the_first_release_are_told_apart(tmp_path):
     desks[1].close()
 
     assert (desks[0].store.folder / "journal.sqlite").exists()
+
+
+@pytest.mark.parametrize("step", ["read_note", "units_of_message"])
+def test_an_indexer_that_read_the_words_before_a_forget_does_not_store_them_after_it(desk, monkeypatch, step):
+    if step == "read_note":
+        (desk.workspace / "MEMORY.md").write_text("We elope to Zanzibar in June.\n")
+    else:
+        desk.watch(Transcript().turn("We elope to Zanzibar in June."))
+    plan = desk.memory.curator.erasure(phrase="Zanzibar")
+    desk.close()
+    for file in desk.store.folder.glob("index.sqlite*"):
+        file.unlink()
+    desk.restart()
+    original = getattr(indexer, step)
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(indexer, step, original)
+        desk.memory.curator.forget(plan)
+        return original(*arguments)
+
+    monkeypatch.setattr(indexer, step, overtaken)
+    desk.store.index.refresh()
+
+    assert getattr(indexer, step) is original
+    assert not desk.holds("anzibar")
+    assert desk.memory.search("elope")

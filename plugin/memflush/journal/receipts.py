@@ -172,11 +172,11 @@ class Receipts:
 
     def catch_up(self) -> None:
         """Apply the receipts that the journal has not seen: all of them, if it is new."""
-        size = self.path.stat().st_size if self.path.exists() else 0
-        if size == (self._journal.recall("receipts_read") or 0):
+        if self._size() == (self._journal.recall("receipts_read") or 0):
             return
         with self._journal.db.transaction():
-            offset = self._journal.recall("receipts_read") or 0
+            # Both again, as another process may have added a receipt and applied it meanwhile.
+            size, offset = self._size(), self._journal.recall("receipts_read") or 0
             if offset > size:
                 offset = 0  # replaced, say by a checkout; applying a receipt twice does no harm
                 if self.path.parent.exists():
@@ -189,6 +189,9 @@ class Receipts:
                             self._apply(line)
                             offset += len(line)
             self._journal.note("receipts_read", offset)
+
+    def _size(self) -> int:
+        return self.path.stat().st_size if self.path.exists() else 0
 
     def _lines(self) -> list[bytes]:
         return _whole_lines(self.path.read_bytes()) if self.path.exists() else []

@@ -15,7 +15,7 @@ from memflush.database import Database
 from memflush.errors import MemflushError
 from memflush.journal import Journal
 from memflush.notes.item import Item
-from memflush.search.index import gists, items, read, vectors
+from memflush.search.index import gists, items, read, vectors, write
 from memflush.search.index.indexer import Indexer, Progress
 from memflush.search.index.items import Recalls
 from memflush.search.index.schema import IndexFile, as_json, is_damage
@@ -66,6 +66,7 @@ class Index:
 
     def purge(self, message_keys: Sequence[str], names: Sequence[str] = ()) -> None:
         """After text was deleted from notes and from these messages: leave none of its bytes in the file."""
+        self._run(write.begin_era)
         if self.size():  # or a new index would have to take in the whole history first
             self.refresh()
         self._run(lambda database: self._indexer.purge(database, message_keys))

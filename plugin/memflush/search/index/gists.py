@@ -74,7 +74,8 @@ def refresh_cues(database: Database, workspace: Path) -> None:
         try:
             signature = signature_of(path.stat()) if path.exists() else ""
             if signature != known.get(chat, ""):
-                _store_cues(database, chat, signature, parse_cues(read_lines(path)))
+                with database.transaction():  # so that no forget comes between reading and storing
+                    _store_cues(database, chat, signature, parse_cues(read_lines(path)))
         except OSError as error:
             log.debug("Rules are found without the cues in %s: %s", path, error)
 

@@ -80,6 +80,7 @@ class Indexer:
         # A fresh file gets no signature, and is compared by content until it is older.
         signature = None if is_fresh(status, time.time()) else signature_of(status)
         indexed = database.value("SELECT content FROM files WHERE path = ?", (path,))
+        era = write.era_of(database)
         try:
             if status.st_size > MAX_NOTE_BYTES:
                 raise OSError(f"it is larger than {MAX_NOTE_BYTES >> 20} MB")
@@ -92,7 +93,9 @@ class Indexer:
         content = fingerprint(data)
         if content != indexed:
             modified = datetime.fromtimestamp(status.st_mtime, self._settings.zone).date()
-            write.store_note(database, path, *read_note(decode(data), path, modified), signature, content)
+            note = read_note(decode(data), path, modified)
+            if not write.store_note(database, path, *note, signature, content, era):
+                self._index_note(database, path, status)
         elif signature:
             write.confirm_note(database, path, signature, content)
 
@@ -115,9 +118,10 @@ class Indexer:
                 yield last
                 return
             yield position
+            era = write.era_of(database)
             messages = self._journal.searchable_after(position, _MESSAGES_PER_BATCH)
             reached = messages[-1].position if messages else last
-            write.append_messages(database, self._units_of(messages), (source, position), reached)
+            write.append_messages(database, self._units_of(messages), (source, position), reached, era)
 
     def _units_of(self, messages: Sequence[Message]) -> list[tuple[str, Unit]]:
         """Each with its thread."""

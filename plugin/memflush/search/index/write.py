@@ -40,11 +40,17 @@ def store_note(
     replacements: Sequence[Replacement],
     signature: str | None,
     content: str,
-) -> None:
-    """Make the index hold these units for the file. Those that only moved keep their rows and postings."""
+    era: int | None = None,
+) -> bool:
+    """Make the index hold these units for the file, unless the `era` in which it was read is over.
+
+    Those that only moved keep their rows and postings.
+    """
     known = _stored(database, path)
     prepared = {n: _values(unit) for n, unit in enumerate(units) if replace(unit, line=0) not in known}
     with database.transaction():
+        if era not in (None, era_of(database)):
+            return False
         stored = _stored(database, path)  # again, as another process may have been quicker
         added = []
         for place, unit in enumerate(units):
@@ -71,6 +77,7 @@ def store_note(
         _store_graph(database, path, relations)
         database.execute("REPLACE INTO files VALUES (?, ?, ?)", (path, signature, content))
         database.execute("UPDATE state SET value = value + 1 WHERE name = 'revision'")
+    return True
 
 
 def _store_replacements(
@@ -95,6 +102,15 @@ def confirm_note(database: Database, path: str, signature: str, content: str) ->
     )
 
 
+def era_of(database: Database) -> int:
+    """Each purge begins a new one. What was read before that may be forgotten, and must be read again."""
+    return int(database.value("SELECT value FROM state WHERE name = 'era'") or 0)
+
+
+def begin_era(database: Database) -> None:
+    database.execute("INSERT INTO state VALUES ('era', 1) ON CONFLICT DO UPDATE SET value = value + 1")
+
+
 def journal_cursor(database: Database) -> tuple[str | None, int]:
     """Which journal the messages in the index came from, and the position of the last."""
     state = dict(map(tuple, database.rows("SELECT name, value FROM state")))
@@ -102,12 +118,12 @@ def journal_cursor(database: Database) -> tuple[str | None, int]:
 
 
 def append_messages(
-    database: Database, units: Sequence[tuple[str, Unit]], cursor: tuple[str, int], position: int
+    database: Database, units: Sequence[tuple[str, Unit]], cursor: tuple[str, int], position: int, era: int
 ) -> None:
     """Add units to their threads and move on to `position`, unless someone else has moved the cursor."""
     rows = [_values(unit) | {"thread": thread} for thread, unit in units]
     with database.transaction():
-        if journal_cursor(database) != cursor:
+        if journal_cursor(database) != cursor or era_of(database) != era:
             return
         last = "SELECT coalesce(max(place), 0) FROM units WHERE thread = ?"
         places = {thread: database.value(last, (thread,)) for thread in dict(units)}
