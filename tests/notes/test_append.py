@@ -2,6 +2,7 @@
 
 import errno
 import os
+from dataclasses import replace
 from datetime import date, time
 
 import pytest
@@ -75,6 +76,18 @@ def test_a_write_cut_at_any_byte_gives_no_half_item_and_is_completed(encoding):
 
         assert ids in ([], ["abcdefg0"], ["abcdefg0", "abcdefg1"])
         assert decode(torn + addition_for(torn, BLOCK)).strip() == decode(whole).strip()
+
+
+def test_a_line_that_was_cut_in_its_marker_says_nothing_once_another_block_follows():
+    whole = addition_for(b"", BLOCK)
+    other = replace(
+        BLOCK, title="later", items=(replace(BLOCK.items[0], id="zyxwvuts", text="Other words."),)
+    )
+    for cut in range(whole.rindex(b"<!--") + 1, whole.rindex(b"^") + 9):
+        note = parse_note(decode(whole[:cut] + addition_for(whole[:cut], other)), DAY, "private")
+
+        assert [item.id for item in note.items.values()] == ["abcdefg0", "zyxwvuts"]
+        assert not any(line.startswith("- ") for line in note.lines)
 
 
 def test_a_full_disk_leaves_the_file_as_it_was(tmp_path, monkeypatch):

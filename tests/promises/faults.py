@@ -9,6 +9,7 @@ import errno
 import multiprocessing
 import os
 import random
+import re
 import signal
 import sqlite3
 import threading
@@ -114,9 +115,15 @@ class Command:
         return self._process.exitcode
 
 
-def copies(desk):
+def stubs(desk):
+    """The lines of items that were cut short, and never completed."""
+    return [line for line in desk.notes().split("\n") if re.fullmatch(r"- .*(?<!\^\w{8})", line)]
+
+
+def copies(desk, besides=()):
     """How often each decision stands in the notes, in any of the model's wordings, as text and as an item."""
-    as_text, as_items = Counter(DECISION.findall(desk.notes())), Counter(desk.texts())
+    lines = (line for line in desk.notes().split("\n") if line not in besides)
+    as_text, as_items = Counter(DECISION.findall("\n".join(lines))), Counter(desk.texts())
     assert as_text.keys() == as_items.keys(), (as_text, as_items)
     return Counter(map(as_said, (as_text | as_items).elements()))
 

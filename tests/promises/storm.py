@@ -22,7 +22,7 @@ _DAY = 86_400
 
 
 def trial(folder, chance, wanted):
-    """The faults that struck, `wanted` or a few more, and how many copies each decision ends up with."""
+    """The faults that struck, `wanted` or a few more; how many copies each decision has; and the stubs."""
     desk = Desk(folder, folder / "state")
     desk.close()
     host, clock = desk.host, faults.FastClock()
@@ -59,14 +59,17 @@ def trial(folder, chance, wanted):
     clock.skipped += _DAY  # a chat that ended with a plain turn is flushed after a pause
     code = faults.Gateway(desk, clock).finish(chats, wholly=True)
     desk.restart()
-    copies = faults.copies(desk)
+    copies = faults.copies(desk, besides=(stubs := faults.stubs(desk)))
+    # Only the journal has the rest of a line, so a stub needs a torn write and then the journal's loss.
+    losses = sum(struck[loss] for loss in LOSSES if "index" not in loss)
+    assert len(stubs) <= min(struck["kill in mid-write"], losses), stubs
     desk.memory.index()
     assert [phrase for phrase in forgotten if desk.holds(phrase)] == []
     desk.close()
     assert code == faults.UNHARMED or not all(copies[decision] for decision in decisions), code
     assert copies.keys() <= set(decisions)
     assert note.read_bytes().startswith(MINE)
-    return struck, [copies[decision] for decision in decisions]
+    return struck, [copies[decision] for decision in decisions], stubs
 
 
 def _forget(desk, clock, phrase, chance):

@@ -57,7 +57,7 @@ def test_a_fault_at_any_step(tmp_path, kind, steps):
 
 
 def test_random_faults_in_running_gateways(tmp_path):
-    struck, copies = storm.trial(tmp_path, random.Random(1), 25)
+    struck, copies, _ = storm.trial(tmp_path, random.Random(1), 25)
 
     assert set(copies) == {1}, struck
 

@@ -26,6 +26,10 @@ _REPLACEMENTS = "## Replacements <!-- memflush:2 -->"
 _REPLACEMENT = re.compile(r"<!-- replacement old=(?P<old>[a-z0-9]+) new=(?P<new>[a-z0-9]+) -->")
 _COPIES = re.compile(r"<!-- (?:openclaw:dreaming:\S*?|memflush:promoted:)(start|end) -->")
 _CONFLICT = re.compile(r"(?:<{7}|\|{7}|>{7}) .*|={7}")
+_HALF_A_MARKER = re.compile(
+    rf"- .* <(?:!-{{0,2}}|!-- [a-z_]*|!-- (?:{'|'.join(Kind)}) [^<>]*(?:> ?|> \^[a-z0-9]{{0,7}})?)?"
+)
+_CUT_SHORT = " <!-- memflush:2 cut short -->"
 _LONGEST_PROJECT = 60
 
 WORDING = {language.code: language.wording for language in LANGUAGES}
@@ -168,6 +172,14 @@ def with_replacements(lines: list[str], pairs: Iterable[tuple[Item, Item]]) -> l
     return [*lines, *([] if is_open or not added else ["", _REPLACEMENTS, ""]), *added]
 
 
+def closing_of_stub(text: str) -> str:
+    """For an item's line that was cut short, and whose rest went with the journal.
+
+    Once a block follows, it would pass for a person's own line, and the item for a repeat of that.
+    """
+    return _CUT_SHORT if _HALF_A_MARKER.fullmatch(text.rpartition("\n")[2]) else ""
+
+
 def parse_note(text: str, day: date, chat: str, wanted: Callable[[int, str], object] | None = None) -> Note:
     """Split any Markdown file into our items and everything else.
 
@@ -187,6 +199,8 @@ def parse_note(text: str, day: date, chat: str, wanted: Callable[[int, str], obj
             missing = int(block["items"]) if block.get("items", "").isdecimal() else 0
         elif link := _REPLACEMENT.search(plain):
             note.replacements.append(Replacement(link["old"], link["new"]))
+        elif entry.endswith(_CUT_SHORT):
+            pass
         elif wanted and not wanted(number, entry):
             continue
         elif (line := ItemLine.of(plain)) and not (is_last and _is_cut_short(line)):

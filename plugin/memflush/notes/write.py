@@ -11,7 +11,7 @@ from html import unescape
 from pathlib import Path
 
 from memflush.errors import MemflushError
-from memflush.notes.format import Block, items_marked, render_block
+from memflush.notes.format import Block, closing_of_stub, items_marked, render_block
 from memflush.notes.item import Item
 from memflush.text import clean, decode, encoding_of, shorten
 
@@ -77,9 +77,8 @@ def addition_for(existing: bytes, block: Block) -> bytes:
         other_half = "\n".encode(encoding)[1:]
         return other_half + addition_for(existing + other_half, block)
     lead = title if not text else "" if text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
-    return spelled(
-        lead + _closing_of_open_block(text) + "\n".join(render_block(replace(block, items=missing))) + "\n"
-    )
+    lead = closing_of_stub(text) + lead + _closing_of_open_block(text)
+    return spelled(lead + "\n".join(render_block(replace(block, items=missing))) + "\n")
 
 
 def _rest_after_torn_write(existing: bytes, planned: bytes, newline: bytes) -> bytes:
