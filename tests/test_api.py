@@ -71,9 +71,15 @@ def test_what_is_no_date_is_refused_by_name(desk, day):
         memory.curator.judge(task, "edit", due=day)
     with pytest.raises(InputError, match="`until` must be"):
         memory.curator.add("I am away.", until=day)
-    with pytest.raises(InputError, match="`since` must be"):
-        memory.items(since=day)
+    with pytest.raises(InputError, match="`until` must be"):
+        memory.items(until=day)
     assert desk.notes() == notes
+
+
+@pytest.mark.parametrize("when", ["soon", START])
+def test_since_takes_words_but_only_those_that_name_a_day(desk, when):
+    with pytest.raises(InputError, match="`since` must be"):
+        desk.memory.items(since=when)
 
 
 def our_classes_in(hints):

@@ -147,7 +147,7 @@ def first_day_of(when: date | str | None, today: date) -> date | None:
         return when
     if named := [day for _, meant in _readings(plain(when), today, looks_back=True) for day in meant]:
         return min(named)
-    raise InputError(f'{when!r} names no day. Write one such as 2026-03-01, monday or "last week".')
+    raise InputError(f'`since` must be a day, such as YYYY-MM-DD, monday or "last week", and not {when!r}.')
 
 
 def _as_matched(text: str) -> str:
