@@ -257,7 +257,8 @@ def _preview(
         alike += [NoteLine(path, *each) for each in zip(numbers, remaining, strict=True) if is_alike(each[1])]
     said = list(store.eraser.changes(oblivion))
     afterwards = {message.key: left for message, left in said}
-    similar = (afterwards.get(message.key, message) for message in store.eraser.messages_with(is_alike))
+    unlike = {key for key, left in afterwards.items() if not is_alike(left.text)}
+    similar = (message for message in store.eraser.messages_with(is_alike) if message.key not in unlike)
     cues = (
         cue
         for path in store.debts.cue_files()
@@ -274,6 +275,6 @@ def _preview(
         files=files,
         records=records + sum(bool(oblivion.phrases_in(cue)) for cue in cues),
         look_alikes=alike,
-        alike_messages=[message for message in similar if is_alike(message.text)],
+        alike_messages=[afterwards.get(message.key, message) for message in similar],
         oblivion=replace(oblivion, seen_in=frozenset(message.key for message, _ in said) - oblivion.messages),
     )

@@ -82,9 +82,9 @@ def timeframe_in(prompt: str, today: date) -> Timeframe | None:
         return None
     phrases = [match for match, _ in [*calendar, *weekdays, *stretches]]
     dateless = _blanked(text, phrases, _A_DATE)
-    bound = next((bound for bound, cue in _BOUNDS.items() if cue.search(dateless)), None)
+    bounds = {match: name for name, cue in _BOUNDS.items() for match in cue.finditer(dateless)}
+    bound = next(iter(bounds.values()), None)
     cues = [match for cue in (*_CUES, _PADDING) for match in cue.finditer(text)]
-    bounds = [match for cue in _BOUNDS.values() for match in cue.finditer(dateless)]
     named = [day for _, meant in sorted(readings, key=lambda each: each[0].start()) for day in sorted(meant)]
     return Timeframe(
         days=frozenset(_stretched(named, bound, today, recounts) if named else ()),
@@ -173,8 +173,8 @@ def _settled(readings: list[_Reading]) -> list[_Reading]:
 
 
 def _days_of_a_month(text: str, today: date, looks_back: bool) -> Iterator[_Reading]:
-    nearby = [today + timedelta(-offset if looks_back else offset) for offset in range(62)]
     for match in (match for pattern in days.DAY_ALONE for match in pattern.finditer(text)):
+        nearby = (today + timedelta(-offset if looks_back else offset) for offset in range(62))
         if meant := [day for day in nearby if day.day == int(match["day"])]:
             yield match, meant[:1]
 

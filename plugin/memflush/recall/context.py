@@ -93,12 +93,11 @@ def context_for(
     def choose() -> tuple[Instructions, dict[str, Section]]:
         rules = texts.rules.given(viewer, session, prompt, loaded.text)
         sections = {"rules": rules.block}
+        in_view = rules.block.marks | loaded.reworded
         if not is_task:
-            sections["opening"] = texts.opening(
-                viewer, session, loaded.paths, rules.block.marks | loaded.reworded
-            )
+            sections["opening"] = texts.opening(viewer, session, loaded.paths, in_view)
         if session:
-            sections["handoff"] = texts.handoff(session, viewer, rules.block.marks | loaded.reworded)
+            sections["handoff"] = texts.handoff(session, viewer, in_view)
         return rules, sections
 
     rules, named = recaller.in_time(choose) or (Instructions(), {})

@@ -42,19 +42,12 @@ def timely(
     """`prose` is what the user wrote in the notes of `days_said`."""
     said_on = set(days_said(asked, today))
     planned = [entry for entry in entries if entry.holds(today) and _is_on(entry.item, asked, today)]
+    undated = date.min if asked.days else date.max
+    planned.sort(key=lambda entry: entry.item.due or undated)
     by_id = {entry.item.id: entry for entry in entries}
     as_they_stand = (entry.latest(by_id.get) for entry in entries if entry.item.day in said_on)
     said = [entry for entry in as_they_stand if entry.holds(today)]
-    units = [
-        *(entry.unit for entry in sorted(said, key=_by_weight)),
-        *(
-            entry.unit
-            for entry in sorted(
-                planned, key=lambda entry: entry.item.due or (date.min if asked.days else date.max)
-            )
-        ),
-        *prose,
-    ]
+    units = [*(entry.unit for entry in [*sorted(said, key=_by_weight), *planned]), *prose]
     hits = [Hit.of(unit, Score(date=1)) for unit in dict.fromkeys(units)]
     if not asked.subject:
         is_all = bool(hits and asked.days) or (asked.is_relative and not said_on)

@@ -68,11 +68,8 @@ class _Catalogue:
     def _heir(self, gist: Gist) -> Gist:
         def of_its_audience(id_: str) -> IndexedItem | None:
             later = self.by_id[id_]
-            return (
-                later.entry
-                if (later.unit.chat, later.unit.agent) == (gist.unit.chat, gist.unit.agent)
-                else None
-            )
+            is_same = (later.unit.chat, later.unit.agent) == (gist.unit.chat, gist.unit.agent)
+            return later.entry if is_same else None
 
         latest = gist.entry and gist.entry.latest(of_its_audience)
         return self.by_id[latest.item.id] if latest and latest is not gist.entry else gist

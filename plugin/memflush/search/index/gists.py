@@ -74,15 +74,16 @@ def refresh_cues(database: Database, workspace: Path) -> None:
         try:
             signature = signature_of(path.stat()) if path.exists() else ""
             if signature != known.get(chat, ""):
-                with database.transaction():  # so that no forget comes between reading and storing
-                    _store_cues(database, chat, signature, parse_cues(read_lines(path)))
+                _store_cues(database, chat, signature, path)
         except OSError as error:
             log.debug("Rules are found without the cues in %s: %s", path, error)
 
 
-def _store_cues(database: Database, chat: str, signature: str, cues: Mapping[str, Sequence[str]]) -> None:
-    rows = [(chat, id_, redact(cue)) for id_, when in cues.items() for cue in when]
-    with database.transaction():
+def _store_cues(database: Database, chat: str, signature: str, path: Path) -> None:
+    with database.transaction():  # so that no forget comes between reading and storing
+        rows = [
+            (chat, id_, redact(cue)) for id_, when in parse_cues(read_lines(path)).items() for cue in when
+        ]
         database.execute("DELETE FROM cues WHERE chat = ?", (chat,))
         database.connection.executemany("INSERT INTO cues VALUES (?, ?, ?)", rows)
         database.execute("REPLACE INTO cue_files VALUES (?, ?)", (chat, signature))
